@@ -1,0 +1,62 @@
+"""Writes data/stdlib.txt: the standard library's names, as the given interpreters report them.
+
+usage: python scripts/stdlib_names.py python3.7 python3.8 ... > data/stdlib.txt
+"""
+
+import builtins
+import importlib
+import json
+import subprocess
+import sys
+from typing import Dict, List, Set
+
+# Classes that libraries inherit from, and whose instances have no attributes of their own.
+BASES = {
+    "abc": "ABC ABCMeta",
+    "collections": "Counter OrderedDict defaultdict deque",
+    "collections.abc": "Callable Collection Container Hashable Iterable Iterator Mapping"
+    " MutableMapping MutableSequence MutableSet Sequence Set Sized",
+    "contextlib": "AbstractAsyncContextManager AbstractContextManager ContextDecorator",
+    "datetime": "date datetime time timedelta tzinfo",
+    "decimal": "Decimal",
+    "types": "ModuleType",
+    "typing": "Generic Protocol",
+}
+# The interpreter sets these on modules and classes, but dir() of their types omits them.
+IMPLICIT = {
+    "types:ModuleType": "__all__ __builtins__ __cached__ __file__ __loader__ __name__"
+    " __package__ __path__ __spec__",
+    "builtins:object": "__annotations__ __dict__ __module__ __slots__ __weakref__",
+}
+
+
+def own_names() -> Dict[str, List[str]]:
+    names = {
+        "modules": list(getattr(sys, "stdlib_module_names", [])),
+        "builtins": dir(builtins),
+    }
+    classes = {"builtins": " ".join(dir(builtins)), **BASES}
+    for module, listed in classes.items():
+        for name in listed.split():
+            value = getattr(importlib.import_module(module), name, None)
+            if isinstance(value, type) and not name.startswith("_"):
+                names[module + ":" + name] = dir(value)
+    return names
+
+
+def main(interpreters: List[str]) -> None:
+    merged: Dict[str, Set[str]] = {key: set(names.split()) for key, names in IMPLICIT.items()}
+    for interpreter in interpreters:
+        for key, names in json.loads(subprocess.check_output([interpreter, __file__])).items():
+            merged.setdefault(key, set()).update(names)
+    common = merged["builtins:object"]
+    for key, found in sorted(merged.items()):
+        own = found - common if ":" in key and found is not common else found
+        print(key, " ".join(sorted(own)) or "-")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        main(sys.argv[1:])
+    else:
+        print(json.dumps(own_names()))

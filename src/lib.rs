@@ -1,0 +1,6 @@
+//! Finds uses of library APIs that a Python project's pinned releases lack or deprecate.
+//!
+//! Each module is a layer that uses only the layers before it; docs/architecture.md gives the order.
+
+mod lifecycle;
+mod syntax;

@@ -1,0 +1,201 @@
+//! Python's rules for finding a name: aliases, submodules and base classes.
+
+use super::{ApiPath, Class, Kind, Notice, Status, Symbol, Trigger, stdlib};
+
+/// Longer walks than these are cycles.
+const MAX_ALIASES: usize = 40;
+const MAX_BASES: usize = 1000;
+
+/// Yes, no or unknown.
+#[derive(Clone, Debug)]
+pub(crate) enum Lookup<'a> {
+    Found(Found<'a>),
+    /// With the library's advice, if it left any.
+    Absent(Option<&'a Notice>),
+    /// Not among the known names, but the scope may have others.
+    Unlisted,
+    /// The scope itself is unknown.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Found<'a> {
+    /// Where the name is bound; for a member, in the class that has it.
+    pub(crate) bound_at: ApiPath,
+    /// Where the object is defined, after following aliases as far as is known.
+    pub(crate) path: ApiPath,
+    /// `None` if it is defined outside the known libraries.
+    pub(crate) kind: Option<&'a Kind>,
+    /// The binding's own status, or else what calling the object does.
+    pub(crate) status: &'a Status,
+}
+
+impl<'a> Lookup<'a> {
+    pub(crate) fn found(self) -> Option<Found<'a>> {
+        match self {
+            Self::Found(found) => Some(found),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Receiver {
+    Class,
+    Instance,
+}
+
+/// A class and its bases in method resolution order. `None` marks one that isn't known.
+pub(crate) type Ancestry<'a> = Vec<(ApiPath, Option<&'a Class>)>;
+
+/// One release of each of some libraries.
+pub(crate) trait Symbols {
+    /// What is stored at exactly this path.
+    fn symbol(&self, path: &ApiPath) -> Option<&Symbol>;
+
+    /// What is bound at `path`, with aliases followed.
+    fn follow(&self, path: &ApiPath) -> Option<Found<'_>> {
+        let mut symbol = self.symbol(path)?;
+        let mut found = Found {
+            bound_at: path.clone(),
+            path: path.clone(),
+            kind: None,
+            status: &symbol.status,
+        };
+        for _ in 0..MAX_ALIASES {
+            let Kind::Alias(target) = &symbol.kind else {
+                found.kind = Some(&symbol.kind);
+                break;
+            };
+            found.path = target.clone();
+            let Some(next) = self.symbol(target) else {
+                break;
+            };
+            symbol = next;
+            let on_call = |notice: &Notice| notice.trigger == Trigger::Call;
+            if *found.status == Status::Present && symbol.status.notice().is_some_and(on_call) {
+                found.status = &symbol.status;
+            }
+        }
+        Some(found)
+    }
+
+    /// `import package.name`.
+    fn submodule(&self, package: &ApiPath, name: &str) -> Lookup<'_> {
+        if let Some(found) = self.follow(&package.submodule(name)) {
+            return unless_tombstone(found);
+        }
+        match self.symbol(package).map(|symbol| &symbol.kind) {
+            Some(Kind::Module(module)) if module.has_open_path => Lookup::Unlisted,
+            Some(Kind::Module(_)) => Lookup::Absent(None),
+            _ => Lookup::Unknown,
+        }
+    }
+
+    /// `module.name` or `from module import name`. A submodule counts: anything may import it.
+    fn module_attribute(&self, module: &ApiPath, name: &str) -> Lookup<'_> {
+        let attribute = self.follow(&module.child(name)).map(unless_tombstone);
+        if let Some(Lookup::Found(found)) = attribute {
+            return Lookup::Found(found);
+        }
+        match (self.submodule(module, name), attribute) {
+            (Lookup::Absent(None), Some(tombstone)) => tombstone,
+            (Lookup::Absent(None), None) => match self.symbol(module).map(|s| &s.kind) {
+                Some(Kind::Module(module)) if module.is_open => Lookup::Unlisted,
+                _ if stdlib::class_has("types:ModuleType", name) == Some(true) => Lookup::Unknown,
+                _ => Lookup::Absent(None),
+            },
+            (other, _) => other,
+        }
+    }
+
+    fn ancestry(&self, class: &ApiPath) -> Ancestry<'_> {
+        // Keeping each class's last place in a depth-first walk gives Python's order for every
+        // hierarchy but contrived ones, and it can't fail on an inconsistent one.
+        let mut order: Ancestry = Vec::new();
+        let mut pending = vec![class.clone()];
+        let mut steps = 0;
+        while let Some(path) = pending.pop() {
+            steps += 1;
+            let (path, class) = match self.follow(&path) {
+                Some(found) => match found.kind {
+                    Some(Kind::Class(class)) if steps < MAX_BASES => (found.path, Some(class)),
+                    _ => (found.path, None),
+                },
+                None => (path, None),
+            };
+            order.retain(|(seen, _)| *seen != path);
+            order.push((path, class));
+            pending.extend(class.iter().flat_map(|c| c.bases.iter().rev().cloned()));
+        }
+        order
+    }
+
+    /// `Class.name` or `instance.name`.
+    fn member(&self, class: &ApiPath, name: &str, receiver: Receiver) -> Lookup<'_> {
+        self.member_in(&self.ancestry(class), name, receiver)
+    }
+
+    /// Like [`member`](Self::member), over any list of classes, such as those after `super()`.
+    fn member_in(
+        &self,
+        ancestry: &[(ApiPath, Option<&Class>)],
+        name: &str,
+        receiver: Receiver,
+    ) -> Lookup<'_> {
+        let mut is_open = false;
+        for (path, class) in ancestry {
+            let Some(class) = class else {
+                // An unknown base may define it, and would hide any later definition.
+                if stdlib::class_has(path.as_str(), name) == Some(false) {
+                    continue;
+                }
+                return Lookup::Unknown;
+            };
+            is_open |= class.is_open || receiver == Receiver::Instance && class.has_open_instances;
+            let on_instances = |found: &Found| matches!(found.kind, Some(Kind::Attribute(attribute)) if attribute.only_on_instances);
+            match self.follow(&path.child(name)) {
+                Some(found) if receiver == Receiver::Class && on_instances(&found) => {}
+                Some(found) => return unless_tombstone(found),
+                None => {}
+            }
+        }
+        let metaclass = (ancestry.iter()).find_map(|(_, class)| (*class)?.metaclass.as_ref());
+        let fallback = match (receiver, metaclass) {
+            (Receiver::Class, Some(metaclass)) => self.member(metaclass, name, Receiver::Instance),
+            (Receiver::Class, None) => absent_unless_in("builtins:type", name),
+            (Receiver::Instance, _) => absent_unless_in("builtins:object", name),
+        };
+        match fallback {
+            Lookup::Absent(_) if is_open => Lookup::Unlisted,
+            other => other,
+        }
+    }
+
+    /// What a dotted name such as `numpy.linalg.norm` refers to.
+    fn resolve_dotted(&self, dotted: &str) -> Option<Found<'_>> {
+        let mut parts = dotted.split('.');
+        let top_level = self.follow(&ApiPath::new(parts.next()?))?;
+        parts.try_fold(top_level, |scope, name| match scope.kind? {
+            Kind::Module(_) => self.module_attribute(&scope.path, name).found(),
+            Kind::Class(_) => self.member(&scope.path, name, Receiver::Instance).found(),
+            _ => None,
+        })
+    }
+}
+
+fn unless_tombstone(found: Found<'_>) -> Lookup<'_> {
+    match found.status {
+        Status::Tombstone(notice) if notice.trigger == Trigger::Access => {
+            Lookup::Absent(Some(notice))
+        }
+        _ => Lookup::Found(found),
+    }
+}
+
+fn absent_unless_in(class: &str, name: &str) -> Lookup<'static> {
+    match stdlib::class_has(class, name) {
+        Some(false) => Lookup::Absent(None),
+        _ => Lookup::Unknown,
+    }
+}

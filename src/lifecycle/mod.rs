@@ -1,0 +1,24 @@
+//! What each release of a library contains, and where that knowledge is kept.
+
+mod bundled;
+mod file;
+mod history;
+mod lookup;
+mod path;
+mod signature;
+pub(crate) mod stdlib;
+mod surface;
+mod symbol;
+mod types;
+
+pub(crate) use bundled::{bundled_history, bundled_names};
+pub(crate) use file::{FormatError, HistoryFile, HistoryWriter};
+pub(crate) use history::{Coverage, History, ReleaseIndex};
+pub(crate) use lookup::{Ancestry, Found, Lookup, Receiver, Symbols};
+pub(crate) use path::ApiPath;
+pub(crate) use signature::{Choices, Forward, Overload, Parameter, Signature};
+pub(crate) use surface::{Evidence, Release, Surface};
+pub(crate) use symbol::{
+    Attribute, Binding, Class, Function, Kind, Module, Notice, Status, Symbol, Trigger,
+};
+pub(crate) use types::{Literal, Type};

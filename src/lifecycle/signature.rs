@@ -1,0 +1,100 @@
+//! How a function may be called.
+
+use serde::{Deserialize, Serialize};
+
+use super::{ApiPath, Notice, Status, Type};
+use crate::syntax::ParameterKind;
+
+/// The calls that a function accepts once its decorators are applied.
+///
+/// Keywords that a decorator renames, or that the body takes out of `**kwargs`, are listed as
+/// keyword-only parameters.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Signature {
+    pub(crate) parameters: Vec<Parameter>,
+    /// False if it comes from a stub, or a decorator may change it. A call that doesn't fit an
+    /// inexact signature may still work, but what it says is deprecated is.
+    pub(crate) is_exact: bool,
+    /// Where the keywords that `**kwargs` collects go. `None` if that is unknown: any may work.
+    pub(crate) forward: Option<Forward>,
+}
+
+impl Signature {
+    pub(crate) fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters.iter().find(|p| p.is_named(name))
+    }
+
+    pub(crate) fn has(&self, kind: ParameterKind) -> bool {
+        self.parameters.iter().any(|p| p.kind == kind)
+    }
+}
+
+/// The only place to which a function passes its `**kwargs`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Forward {
+    /// The method of the same name in the receiver's next base: `super().method(**kwargs)`.
+    Super,
+    /// Another method of the receiver.
+    Method(String),
+    /// A function, an unbound method or a class.
+    Callable(ApiPath),
+    /// Nowhere: the body raises if any keyword is left over.
+    Rejected,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    pub(crate) kind: ParameterKind,
+    /// A short literal as Python spells it, `...` for any other default, `None` if required.
+    pub(crate) default: Option<String>,
+    /// Deprecated, or a tombstone, if passing it warns or raises. For `*args`, passing any.
+    pub(crate) status: Status,
+    /// Passing it by position warns.
+    pub(crate) deprecated_by_position: bool,
+    /// Leaving it out warns.
+    pub(crate) deprecated_to_omit: bool,
+    pub(crate) choices: Option<Box<Choices>>,
+}
+
+impl Parameter {
+    pub(crate) fn new(name: &str, kind: ParameterKind, default: Option<String>) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            default,
+            status: Status::Present,
+            deprecated_by_position: false,
+            deprecated_to_omit: false,
+            choices: None,
+        }
+    }
+
+    pub(crate) fn is_variadic(&self) -> bool {
+        matches!(self.kind, ParameterKind::Star | ParameterKind::DoubleStar)
+    }
+
+    pub(crate) fn is_named(&self, name: &str) -> bool {
+        self.name == name && !self.is_variadic()
+    }
+}
+
+/// What is known of the strings that a parameter takes. An unlisted string is unknown.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Choices {
+    pub(crate) accepted: Vec<String>,
+    pub(crate) deprecated: Vec<(String, Notice)>,
+    pub(crate) rejected: Vec<String>,
+    /// Every string that is neither accepted nor deprecated is rejected.
+    pub(crate) is_closed: bool,
+    /// A number may stand before the string, as in `"15min"`.
+    pub(crate) allows_count: bool,
+}
+
+/// The result of the calls that fit these parameters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Overload {
+    /// Each with its type, and with `self` or `cls` as in the signature.
+    pub(crate) parameters: Vec<(Parameter, Type)>,
+    pub(crate) returns: Type,
+}

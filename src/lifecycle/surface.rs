@@ -1,0 +1,55 @@
+//! The whole API of one release.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
+
+use pep440_rs::Version;
+use serde::{Deserialize, Serialize};
+
+use super::{ApiPath, Symbol, Symbols};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Release {
+    pub(crate) version: Version,
+    pub(crate) evidence: Evidence,
+    /// The packages and modules that it installs. Inside a shared namespace they are dotted.
+    pub(crate) import_names: Vec<String>,
+    /// `Requires-Python` from its metadata.
+    pub(crate) requires_python: Option<String>,
+    /// Each `Requires-Dist` from its metadata.
+    pub(crate) requires: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Evidence {
+    /// Its sources were parsed.
+    Read,
+    /// It was also imported.
+    Probed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Surface {
+    pub(crate) release: Release,
+    pub(crate) symbols: BTreeMap<ApiPath, Symbol>,
+    /// Attribute names that the library sets on objects other than `self`.
+    pub(crate) assigned_names: BTreeSet<String>,
+}
+
+impl Surface {
+    /// The names directly in a module or class.
+    pub(crate) fn children(&self, scope: &ApiPath) -> impl Iterator<Item = (&ApiPath, &Symbol)> {
+        let prefix = scope.child("");
+        let length = prefix.as_str().len();
+        self.symbols
+            .range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded))
+            .take_while(move |(path, _)| path.as_str().starts_with(prefix.as_str()))
+            .filter(move |(path, _)| !path.as_str()[length..].contains('.'))
+    }
+}
+
+impl Symbols for Surface {
+    fn symbol(&self, path: &ApiPath) -> Option<&Symbol> {
+        self.symbols.get(path)
+    }
+}

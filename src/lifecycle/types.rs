@@ -1,0 +1,100 @@
+//! The types of values that libraries hand to their users.
+
+use serde::{Deserialize, Serialize};
+
+use super::ApiPath;
+
+/// As much of a type as finding a receiver's class needs.
+///
+/// A path may name an alias, or a class of another library: follow it before use.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Type {
+    #[default]
+    Unknown,
+    None,
+    /// An instance of this class or of a subclass. Built-in classes are in `builtins`.
+    Instance(ApiPath),
+    /// An instance of the receiver's own class: `Self`.
+    Receiver,
+    /// The class of the inner type itself: `type[T]`.
+    Class(Box<Type>),
+    /// Whatever was passed for the named parameter: `def f(x: T) -> T`.
+    Argument(String),
+    /// An instance of the class that was passed for the named parameter: `def f(x: type[T]) -> T`.
+    InstanceOfArgument(String),
+    Union(Vec<Type>),
+    Tuple(Vec<Type>),
+    /// A list, array or other sequence: iterating or indexing by an integer gives the inner type.
+    Sequence(Box<Type>),
+    /// Iterating, with `for` or `async for`, gives the inner type.
+    Iterable(Box<Type>),
+    /// Indexing gives the inner type.
+    Mapping(Box<Type>),
+    Awaitable(Box<Type>),
+    /// `with` or `async with` binds the inner type.
+    ContextManager(Box<Type>),
+    /// Calling gives the inner type.
+    Callable(Box<Type>),
+    Literal(Literal),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Literal {
+    None,
+    Bool(bool),
+    Int(i64),
+    Str(String),
+}
+
+impl Type {
+    pub(crate) fn builtin(name: &str) -> Self {
+        Self::Instance(ApiPath::new("builtins").child(name))
+    }
+
+    /// A flat union. One unknown member makes all of it unknown: it could be anything.
+    pub(crate) fn union(members: impl IntoIterator<Item = Self>) -> Self {
+        let mut flat = Vec::new();
+        for member in members {
+            match member {
+                Self::Unknown => return Self::Unknown,
+                Self::Union(inner) => flat.extend(inner),
+                other => flat.push(other),
+            }
+        }
+        flat.sort();
+        flat.dedup();
+        match flat.len() {
+            0 => Self::Unknown,
+            1 => flat.remove(0),
+            _ => Self::Union(flat),
+        }
+    }
+
+    /// The alternatives of a union, or else this type alone.
+    pub(crate) fn alternatives(&self) -> &[Self] {
+        match self {
+            Self::Union(members) => members,
+            other => std::slice::from_ref(other),
+        }
+    }
+
+    /// Calls `visit` on this type and every type inside it, innermost first.
+    pub(crate) fn rewrite(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        match self {
+            Self::Union(members) => {
+                members.iter_mut().for_each(|member| member.rewrite(visit));
+                *self = Self::union(std::mem::take(members));
+            }
+            Self::Tuple(items) => items.iter_mut().for_each(|item| item.rewrite(visit)),
+            Self::Class(inner)
+            | Self::Sequence(inner)
+            | Self::Iterable(inner)
+            | Self::Mapping(inner)
+            | Self::Awaitable(inner)
+            | Self::ContextManager(inner)
+            | Self::Callable(inner) => inner.rewrite(visit),
+            _ => {}
+        }
+        visit(self);
+    }
+}

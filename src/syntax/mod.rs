@@ -1,0 +1,12 @@
+//! tree-sitter behind a small typed view, shared by the miner and the checker.
+
+mod definitions;
+mod expressions;
+mod imports;
+mod node;
+mod strings;
+
+pub(crate) use definitions::{Parameter, ParameterKind};
+pub(crate) use expressions::{Argument, Comparison};
+pub(crate) use imports::{FromImport, ImportedName};
+pub(crate) use node::{Node, Tree};
