@@ -2,5 +2,9 @@
 //!
 //! Each module is a layer that uses only the layers before it; docs/architecture.md gives the order.
 
+mod cli;
 mod lifecycle;
+mod source;
 mod syntax;
+
+pub use cli::run;

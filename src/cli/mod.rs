@@ -1,0 +1,48 @@
+//! The command line. Each command has a file with its `Arguments` and its `run`.
+
+mod output;
+mod pins;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use output::note;
+
+/// Finds uses of library APIs that a Python project's pinned releases lack or deprecate.
+#[derive(Parser)]
+#[command(name = "versicode", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the pins that apply to a file or folder, and where each came from
+    Pins(pins::Arguments),
+}
+
+/// How a command that did its job ended. One that could not returns an error, which is status 2.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    /// Status 0.
+    Clean,
+    /// Status 1: errors were found or left.
+    Errors,
+}
+
+/// Runs the `versicode` command with the process's arguments.
+pub fn run() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Pins(arguments) => pins::run(&arguments),
+    };
+    match outcome {
+        Ok(Outcome::Clean) => ExitCode::SUCCESS,
+        Ok(Outcome::Errors) => ExitCode::from(1),
+        Err(error) => {
+            note(format_args!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
