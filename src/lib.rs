@@ -2,8 +2,10 @@
 //!
 //! Each module is a layer that uses only the layers before it; docs/architecture.md gives the order.
 
+mod check;
 mod cli;
 mod lifecycle;
+mod resolve;
 mod source;
 mod syntax;
 

@@ -1,0 +1,108 @@
+//! Rules, and what they report.
+
+use std::fmt;
+use std::str::FromStr;
+
+use text_size::TextRange;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Rule {
+    Removed,
+    NotYetAdded,
+    UnknownApi,
+    InvalidCall,
+    Deprecated,
+    OutsideRange,
+    InvalidPin,
+    NoData,
+    UnusedIgnore,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Severity {
+    Information,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Finding {
+    pub(crate) rule: Rule,
+    /// In bytes.
+    pub(crate) range: TextRange,
+    /// The distribution whose pin the finding rests on, normalised as in PEP 503.
+    pub(crate) library: Option<String>,
+    /// A dotted name, or for a parameter `package.function(name)`.
+    pub(crate) symbol: Option<String>,
+    pub(crate) message: String,
+}
+
+impl Rule {
+    pub(crate) const ALL: [Self; 9] = [
+        Self::Removed,
+        Self::NotYetAdded,
+        Self::UnknownApi,
+        Self::InvalidCall,
+        Self::Deprecated,
+        Self::OutsideRange,
+        Self::InvalidPin,
+        Self::NoData,
+        Self::UnusedIgnore,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Removed => "removed",
+            Self::NotYetAdded => "not-yet-added",
+            Self::UnknownApi => "unknown-api",
+            Self::InvalidCall => "invalid-call",
+            Self::Deprecated => "deprecated",
+            Self::OutsideRange => "outside-range",
+            Self::InvalidPin => "invalid-pin",
+            Self::NoData => "no-data",
+            Self::UnusedIgnore => "unused-ignore",
+        }
+    }
+
+    pub(crate) fn default_severity(self) -> Severity {
+        match self {
+            Self::Removed | Self::NotYetAdded | Self::UnknownApi | Self::InvalidCall => {
+                Severity::Error
+            }
+            Self::Deprecated | Self::OutsideRange | Self::InvalidPin | Self::UnusedIgnore => {
+                Severity::Warning
+            }
+            Self::NoData => Severity::Information,
+        }
+    }
+}
+
+impl Severity {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Information => "information",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl FromStr for Rule {
+    /// A message that names the closest rule.
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::ALL.into_iter().find(|rule| rule.name() == name).ok_or_else(|| {
+            match super::spelling::closest(name, Self::ALL.map(Self::name)) {
+                Some(meant) => format!("there is no rule `{name}`; did you mean `{meant}`?"),
+                None => format!("there is no rule `{name}`"),
+            }
+        })
+    }
+}

@@ -1,0 +1,17 @@
+//! "Did you mean".
+
+/// The candidate that `name` is most likely a slip for, if any is close.
+pub(crate) fn closest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let plain = |text: &str| text.to_lowercase().replace(['_', '-'], "");
+    let wanted = plain(name);
+    let limit = (wanted.len() / 3).min(3);
+    (candidates.into_iter())
+        .filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= limit + 2)
+        .map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate)), candidate))
+        .filter(|(distance, _)| *distance <= limit)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
