@@ -5,8 +5,10 @@
 mod check;
 mod cli;
 mod lifecycle;
+mod pins;
 mod resolve;
 mod source;
 mod syntax;
+mod workspace;
 
 pub use cli::run;

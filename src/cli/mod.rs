@@ -1,7 +1,11 @@
 //! The command line. Each command has a file with its `Arguments` and its `run`.
 
+mod check;
+mod compat;
+mod findings;
 mod output;
 mod pins;
+mod project;
 
 use std::process::ExitCode;
 
@@ -19,6 +23,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Report uses of APIs that the pinned releases lack or deprecate
+    Check(check::Arguments),
+    /// Show which releases of each library the code fits, and the lines that set each bound
+    Compat(compat::Arguments),
     /// Show the pins that apply to a file or folder, and where each came from
     Pins(pins::Arguments),
 }
@@ -35,6 +43,8 @@ enum Outcome {
 /// Runs the `versicode` command with the process's arguments.
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Compat(arguments) => compat::run(&arguments),
         Command::Pins(arguments) => pins::run(&arguments),
     };
     match outcome {

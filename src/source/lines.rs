@@ -86,7 +86,7 @@ impl Lines {
         Some(TextRange::at(whole.start(), TextSize::of(content)))
     }
 
-    fn character_start(&self, offset: TextSize) -> TextSize {
+    pub(super) fn character_start(&self, offset: TextSize) -> TextSize {
         let last = usize::from(offset).min(self.text.len());
         let start = (0..=last).rev().find(|&at| self.text.is_char_boundary(at));
         TextSize::new(start.unwrap_or(0) as u32)

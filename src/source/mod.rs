@@ -1,7 +1,13 @@
 //! Text, encodings, positions and notebooks.
 
+mod document;
 mod encoding;
+mod files;
 mod lines;
+mod magics;
+mod notebook;
 
+pub(crate) use document::{Document, Place, range_within};
 pub(crate) use encoding::{DecodeError, decode_python, decode_text};
+pub(crate) use files::{Files, Listing, ReadError, normalize};
 pub(crate) use lines::{Columns, Lines, Position, with_plain_newlines};

@@ -1,0 +1,161 @@
+//! What the commands that read a project have in common.
+
+use std::env;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use pep440_rs::Version;
+use rayon::prelude::*;
+
+use super::output::note;
+use crate::pins::{Entry, Requirement, parse_python_version};
+use crate::source::{Columns, Document, Files, Place, normalize};
+use crate::workspace::{FileError, Found, Options, Scope, Workspace};
+
+/// The analysis recurses into nested code, up to its own limit.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Options that override what the project's files say.
+#[derive(clap::Args)]
+pub(super) struct Overrides {
+    /// Use this pin instead of the project's, as in `--pin name==1.2.3` (repeatable)
+    #[arg(long = "pin", value_name = "SPEC")]
+    pins: Vec<Requirement>,
+    /// The Python to evaluate markers for, as in 3.12
+    #[arg(long, value_name = "VERSION", value_parser = python_version)]
+    python_version: Option<Version>,
+}
+
+impl Overrides {
+    pub(super) fn options(&self) -> Options {
+        // A later `--pin` for a library replaces an earlier one.
+        let pins = self.pins.iter().enumerate();
+        let last = pins.filter(|(at, pin)| self.pins[at + 1..].iter().all(|p| p.name != pin.name));
+        let pins = last.map(|(_, pin)| Entry { requirement: pin.clone(), place: None }).collect();
+        Options { pins, python: self.python_version.clone(), ..Options::default() }
+    }
+}
+
+fn python_version(text: &str) -> Result<Version, &'static str> {
+    parse_python_version(text).ok_or("write a version such as 3.12")
+}
+
+/// The code that a command works on.
+#[derive(clap::Args)]
+pub(super) struct Inputs {
+    /// Files and folders, or `-` for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Read standard input as if it were this file
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+}
+
+/// The results for the files that could be analysed.
+pub(super) struct Analysed<T> {
+    pub(super) results: Vec<T>,
+    pub(super) scopes: Vec<Arc<Scope>>,
+    pub(super) failures: usize,
+}
+
+impl Inputs {
+    /// Analyses every file on all cores. One that fails is noted, and does not stop the rest.
+    pub(super) fn analyse<T: Send>(
+        &self,
+        here: &WorkingFolder,
+        mut workspace: Workspace,
+        analyse: impl Fn(&Workspace, &Arc<Document>) -> Result<T, FileError> + Sync,
+    ) -> anyhow::Result<Analysed<T>> {
+        let found = self.find(here, &mut workspace)?;
+        found.errors.iter().for_each(|error| note(format_args!("warning: {error}")));
+        let mut scopes: Vec<_> = found.folders.iter().map(|f| workspace.folder_scope(f)).collect();
+        scopes.sort_by_key(Arc::as_ptr);
+        scopes.dedup_by_key(|scope| Arc::as_ptr(scope));
+        scopes.iter().try_for_each(|scope| here.require_valid_configuration(scope))?;
+
+        let one = |path: &PathBuf| analyse(&workspace, &workspace.read_code(path)?);
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+        let outcomes: Vec<_> = pool.install(|| found.code.par_iter().map(one).collect());
+        let mut results = Vec::new();
+        for (path, outcome) in found.code.iter().zip(outcomes) {
+            match outcome {
+                Ok(result) => results.push(result),
+                Err(error) => note(format_args!("warning: skipped {}: {error}", here.show(path))),
+            }
+        }
+        let failures = found.code.len() - results.len();
+        if results.is_empty() && failures > 0 {
+            bail!("no file could be checked");
+        }
+        Ok(Analysed { results, scopes, failures })
+    }
+
+    fn find(&self, here: &WorkingFolder, workspace: &mut Workspace) -> anyhow::Result<Found> {
+        let is_stdin = |path: &PathBuf| path.as_os_str() == "-";
+        if self.stdin_filename.is_none() && !self.paths.iter().any(is_stdin) {
+            let paths: anyhow::Result<Vec<_>> =
+                self.paths.iter().map(|p| here.existing(p)).collect();
+            return Ok(workspace.discover(&paths?));
+        }
+        if self.paths.iter().any(|path| !is_stdin(path) && path.as_os_str() != ".") {
+            bail!("standard input cannot be checked together with other paths");
+        }
+        let path = here.absolute(self.stdin_filename.as_deref().unwrap_or(Path::new("-")));
+        let document =
+            Files::code_from(&path, io::stdin()).context("cannot read standard input")?;
+        workspace.update(&[document], &[]);
+        Ok(workspace.discover(&[path]))
+    }
+}
+
+/// Paths are given and shown relative to this.
+pub(super) struct WorkingFolder(PathBuf);
+
+impl WorkingFolder {
+    pub(super) fn get() -> anyhow::Result<Self> {
+        env::current_dir().map(Self).context("cannot find the working folder")
+    }
+
+    pub(super) fn existing(&self, path: &Path) -> anyhow::Result<PathBuf> {
+        path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(self.absolute(path))
+    }
+
+    pub(super) fn show(&self, path: &Path) -> String {
+        let shared = self.0.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+        // On another drive there is no relative path.
+        let up =
+            self.0.components().skip(shared).filter(|_| shared > 0).map(|_| Component::ParentDir);
+        let relative: PathBuf = up.chain(path.components().skip(shared)).collect();
+        if relative.as_os_str().is_empty() {
+            ".".to_owned()
+        } else {
+            relative.display().to_string()
+        }
+    }
+
+    /// The path, and the cell if it is a notebook's.
+    pub(super) fn show_file(&self, place: &Place) -> String {
+        let cell = place.location(Columns::Bytes).cell;
+        self.show(place.path()) + &cell.map(|cell| format!(":cell {cell}")).unwrap_or_default()
+    }
+
+    pub(super) fn show_line(&self, place: &Place) -> String {
+        format!("{}:{}", self.show_file(place), place.line())
+    }
+
+    /// Results under a configuration that was only half understood would mislead.
+    pub(super) fn require_valid_configuration(&self, scope: &Scope) -> anyhow::Result<()> {
+        let errors = scope.configuration_errors().iter();
+        let lines: String =
+            errors.map(|e| format!("\n  {}: {}", self.show_line(&e.place), e.message)).collect();
+        anyhow::ensure!(lines.is_empty(), "the configuration is invalid{lines}");
+        Ok(())
+    }
+
+    fn absolute(&self, path: &Path) -> PathBuf {
+        normalize(&self.0.join(path))
+    }
+}

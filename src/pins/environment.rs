@@ -1,0 +1,120 @@
+//! What is installed for a project, read from metadata. No interpreter is ever run.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use pep440_rs::Version;
+
+use super::{normalize_name, parse_python_version};
+use crate::source::{Files, normalize};
+
+/// The names under which a project keeps its own environment.
+pub(super) const FOLDERS: [&str; 4] = [".venv", "venv", "env", ".conda"];
+
+pub(crate) struct Environment {
+    pub(crate) prefix: PathBuf,
+    pub(super) python: Option<Version>,
+    /// By PEP 503 name.
+    pub(crate) installed: BTreeMap<String, Installed>,
+}
+
+pub(crate) struct Installed {
+    pub(crate) version: Version,
+    /// Its `.dist-info` or `.egg-info`, whose parent is the `site-packages` that it lives in.
+    pub(crate) metadata: PathBuf,
+}
+
+impl Environment {
+    pub(super) fn in_folder(files: &Files, folder: &Path) -> Option<Self> {
+        let listing = files.list(folder);
+        let present = FOLDERS.iter().filter(|name| listing.folders.contains(**name));
+        present.into_iter().find_map(|name| Self::read(files, &folder.join(name)))
+    }
+
+    pub(super) fn activated(files: &Files) -> Option<Self> {
+        // Conda activates `base` in every shell, so it says nothing about this project.
+        let is_base = env::var_os("CONDA_DEFAULT_ENV").is_some_and(|name| name == "base");
+        let prefixes =
+            [env::var_os("VIRTUAL_ENV"), env::var_os("CONDA_PREFIX").filter(|_| !is_base)];
+        let mut prefixes = prefixes.into_iter().flatten().flat_map(std::path::absolute);
+        prefixes.find_map(|prefix| Self::read(files, &normalize(&prefix)))
+    }
+
+    fn read(files: &Files, prefix: &Path) -> Option<Self> {
+        let configuration = files.text(&prefix.join("pyvenv.cfg")).ok();
+        let configured = configuration.and_then(|file| {
+            let mut settings = file.text().lines().filter_map(|line| line.split_once('='));
+            let (_, value) =
+                settings.find(|(key, _)| matches!(key.trim(), "version" | "version_info"))?;
+            parse_python_version(value)
+        });
+        // Windows has no folder for the version of Python.
+        let mut candidates = vec![(None, prefix.join("Lib"))];
+        for lib in [prefix.join("lib"), prefix.join("lib64")] {
+            let listing = files.list(&lib);
+            let versions =
+                listing.folders.iter().map(|name| (parse_python_version(name), lib.join(name)));
+            candidates.extend(versions.filter(|(version, _)| version.is_some()));
+        }
+        candidates.retain(|(_, folder)| files.list(folder).folders.contains("site-packages"));
+        // Conda links python3.1 to python3.11, and an upgrade leaves the old folder behind.
+        let series = configured.as_ref().map(|full| Version::new(full.release().iter().take(2)));
+        let versions = candidates.iter().map(|(version, _)| version.clone());
+        let chosen = versions.max_by_key(|version| (*version == series, version.clone()))?;
+        let mut installed = BTreeMap::new();
+        for (_, folder) in candidates.iter().filter(|(version, _)| *version == chosen) {
+            installed.extend(distributions(files, &folder.join("site-packages")));
+        }
+        Some(Self { prefix: prefix.to_owned(), python: configured.or(chosen), installed })
+    }
+}
+
+fn distributions(files: &Files, site_packages: &Path) -> BTreeMap<String, Installed> {
+    let listing = files.list(site_packages);
+    let mut found: BTreeMap<String, Vec<Installed>> = BTreeMap::new();
+    for entry in listing.folders.iter().chain(&listing.files) {
+        let Some((stem, ending @ ("dist-info" | "egg-info"))) = entry.rsplit_once('.') else {
+            continue;
+        };
+        let metadata = site_packages.join(entry);
+        let named = stem.split_once('-').filter(|_| ending == "dist-info");
+        let named =
+            named.and_then(|(name, version)| Some((name.to_owned(), version.parse().ok()?)));
+        let headers = || {
+            let paths = [metadata.join("METADATA"), metadata.join("PKG-INFO"), metadata.clone()];
+            let file = paths.iter().find_map(|path| files.text(path).ok())?;
+            let header = |key| file.text().lines().find_map(|line| line.strip_prefix(key));
+            Some((header("Name:")?.trim().to_owned(), header("Version:")?.trim().parse().ok()?))
+        };
+        if let Some((name, version)) = named.or_else(headers) {
+            found.entry(normalize_name(&name)).or_default().push(Installed { version, metadata });
+        }
+    }
+    // A broken upgrade leaves the metadata of two releases, and either may be the real one.
+    found.retain(|_, all| all.iter().all(|one| one.version == all[0].version));
+    found.into_iter().map(|(name, mut all)| (name, all.swap_remove(0))).collect()
+}
+
+impl Installed {
+    /// The top-level packages and modules that it installed.
+    pub(crate) fn import_names(&self, files: &Files) -> Vec<String> {
+        let list = ["top_level.txt", "RECORD"].map(|name| self.metadata.join(name));
+        let Some(list) = list.iter().find_map(|path| files.text(path).ok()) else {
+            return Vec::new();
+        };
+        let tops = list.text().lines().filter_map(|line| line.split(['/', ',']).next());
+        let mut names: Vec<String> = tops
+            .filter_map(|top| match top.split_once('.') {
+                None => Some(top),
+                Some((name, _)) => {
+                    [".py", ".so", ".pyd"].iter().any(|e| top.ends_with(e)).then_some(name)
+                }
+            })
+            .filter(|name| !name.is_empty() && *name != "__pycache__")
+            .map(str::to_owned)
+            .collect();
+        names.dedup();
+        names
+    }
+}

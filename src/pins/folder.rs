@@ -1,0 +1,195 @@
+//! Finds the pin files of one folder by their names, and ranks them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use pep440_rs::VersionSpecifiers;
+
+use super::environment;
+use super::formats::{self, Declared, Format, Reader};
+use super::merge::{Group, Layer, Role};
+use crate::source::Listing;
+
+/// The folder in which a project may keep its requirements files under any names.
+const REQUIREMENTS_FOLDER: &str = "requirements";
+
+/// Words in the name of a requirements file that is not for running the project.
+const DEVELOPMENT_WORDS: [&str; 20] = [
+    "build",
+    "ci",
+    "dev",
+    "devel",
+    "develop",
+    "development",
+    "doc",
+    "docs",
+    "extra",
+    "extras",
+    "lint",
+    "local",
+    "min",
+    "minimum",
+    "optional",
+    "style",
+    "test",
+    "testing",
+    "tests",
+    "typing",
+];
+/// Words in the name of a requirements file that the others build on.
+const MAIN_WORDS: [&str; 5] = ["base", "common", "main", "prod", "production"];
+
+/// Earlier ranks win.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Lock,
+    MainRequirements,
+    OtherRequirements,
+    DevelopmentRequirements,
+    /// A `.in` file beside the `.txt` that was compiled from it.
+    CompiledFrom,
+    Manifest,
+}
+
+/// What the pin files of one folder say.
+#[derive(Default)]
+pub(super) struct Folder {
+    groups: BTreeMap<Rank, Vec<Group>>,
+    pub(super) requires_python: Vec<VersionSpecifiers>,
+    /// The distributions that the folder builds itself.
+    pub(super) own_names: Vec<String>,
+    /// Whether it has a lock file or builds a package, and so is a project wherever it lies.
+    pub(super) stands_alone: bool,
+}
+
+impl Folder {
+    /// `None` if no file here declares dependencies or a package.
+    pub(super) fn read(reader: &mut Reader, path: &Path) -> Option<Self> {
+        let listing = reader.files.list(path);
+        if path.ends_with(REQUIREMENTS_FOLDER) && !listing.files.contains("pyproject.toml") {
+            return None;
+        }
+        let mut folder = Self::default();
+        for name in &listing.files {
+            if let Some((rank, format)) = named_format(name)
+                && let Some(declared) = reader.read(&path.join(name), format)
+            {
+                folder.stands_alone |= !is_conda_environment(name);
+                folder.add(rank, declared);
+            }
+        }
+        folder.add_requirements(reader, path, &listing, is_requirements_name);
+        if listing.folders.contains(REQUIREMENTS_FOLDER) {
+            let path = path.join(REQUIREMENTS_FOLDER);
+            folder.add_requirements(reader, &path, &reader.files.list(&path), is_list_name);
+        }
+        let is_project = !folder.groups.is_empty();
+        if is_project && listing.files.contains("constraints.txt") {
+            let format = formats::requirements::read;
+            let declared = reader.read(&path.join("constraints.txt"), format);
+            folder.add(Rank::Manifest, declared.unwrap_or_default().in_role(Role::Limit));
+        }
+        is_project.then_some(folder)
+    }
+
+    /// Reads exactly these files, of any format. Earlier ones win.
+    pub(super) fn read_listed(reader: &mut Reader, paths: &[PathBuf]) -> Vec<Self> {
+        let read = |path: &PathBuf| {
+            let named = path.file_name().and_then(|name| named_format(name.to_str()?));
+            let (rank, format) =
+                named.unwrap_or((Rank::MainRequirements, formats::requirements::read));
+            let mut folder = Self::default();
+            folder.add(rank, reader.read(path, format)?);
+            Some(folder)
+        };
+        paths.iter().filter_map(read).collect()
+    }
+
+    pub(super) fn add_lock(&mut self, declared: Declared) {
+        self.add(Rank::Lock, declared);
+    }
+
+    pub(super) fn into_layers(self) -> impl Iterator<Item = Layer> {
+        let layer = |(rank, groups)| Layer { groups, is_binding: rank == Rank::Manifest };
+        self.groups.into_iter().map(layer)
+    }
+
+    fn add(&mut self, rank: Rank, declared: Declared) {
+        self.groups.entry(rank).or_default().extend(declared.groups);
+        self.requires_python.extend(declared.requires_python);
+        self.own_names.extend(declared.own_name);
+    }
+
+    fn add_requirements(
+        &mut self,
+        reader: &mut Reader,
+        path: &Path,
+        listing: &Listing,
+        is_wanted: fn(&str) -> bool,
+    ) {
+        for name in listing.files.iter().filter(|name| is_wanted(name)) {
+            let compiled = name.strip_suffix(".in").map(|stem| format!("{stem}.txt"));
+            let is_compiled = compiled.is_some_and(|compiled| listing.files.contains(&compiled));
+            let has = |words: &[&str]| words_of(name).any(|word| words.contains(&word.as_str()));
+            let (rank, role) = match words_of(name).count() {
+                _ if is_compiled => (Rank::CompiledFrom, Role::Optional),
+                _ if has(&["constraints"]) => (Rank::Manifest, Role::Limit),
+                _ if has(&DEVELOPMENT_WORDS) => (Rank::DevelopmentRequirements, Role::Optional),
+                _ if has(&MAIN_WORDS) => (Rank::OtherRequirements, Role::Main),
+                2 if name.ends_with(".lock") => (Rank::Lock, Role::Main),
+                2 if is_requirements_name(name) => (Rank::MainRequirements, Role::Main),
+                _ => (Rank::OtherRequirements, Role::Optional),
+            };
+            if let Some(declared) = reader.read(&path.join(name), formats::requirements::read) {
+                self.add(rank, declared.in_role(role));
+            }
+        }
+    }
+}
+
+/// Whether a file or folder of this name can change the pins of the folder that holds it.
+pub(crate) fn affects_pins(name: &str) -> bool {
+    named_format(name).is_some()
+        || is_requirements_name(name)
+        || environment::FOLDERS.contains(&name)
+        || [REQUIREMENTS_FOLDER, "constraints.txt", ".python-version"].contains(&name)
+}
+
+fn named_format(name: &str) -> Option<(Rank, Format)> {
+    Some(match name {
+        "uv.lock" => (Rank::Lock, formats::uv_lock::read),
+        "poetry.lock" | "pdm.lock" => (Rank::Lock, formats::poetry_lock::read),
+        "Pipfile.lock" => (Rank::Lock, formats::pipfile_lock::read),
+        _ if name.starts_with("pylock.") && name.ends_with(".toml") => {
+            (Rank::Lock, formats::pylock::read)
+        }
+        "pyproject.toml" => (Rank::Manifest, formats::pyproject::read),
+        "Pipfile" => (Rank::Manifest, formats::pipfile::read),
+        "setup.cfg" => (Rank::Manifest, formats::setup_cfg::read),
+        "setup.py" => (Rank::Manifest, formats::setup_py::read),
+        _ if is_conda_environment(name) => (Rank::Manifest, formats::conda_environment::read),
+        _ => return None,
+    })
+}
+
+fn is_conda_environment(name: &str) -> bool {
+    (name.ends_with(".yml") || name.ends_with(".yaml"))
+        && words_of(name).any(|word| word == "environment" || word == "conda")
+}
+
+fn is_requirements_name(name: &str) -> bool {
+    let is_keyword = |word: String| matches!(&*word, "requirements" | "requirement" | "reqs");
+    is_list_name(name) && words_of(name).any(is_keyword)
+}
+
+fn is_list_name(name: &str) -> bool {
+    let is_prose = |word: String| matches!(&*word, "readme" | "license" | "notes" | "apt");
+    let ending = name.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase());
+    matches!(ending.as_deref(), Some("txt" | "in" | "pip" | "lock"))
+        && !name.starts_with('.')
+        && !words_of(name).any(is_prose)
+}
+
+fn words_of(name: &str) -> impl Iterator<Item = String> {
+    name.split(['-', '_', '.', ' ']).map(str::to_ascii_lowercase)
+}

@@ -1,0 +1,70 @@
+//! Pipenv's Pipfile.
+
+use std::sync::Arc;
+
+use super::{Declared, Reader};
+use crate::pins::Requirement;
+use crate::pins::merge::Role;
+use crate::pins::requirement::parse_marker;
+use crate::source::Document;
+
+/// Every other table is a category of packages.
+const SETTINGS: [&str; 4] = ["source", "requires", "scripts", "pipenv"];
+
+/// Markers that a package may have as keys of its own.
+const MARKER_KEYS: [&str; 8] = [
+    "os_name",
+    "sys_platform",
+    "platform_machine",
+    "platform_system",
+    "python_version",
+    "python_full_version",
+    "platform_python_implementation",
+    "implementation_name",
+];
+
+pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
+    let toml = reader.toml(document);
+    let requires = |key| toml.root().get("requires").get(key).text();
+    let mut declared = for_python(requires("python_full_version").or(requires("python_version")));
+    for (category, table) in toml.root().entries().filter(|(key, _)| !SETTINGS.contains(key)) {
+        let entries = table.entries().map(|(name, item)| {
+            let parsed = package(name, |key| match key {
+                "version" => item.text().or(item.get(key).text()),
+                _ => item.get(key).text(),
+            });
+            reader.named(name, parsed, item.place())
+        });
+        let role = if category == "packages" { Role::Main } else { Role::Optional };
+        declared.add(role, entries.collect());
+    }
+    Some(declared)
+}
+
+pub(super) fn for_python(version: Option<&str>) -> Declared {
+    let requires_python = version.and_then(|version| format!("=={version}.*").parse().ok());
+    Declared { requires_python, ..Declared::default() }
+}
+
+/// Reads a package's keys, which are the same in the lock file.
+pub(super) fn package<'t>(
+    name: &str,
+    get: impl Fn(&str) -> Option<&'t str>,
+) -> Result<Requirement, String> {
+    let location = ["git", "hg", "svn", "bzr", "path", "file"].into_iter().find_map(&get);
+    let mut requirement = match (location, get("version").unwrap_or("*").trim()) {
+        (Some(location), _) => Requirement::at_location(name, location),
+        (None, "*") => name.parse()?,
+        (None, bare) if bare.starts_with(|c: char| c.is_ascii_digit()) => {
+            format!("{name}=={bare}").parse()?
+        }
+        (None, versions) => format!("{name} {versions}").parse()?,
+    };
+    requirement.marker.and(parse_marker(get("markers").unwrap_or(""))?);
+    for key in MARKER_KEYS {
+        if let Some(test) = get(key) {
+            requirement.marker.and(parse_marker(&format!("{key} {test}"))?);
+        }
+    }
+    Ok(requirement)
+}

@@ -1,0 +1,40 @@
+//! poetry.lock, and pdm.lock, which began as the same format.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Declared, Reader, poetry};
+use crate::source::Document;
+
+pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
+    let toml = reader.toml(document);
+    let packages = || toml.root().get("package").elements();
+    let mut releases: FxHashMap<_, usize> = FxHashMap::default();
+    for package in packages() {
+        *releases.entry(package.get("name").text()).or_default() += 1;
+    }
+    let entries = packages().filter_map(|package| {
+        let is_from_index = !matches!(package.get("source.type").text(), Some("git" | "directory"))
+            && !package.get("git").exists()
+            && !package.get("editable").exists();
+        // Poetry writes one marker, or a table with one for each group that has a condition.
+        let markers = package.get("markers");
+        let by_group: Vec<_> = markers.entries().map(|(_, marker)| marker).collect();
+        let is_conditional = by_group.len() >= package.get("groups").elements().count();
+        let markers = (by_group.into_iter().filter(|_| is_conditional))
+            .chain([markers, package.get("marker")])
+            .filter_map(|marker| marker.text());
+        let mut entry = reader.locked(package, is_from_index, markers)?;
+        // Older locks have no markers, so this is all that tells a library's releases apart.
+        let pythons =
+            package.get("python-versions").text().or(package.get("requires_python").text());
+        if releases[&package.get("name").text()] > 1
+            && let Some(Ok(marker)) = pythons.map(poetry::python_marker)
+        {
+            entry.requirement.marker.and(marker);
+        }
+        Some(entry)
+    });
+    Some(Declared::locked(entries, toml.root().get("metadata.python-versions").text()))
+}

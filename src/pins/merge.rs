@@ -1,0 +1,153 @@
+//! Settles what several lines and files say about each library.
+
+use std::collections::BTreeMap;
+
+use pep440_rs::VersionSpecifiers;
+
+use super::specifiers::{exact_version, intersection, union};
+use super::{Entry, Problem, Python};
+use crate::source::Place;
+
+/// The releases of one library that a project allows.
+#[derive(Clone)]
+pub(crate) struct Pin {
+    pub(crate) specifier: VersionSpecifiers,
+    /// The line that says most about it; `None` for the command line.
+    pub(crate) place: Option<Place>,
+    pub(crate) doubt: Option<Doubt>,
+    /// What outranked files demand too. It does not change the pin, but an installer obeys it.
+    pub(crate) limits: Vec<VersionSpecifiers>,
+}
+
+/// Why a pin does not tell which release runs. Then only an installed release is judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Doubt {
+    /// It comes from a repository, an archive or a folder.
+    NotFromIndex,
+    /// Files or extras for different environments name different releases.
+    Differs,
+    /// Its line cannot be read, or contradicts another.
+    Invalid,
+}
+
+/// Requirements that are installed together, so that they must agree.
+#[derive(Clone)]
+pub(super) struct Group {
+    pub(super) entries: Vec<Entry>,
+    pub(super) role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Always installed, so it wins where the groups of a layer disagree.
+    Main,
+    /// Installed for some purposes.
+    Optional,
+    /// Installs nothing, and only limits what others ask for.
+    Limit,
+}
+
+/// Groups of one rank. For each library, the first layer that names it decides.
+#[derive(Clone)]
+pub(super) struct Layer {
+    pub(super) groups: Vec<Group>,
+    /// Whether its main groups still limit a range that an earlier layer gave.
+    pub(super) is_binding: bool,
+}
+
+impl Layer {
+    pub(super) fn of(entries: Vec<Entry>) -> Self {
+        Self { groups: vec![Group { entries, role: Role::Main }], is_binding: false }
+    }
+}
+
+pub(super) fn merge<'l>(
+    layers: impl Iterator<Item = &'l Layer>,
+    python: &Python,
+    problems: &mut Vec<Problem>,
+) -> BTreeMap<String, Pin> {
+    let mut said: BTreeMap<&str, Vec<(usize, Role, Pin)>> = BTreeMap::new();
+    let mut binding = Vec::new();
+    for (rank, layer) in layers.enumerate() {
+        binding.push(layer.is_binding);
+        for group in &layer.groups {
+            for (name, pin) in merge_group(group, python, problems) {
+                said.entry(name).or_default().push((rank, group.role, pin));
+            }
+        }
+    }
+    let settle = |(name, said): (&str, Vec<(usize, Role, Pin)>)| {
+        let (first, ..) = *said.iter().find(|(_, role, _)| *role != Role::Limit)?;
+        let limits = said.iter().filter(|&&(rank, role, _)| {
+            role == Role::Limit || (rank > first && binding[rank] && role == Role::Main)
+        });
+        let limits: Vec<_> = limits.map(|(.., pin)| pin.specifier.clone()).collect();
+        let deciding = said.iter().filter(|&&(rank, role, _)| rank == first && role != Role::Limit);
+        let pin = merge_layer(deciding.map(|(_, role, pin)| (*role, pin)).collect(), &limits);
+        Some((name.to_owned(), Pin { limits, ..pin }))
+    };
+    said.into_iter().filter_map(settle).collect()
+}
+
+fn merge_group<'g>(
+    group: &'g Group,
+    python: &Python,
+    problems: &mut Vec<Problem>,
+) -> BTreeMap<&'g str, Pin> {
+    let mut pins: BTreeMap<&str, Pin> = BTreeMap::new();
+    for Entry { requirement, place } in &group.entries {
+        if !python.meets(&requirement.marker) {
+            continue;
+        }
+        let name = &requirement.name;
+        let mut pin = Pin {
+            specifier: requirement.specifier.clone(),
+            place: place.clone(),
+            doubt: requirement.doubt,
+            limits: Vec::new(),
+        };
+        let earlier = pins.remove(name.as_str());
+        let merged = both(earlier.as_ref().unwrap_or(&pin), &pin).unwrap_or_else(|| {
+            let written = format!("`{name}{}`", pin.specifier);
+            let message = match earlier {
+                Some(Pin { specifier, place: Some(place), .. }) => {
+                    format!("{written} contradicts `{name}{specifier}` at {place}; keep one")
+                }
+                _ => format!("no release fits {written}; correct its bounds"),
+            };
+            problems.extend(place.clone().map(|place| Problem { place, message }));
+            (pin.specifier, pin.doubt) = (VersionSpecifiers::empty(), Some(Doubt::Invalid));
+            pin.clone()
+        });
+        pins.insert(name, merged);
+    }
+    pins
+}
+
+/// `said` is not empty.
+fn merge_layer(mut said: Vec<(Role, &Pin)>, limits: &[VersionSpecifiers]) -> Pin {
+    let agreed = |said: &[(Role, &Pin)]| {
+        let ((_, first), rest) = said.split_first()?;
+        rest.iter().try_fold((*first).clone(), |merged, (_, pin)| both(&merged, pin))
+    };
+    if let Some(pin) = agreed(&said) {
+        return pin;
+    }
+    if said.iter().any(|(role, _)| *role == Role::Main) {
+        said.retain(|(role, _)| *role == Role::Main);
+    }
+    // An old lock file lists a release for each Python, and only the manifest says which is whose.
+    let fits = |pin: &Pin| limits.iter().all(|limit| intersection(&pin.specifier, limit).is_some());
+    let fitting: Vec<_> = said.iter().copied().filter(|(_, pin)| fits(pin)).collect();
+    agreed(&said).or_else(|| agreed(&fitting)).unwrap_or_else(|| {
+        let alternatives: Vec<_> = said.iter().map(|(_, pin)| pin.specifier.clone()).collect();
+        Pin { specifier: union(&alternatives), doubt: Some(Doubt::Differs), ..said[0].1.clone() }
+    })
+}
+
+fn both(first: &Pin, second: &Pin) -> Option<Pin> {
+    let precision =
+        |pin: &Pin| (pin.doubt, exact_version(&pin.specifier).is_some(), !pin.specifier.is_empty());
+    let telling = if precision(second) > precision(first) { second } else { first };
+    Some(Pin { specifier: intersection(&first.specifier, &second.specifier)?, ..telling.clone() })
+}

@@ -1,0 +1,211 @@
+//! Which folders' pin files count for a file, and with which Python and environment.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pep440_rs::{Version, VersionSpecifiers};
+
+use super::folder::Folder;
+use super::formats::{self, Reader};
+use super::merge::{Layer, merge};
+use super::specifiers::intersection;
+use super::{Entry, Environment, Pin, Problem, Python, parse_python_version};
+use crate::source::{Document, Files};
+
+/// Requirements files at or below a folder of these names only add to the project above.
+const SIDE_FOLDERS: [&str; 20] = [
+    "bench",
+    "benches",
+    "benchmark",
+    "benchmarks",
+    "binder",
+    "ci",
+    "demo",
+    "demos",
+    "doc",
+    "docs",
+    "example",
+    "examples",
+    "notebooks",
+    "samples",
+    "scripts",
+    "test",
+    "testing",
+    "tests",
+    "tools",
+    "tutorials",
+];
+
+/// What the command line and the configuration say.
+#[derive(Default)]
+pub(crate) struct Settings {
+    pub(crate) command_line_pins: Vec<Entry>,
+    pub(crate) python: Option<Version>,
+    /// The folder of the configuration file. A project below it does not inherit its pins.
+    pub(crate) configured_in: Option<PathBuf>,
+    pub(crate) pins: Vec<Entry>,
+    /// Pin files to read instead of those that would be found.
+    pub(crate) requirements: Vec<PathBuf>,
+}
+
+/// The pins that apply to the files of a folder, or to one script or notebook.
+#[derive(Clone)]
+pub(crate) struct Project {
+    /// The folder of its main pin files, if it has any.
+    pub(crate) root: Option<PathBuf>,
+    /// By PEP 503 name.
+    pub(crate) pins: BTreeMap<String, Pin>,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) python: Python,
+    pub(crate) environment: Option<Arc<Environment>>,
+    /// The layers from [`Settings`], which also outrank a script's or a notebook's own pins.
+    overrides: Vec<Layer>,
+    /// The Python that a setting or `.python-version` names.
+    chosen_python: Option<Python>,
+}
+
+impl Project {
+    pub(crate) fn load(files: &Files, start: &Path, settings: &Settings) -> Self {
+        let mut reader = Reader::new(files);
+        let mut folders = pin_folders(&mut reader, start, settings);
+        let root = folders.last().map(|(path, _)| path.to_path_buf());
+        let workspace =
+            root.as_deref().and_then(|root| formats::uv_lock::workspace_of(files, root));
+        if let (Some(workspace), Some((_, member))) = (workspace, folders.last_mut())
+            && let Some(lock) = reader.read(&workspace.join("uv.lock"), formats::uv_lock::read)
+        {
+            member.add_lock(lock);
+        }
+
+        let top = workspace.or(root.as_deref());
+        let mut own_folders = in_repository(files, start);
+        own_folders.retain(|folder| top.is_none_or(|top| folder.starts_with(top)));
+        let environment = (own_folders.iter())
+            .find_map(|folder| Environment::in_folder(files, folder))
+            .or_else(|| Environment::activated(files));
+
+        let required = folders.iter().flat_map(|(_, folder)| &folder.requires_python);
+        let required = required
+            .fold(VersionSpecifiers::empty(), |all, one| intersection(&all, one).unwrap_or(all));
+        let chosen_python = (settings.python.clone())
+            .map(|version| Python::exactly(version, "from the settings"))
+            .or_else(|| version_file(files, start, top, &required));
+        let installed = environment.as_ref().and_then(|environment| environment.python.clone());
+        let python = (chosen_python.clone())
+            .or(installed.map(|version| Python::exactly(version, "from the environment")))
+            .unwrap_or_else(|| Python::within(required));
+
+        let mut overrides = vec![Layer::of(settings.command_line_pins.clone())];
+        let configured_in = settings.configured_in.as_deref();
+        if configured_in.is_some_and(|folder| top.is_none_or(|top| folder.starts_with(top))) {
+            overrides.push(Layer::of(settings.pins.clone()));
+        }
+        let own_names: Vec<_> = folders.iter().flat_map(|(_, f)| f.own_names.clone()).collect();
+        let layers: Vec<_> = folders.into_iter().flat_map(|(_, f)| f.into_layers()).collect();
+        let mut problems = reader.problems;
+        let mut pins = merge(overrides.iter().chain(&layers), &python, &mut problems);
+        pins.retain(|name, _| !own_names.contains(name));
+        // Several files may include the same one.
+        problems.sort_by(|a, b| a.place.key().cmp(&b.place.key()));
+        problems.dedup_by(|a, b| a.place.key() == b.place.key());
+        let environment = environment.map(Arc::new);
+        Self { root, pins, problems, python, environment, overrides, chosen_python }
+    }
+
+    /// The project as a file with pins of its own changes it; `None` for any other file.
+    pub(crate) fn for_document(&self, files: &Files, document: &Arc<Document>) -> Option<Self> {
+        let mut reader = Reader::new(files);
+        let mut project;
+        let own_layers;
+        if let Some(script) = formats::script::read(&mut reader, document) {
+            // A script runs in an environment of its own, with nothing from the project.
+            let required = script.requires_python.unwrap_or_default();
+            let allowed = required.to_string();
+            let chosen = self.chosen_python.clone().filter(|p| p.can_install(Some(&allowed)));
+            let python = chosen.unwrap_or_else(|| Python::within(required));
+            let (pins, problems) = Default::default();
+            project = Self { pins, problems, python, environment: None, ..self.clone() };
+            own_layers = vec![Layer { groups: script.groups, is_binding: false }];
+        } else {
+            let commands = formats::install_commands::read(&mut reader, document, &self.pins);
+            if commands.is_empty() && reader.problems.is_empty() {
+                return None;
+            }
+            project = self.clone();
+            // Each command replaces what earlier ones installed.
+            own_layers = commands.into_iter().rev().map(Layer::of).collect();
+        }
+        project.problems.append(&mut reader.problems);
+        let layers = self.overrides.iter().chain(&own_layers);
+        project.pins.extend(merge(layers, &project.python, &mut project.problems));
+        Some(project)
+    }
+}
+
+/// The nearest folder with pin files, then any that it only adds to.
+fn pin_folders<'p>(
+    reader: &mut Reader,
+    start: &'p Path,
+    settings: &Settings,
+) -> Vec<(&'p Path, Folder)> {
+    let is_side_folder = |path: &Path| {
+        SIDE_FOLDERS
+            .iter()
+            .any(|name| path.file_name().is_some_and(|n| n.eq_ignore_ascii_case(name)))
+    };
+    let mut found: Vec<(&Path, Folder)> = Vec::new();
+    let mut is_beside = false;
+    for path in in_repository(reader.files, start) {
+        let problems_before = reader.problems.len();
+        let is_listed =
+            settings.configured_in.as_deref() == Some(path) && !settings.requirements.is_empty();
+        let here = match is_listed {
+            true => Folder::read_listed(reader, &settings.requirements),
+            false => Folder::read(reader, path).into_iter().collect(),
+        };
+        if !here.is_empty() {
+            if !found.is_empty() && !is_beside {
+                reader.problems.truncate(problems_before);
+                break;
+            }
+            let is_last = is_listed || here.iter().any(|folder| folder.stands_alone);
+            found.extend(here.into_iter().map(|folder| (path, folder)));
+            if is_last {
+                break;
+            }
+            is_beside = false;
+        }
+        is_beside |= !found.is_empty() && is_side_folder(path);
+    }
+    found
+}
+
+/// A folder and those above it, up to the top of its repository if it is in one.
+fn in_repository<'p>(files: &Files, start: &'p Path) -> Vec<&'p Path> {
+    let mut folders = Vec::new();
+    for folder in start.ancestors() {
+        folders.push(folder);
+        if files.list(folder).folders.contains(".git") {
+            break;
+        }
+    }
+    folders
+}
+
+/// The nearest `.python-version`. One from above the project counts only if the project allows it.
+fn version_file(
+    files: &Files,
+    start: &Path,
+    top: Option<&Path>,
+    required: &VersionSpecifiers,
+) -> Option<Python> {
+    const NAME: &str = ".python-version";
+    let has_file = |folder: &&Path| files.list(folder).files.contains(NAME);
+    let folder = in_repository(files, start).into_iter().find(has_file)?;
+    let version =
+        files.text(&folder.join(NAME)).ok()?.text().lines().find_map(parse_python_version)?;
+    let python = Python::exactly(version, "from .python-version");
+    let is_own = top.is_none_or(|top| folder.starts_with(top));
+    (is_own || python.can_install(Some(&required.to_string()))).then_some(python)
+}

@@ -1,0 +1,200 @@
+//! The disk as an editor shows it: with unsaved text on top, and a memory of what was looked at.
+
+use std::collections::BTreeSet;
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+use std::{fs, mem};
+
+use rustc_hash::FxHashMap;
+
+use super::{DecodeError, Document, decode_python, decode_text, notebook};
+
+/// A syntax tree takes about 25 times its source.
+const PYTHON_LIMIT_MB: u64 = 16;
+const TEXT_LIMIT_MB: u64 = 64;
+/// Most of a large notebook is pictures, which are skipped.
+const NOTEBOOK_LIMIT_MB: u64 = 256;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ReadError {
+    #[error("it does not exist")]
+    Missing,
+    #[error("it is not a regular file")]
+    NotAFile,
+    #[error("it is larger than the limit of {0} MB; exclude it or split it")]
+    TooLarge(u64),
+    #[error("it is not a notebook in Jupyter's format 4 ({0}); open it in Jupyter and save it")]
+    Notebook(#[from] serde_json::Error),
+    #[error(transparent)]
+    Decode(#[from] DecodeError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// The names in a folder. Links count as what they point to.
+#[derive(Default, PartialEq)]
+pub(crate) struct Listing {
+    pub(crate) files: BTreeSet<String>,
+    pub(crate) folders: BTreeSet<String>,
+}
+
+/// Changes when a file or a folder's list of names does. `None` for what does not exist.
+type Stamp = Option<(Option<SystemTime>, u64)>;
+
+/// All paths are absolute and [normalised](normalize).
+#[derive(Default)]
+pub(crate) struct Files {
+    unsaved: FxHashMap<PathBuf, Arc<Document>>,
+    seen: Arc<Mutex<Seen>>,
+}
+
+#[derive(Default)]
+struct Seen {
+    files: FxHashMap<PathBuf, Stamp>,
+    folders: FxHashMap<PathBuf, (Stamp, Arc<Listing>)>,
+}
+
+impl Files {
+    /// The same disk, with these documents in place of the files at their paths.
+    pub(crate) fn with_unsaved(&self, documents: impl Iterator<Item = Arc<Document>>) -> Self {
+        let unsaved = documents.map(|document| (document.path().to_owned(), document)).collect();
+        Self { unsaved, seen: self.seen.clone() }
+    }
+
+    /// Reads a file that is not code, in whatever encoding it was saved.
+    pub(crate) fn text(&self, path: &Path) -> Result<Arc<Document>, ReadError> {
+        self.read(path, |file| Ok(Document::new(path, decode_text(&take(file, TEXT_LIMIT_MB)?))))
+    }
+
+    /// Reads Python source or a notebook.
+    pub(crate) fn code(&self, path: &Path) -> Result<Arc<Document>, ReadError> {
+        let document = self.read(path, |file| Self::code_from(path, file))?;
+        if document.text().len() as u64 > PYTHON_LIMIT_MB << 20 {
+            return Err(ReadError::TooLarge(PYTHON_LIMIT_MB));
+        }
+        Ok(document)
+    }
+
+    /// Reads a stream as the file at `path` would be read.
+    pub(crate) fn code_from(path: &Path, stream: impl Read) -> Result<Arc<Document>, ReadError> {
+        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ipynb")) {
+            Ok(notebook::parse(path, &decode_text(&take(stream, NOTEBOOK_LIMIT_MB)?))?)
+        } else {
+            Ok(Document::new(path, decode_python(&take(stream, PYTHON_LIMIT_MB)?)?))
+        }
+    }
+
+    /// A folder that cannot be read is empty.
+    pub(crate) fn list(&self, folder: &Path) -> Arc<Listing> {
+        let known = self.seen().folders.get(folder).map(|(_, listing)| listing.clone());
+        let saved = known.unwrap_or_else(|| {
+            let (stamp, listing) = (stamp(folder), Arc::new(list(folder)));
+            self.seen().folders.insert(folder.to_owned(), (stamp, listing.clone()));
+            listing
+        });
+        let here = self.unsaved.keys().filter(|path| path.parent() == Some(folder));
+        let names = here.filter_map(|path| path.file_name()?.to_str());
+        let mut new = names.filter(|name| !saved.files.contains(*name)).peekable();
+        if new.peek().is_none() {
+            return saved.clone();
+        }
+        let files = new.map(str::to_owned).chain(saved.files.iter().cloned()).collect();
+        Arc::new(Listing { files, folders: saved.folders.clone() })
+    }
+
+    /// Whether anyone has asked for this file, or for the names in this folder.
+    pub(crate) fn has_seen(&self, path: &Path) -> bool {
+        let seen = self.seen();
+        seen.files.contains_key(path) || seen.folders.contains_key(path)
+    }
+
+    /// What has changed, appeared or vanished since it was looked at or this was last called.
+    pub(crate) fn changes(&self) -> Vec<PathBuf> {
+        // The disk may be slow, so it is not asked while the lock is held.
+        let (files, folders) = {
+            let seen = self.seen();
+            (seen.files.clone(), seen.folders.clone())
+        };
+        let mut changes = Vec::new();
+        for (path, mut known) in files {
+            if mem::replace(&mut known, stamp(&path)) != known {
+                self.seen().files.insert(path.clone(), known);
+                changes.push(path);
+            }
+        }
+        for (folder, (mut known, before)) in folders {
+            if mem::replace(&mut known, stamp(&folder)) != known {
+                let now = list(&folder);
+                let names = (now.files.symmetric_difference(&before.files))
+                    .chain(now.folders.symmetric_difference(&before.folders));
+                changes.extend(names.map(|name| folder.join(name)));
+                self.seen().folders.insert(folder, (known, Arc::new(now)));
+            }
+        }
+        changes
+    }
+
+    fn read(
+        &self,
+        path: &Path,
+        decode: impl FnOnce(fs::File) -> Result<Arc<Document>, ReadError>,
+    ) -> Result<Arc<Document>, ReadError> {
+        let metadata = fs::metadata(path);
+        // The first stamp stays, or a second reader would hide a change from the first.
+        self.seen().files.entry(path.to_owned()).or_insert(metadata.as_ref().ok().map(stamp_of));
+        if let Some(document) = self.unsaved.get(path) {
+            return Ok(document.clone());
+        }
+        match metadata {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(ReadError::Missing),
+            // Opening a pipe would wait for ever.
+            Ok(metadata) if !metadata.is_file() => Err(ReadError::NotAFile),
+            _ => decode(fs::File::open(path)?),
+        }
+    }
+
+    fn seen(&self) -> MutexGuard<'_, Seen> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn take(stream: impl Read, limit_mb: u64) -> Result<Vec<u8>, ReadError> {
+    let mut bytes = Vec::new();
+    let length = stream.take((limit_mb << 20) + 1).read_to_end(&mut bytes)?;
+    if length as u64 > limit_mb << 20 { Err(ReadError::TooLarge(limit_mb)) } else { Ok(bytes) }
+}
+
+fn stamp(path: &Path) -> Stamp {
+    fs::metadata(path).ok().as_ref().map(stamp_of)
+}
+
+fn stamp_of(metadata: &fs::Metadata) -> (Option<SystemTime>, u64) {
+    (metadata.modified().ok(), metadata.len())
+}
+
+fn list(folder: &Path) -> Listing {
+    let mut listing = Listing::default();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else {
+            continue;
+        };
+        let is_folder = kind.is_dir() || (kind.is_symlink() && entry.path().is_dir());
+        if is_folder { &mut listing.folders } else { &mut listing.files }.insert(name);
+    }
+    listing
+}
+
+/// Removes `.` and `..` from an absolute path. Links stay, so paths keep the user's spelling.
+pub(crate) fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = normal.pop(),
+            _ => normal.push(component),
+        }
+    }
+    normal
+}

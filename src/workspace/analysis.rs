@@ -1,0 +1,126 @@
+//! Runs the checker on documents, and answers its questions about the project.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::sync::Arc;
+
+use pep440_rs::Version;
+
+use super::modules::Modules;
+use super::{Diagnostic, Knowledge, Scope, Workspace, is_code};
+use crate::check::{self, Input};
+use crate::lifecycle::stdlib;
+use crate::pins::normalize_name;
+use crate::resolve::{self, Library};
+use crate::source::{Document, ReadError};
+use crate::syntax::Tree;
+
+#[derive(Default)]
+pub(crate) struct FileReport {
+    /// The findings in the file, and `no-data` on the pins of what it imports.
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// The imported names that were not fully checked, each with the reason.
+    pub(crate) unchecked: Vec<(String, &'static str)>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum FileError {
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error("versicode failed on it; please report this as a bug")]
+    Panicked,
+}
+
+impl Workspace {
+    pub(crate) fn check(&self, document: &Arc<Document>) -> Result<FileReport, FileError> {
+        self.analyse(document, |scope, input| {
+            let check::Report { findings, imports } = check::check_file(input);
+            let problems = scope.project.problems.iter().rev();
+            let own = problems.take_while(|problem| Arc::ptr_eq(&problem.place.document, document));
+            let diagnostics = (findings.into_iter())
+                .filter_map(|finding| scope.diagnostic(document.place(finding.range), finding))
+                .chain(own.filter_map(|problem| scope.invalid_pin(problem)));
+            let mut report =
+                FileReport { diagnostics: diagnostics.collect(), unchecked: Vec::new() };
+            for import_name in imports {
+                self.note_gap(scope, import_name, &mut report);
+            }
+            report
+        })
+    }
+
+    /// Parses a document and hands it to `work`. A panic costs only this one result.
+    pub(super) fn analyse<T>(
+        &self,
+        document: &Arc<Document>,
+        work: impl FnOnce(&Scope, Input) -> T,
+    ) -> Result<T, FileError> {
+        let analysis = || {
+            let scope = self.document_scope(document);
+            let project = &Surroundings { workspace: self, scope: &scope };
+            let tree = &Tree::parse(document.code().clone());
+            work(&scope, Input { path: document.path(), tree, project, summaries: &self.summaries })
+        };
+        catch_unwind(AssertUnwindSafe(analysis)).map_err(|_| FileError::Panicked)
+    }
+
+    fn note_gap(&self, scope: &Scope, import_name: String, report: &mut FileReport) {
+        let provider = scope.libraries.provider(&self.pin_files, &import_name);
+        let is_present = |name: &String| {
+            scope.project.pins.contains_key(name) || scope.libraries.choice(name).is_some()
+        };
+        let Some(library) = provider.filter(is_present) else {
+            return report.unchecked.push((import_name, "no pin found"));
+        };
+        let knowledge = scope.libraries.knowledge(&library);
+        report.diagnostics.extend(scope.no_data(&library, knowledge));
+        let reason = match knowledge {
+            Knowledge::Exact | Knowledge::Series => return,
+            Knowledge::Partial => "only partly known",
+            Knowledge::None => "no data",
+            Knowledge::Undecided(_) => "release unclear",
+        };
+        report.unchecked.push((import_name, reason));
+    }
+}
+
+struct Surroundings<'a> {
+    workspace: &'a Workspace,
+    scope: &'a Scope,
+}
+
+impl Surroundings<'_> {
+    fn provider(&self, import_name: &str) -> Option<String> {
+        self.scope.libraries.provider(&self.workspace.pin_files, import_name)
+    }
+}
+
+impl resolve::Project for Surroundings<'_> {
+    fn library(&self, import_name: &str) -> Option<Arc<Library>> {
+        self.scope.libraries.library(&self.provider(import_name)?)
+    }
+
+    fn distribution(&self, name: &str) -> Option<Arc<Library>> {
+        self.scope.libraries.library(&normalize_name(name))
+    }
+
+    fn find_module(&self, importer: &Path, level: usize, dotted: &str) -> Option<Arc<Path>> {
+        let root = self.scope.project.root.as_deref();
+        let modules = Modules { files: &self.workspace.sources, root };
+        let is_taken = |top: &str| stdlib::is_module(top) || self.provider(top).is_some();
+        let found = match level {
+            0 => modules.absolute(importer, dotted, is_taken),
+            _ => modules.relative(importer, level, dotted),
+        };
+        found.map(Arc::from)
+    }
+
+    fn parse_module(&self, module: &Path) -> Option<Tree> {
+        let document = is_code(module).then(|| self.workspace.read_code(module))?.ok()?;
+        Some(Tree::parse(document.code().clone()))
+    }
+
+    fn python_version(&self) -> Option<Version> {
+        self.scope.project.python.known().cloned()
+    }
+}

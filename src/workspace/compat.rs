@@ -1,0 +1,152 @@
+//! The releases of each library that some code fits.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
+
+use super::{Diagnostic, FileError, Workspace, sort_diagnostics};
+use crate::check;
+use crate::lifecycle::History;
+use crate::source::Document;
+
+/// What rules out each release, for each imported library. Reports on several files add up.
+#[derive(Default)]
+pub(crate) struct Compatibility {
+    pub(crate) libraries: BTreeMap<String, Fit>,
+    /// The imported names that belong to no known library.
+    pub(crate) unknown: Vec<String>,
+}
+
+pub(crate) struct Fit {
+    history: Arc<History>,
+    /// In the order of the history's releases.
+    obstacles: Vec<Vec<Diagnostic>>,
+}
+
+/// Why the fitting releases end where they do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Bound {
+    Lower,
+    Upper,
+    /// Releases between the bounds that do not fit.
+    Gap,
+    /// What still fails in the closest releases, when none fits.
+    Conflict,
+}
+
+impl Workspace {
+    pub(crate) fn compatibility(
+        &self,
+        document: &Arc<Document>,
+    ) -> Result<Compatibility, FileError> {
+        self.analyse(document, |scope, input| {
+            let mut whole = Compatibility::default();
+            for import_name in check::check_file(input).imports {
+                let Some(library) = input.project.library(&import_name) else {
+                    whole.unknown.push(import_name);
+                    continue;
+                };
+                let locate = |findings: Vec<check::Finding>| {
+                    let located = |f: check::Finding| scope.diagnostic(document.place(f.range), f);
+                    findings.into_iter().filter_map(located).collect()
+                };
+                let by_release = check::obstacles_by_release(input, &import_name);
+                let obstacles = by_release.into_iter().map(locate).collect();
+                whole.add_fit(Fit { history: library.history.clone(), obstacles });
+            }
+            whole
+        })
+    }
+}
+
+impl Compatibility {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.unknown.extend(other.unknown);
+        other.libraries.into_values().for_each(|fit| self.add_fit(fit));
+    }
+
+    fn add_fit(&mut self, fit: Fit) {
+        let name = fit.history.distribution().to_owned();
+        let empty = || Fit {
+            history: fit.history.clone(),
+            obstacles: fit.history.releases().map(|_| Vec::new()).collect(),
+        };
+        let known = self.libraries.entry(name).or_insert_with(empty);
+        // Two projects may know different releases of a library, so they are matched by version.
+        for (release, obstacles) in fit.history.releases().zip(fit.obstacles) {
+            if let Some(at) = known.history.releases().position(|r| r.version == release.version) {
+                known.obstacles[at].extend(obstacles);
+            }
+        }
+    }
+}
+
+impl Fit {
+    /// Whether the code fits any release. If not, the other methods describe the closest ones.
+    pub(crate) fn exists(&self) -> bool {
+        self.obstacles.iter().any(Vec::is_empty)
+    }
+
+    pub(crate) fn known(&self) -> impl DoubleEndedIterator<Item = &Version> {
+        self.history.releases().map(|release| &release.version)
+    }
+
+    pub(crate) fn releases(&self) -> Vec<&Version> {
+        self.best().into_iter().map(|at| self.version(at)).collect()
+    }
+
+    /// It has no bound on a side where the code fits as far as releases are known.
+    pub(crate) fn specifier(&self) -> VersionSpecifiers {
+        let best = self.best();
+        let (first, last) = (best[0], best[best.len() - 1]);
+        let series = |at| Version::new(self.version(at).release().iter().take(2));
+        let mut clauses = Vec::new();
+        if first > 0 {
+            clauses.push(VersionSpecifier::greater_than_equal_version(self.version(first).clone()));
+        }
+        for gap in (first..last).filter(|at| !best.contains(at)) {
+            clauses.push(match best.iter().any(|&at| series(at) == series(gap)) {
+                true => VersionSpecifier::not_equals_version(self.version(gap).clone()),
+                false => VersionSpecifier::not_equals_star_version(series(gap)),
+            });
+        }
+        if last + 1 < self.obstacles.len() {
+            clauses.push(VersionSpecifier::less_than_version(self.version(last + 1).clone()));
+        }
+        clauses.dedup();
+        clauses.into_iter().collect()
+    }
+
+    /// The lines that set each bound, with the nearest release that they rule out.
+    pub(crate) fn bounds(&self) -> Vec<(Bound, &Version, Vec<Diagnostic>)> {
+        let best = self.best();
+        let (first, last) = (best[0], best[best.len() - 1]);
+        let mut edges = Vec::new();
+        edges.extend(first.checked_sub(1).map(|below| (Bound::Lower, below)));
+        for above in best.iter().map(|at| at + 1).filter(|at| !best.contains(at)) {
+            edges.push((if above > last { Bound::Upper } else { Bound::Gap }, above));
+        }
+        edges.push((Bound::Conflict, last));
+        let lines = |(bound, at): (Bound, usize)| {
+            let mut lines = self.obstacles.get(at)?.clone();
+            let is_anyway = |line: &Diagnostic| {
+                self.obstacles[last].iter().any(|o| o.place.key() == line.place.key())
+            };
+            lines.retain(|line| bound == Bound::Conflict || !is_anyway(line));
+            sort_diagnostics(&mut lines);
+            (!lines.is_empty()).then(|| (bound, self.version(at), lines))
+        };
+        edges.into_iter().filter_map(lines).collect()
+    }
+
+    /// The releases with the fewest obstacles. A history has at least one release.
+    fn best(&self) -> Vec<usize> {
+        let fewest = self.obstacles.iter().map(Vec::len).min();
+        (0..self.obstacles.len()).filter(|&at| Some(self.obstacles[at].len()) == fewest).collect()
+    }
+
+    fn version(&self, at: usize) -> &Version {
+        &self.history.release(at).version
+    }
+}

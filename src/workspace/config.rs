@@ -1,0 +1,186 @@
+//! `versicode.toml`, or `[tool.versicode]` in pyproject.toml.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use pep440_rs::Version;
+use text_size::TextRange;
+
+use super::Options;
+use crate::check::{Rule, Severity, closest};
+use crate::pins::{Entry, Problem, Requirement, Settings, Toml, TomlItem, parse_python_version};
+use crate::source::{Document, Files, normalize};
+
+pub(super) const OWN_FILE: &str = "versicode.toml";
+
+const KEYS: [&str; 6] =
+    ["exclude", "migrations", "pins", "python-version", "requirements", "rules"];
+
+#[derive(Default)]
+pub(super) struct Config {
+    folder: Option<PathBuf>,
+    exclude: Option<Gitignore>,
+    requirements: Vec<PathBuf>,
+    pins: Vec<Entry>,
+    python: Option<Version>,
+    /// `None` switches a rule off.
+    rules: BTreeMap<Rule, Option<Severity>>,
+    pub(super) errors: Vec<Problem>,
+}
+
+impl Config {
+    /// The configuration in the folder or the nearest one above. Two are never merged.
+    pub(super) fn nearest(files: &Files, folder: &Path) -> Self {
+        folder.ancestors().find_map(|folder| Self::in_folder(files, folder)).unwrap_or_default()
+    }
+
+    pub(super) fn severity(&self, rule: Rule) -> Option<Severity> {
+        *self.rules.get(&rule).unwrap_or(&Some(rule.default_severity()))
+    }
+
+    /// `path` must lie in the folder that this configuration is for.
+    pub(super) fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+        let matches = |patterns: &Gitignore| {
+            patterns.matched_path_or_any_parents(path, is_folder).is_ignore()
+        };
+        self.exclude.as_ref().is_some_and(matches)
+    }
+
+    pub(super) fn pin_settings(&self, options: &Options) -> Settings {
+        Settings {
+            command_line_pins: options.pins.clone(),
+            python: options.python.clone().or(self.python.clone()),
+            configured_in: self.folder.clone(),
+            pins: self.pins.clone(),
+            requirements: self.requirements.clone(),
+        }
+    }
+
+    fn in_folder(files: &Files, folder: &Path) -> Option<Self> {
+        let listing = files.list(folder);
+        let name = [OWN_FILE, "pyproject.toml"].into_iter().find(|n| listing.files.contains(*n))?;
+        let (path, is_own) = (folder.join(name), name == OWN_FILE);
+        let mut config = Self { folder: Some(folder.to_owned()), ..Self::default() };
+        let document = match files.text(&path) {
+            Ok(document) => document,
+            Err(error) => {
+                let place = Document::new(path, "").place(TextRange::default());
+                config
+                    .errors
+                    .push(Problem { place, message: format!("cannot read this file: {error}") });
+                return is_own.then_some(config);
+            }
+        };
+        let toml = Toml::parse(&document);
+        let table = if is_own { toml.root() } else { toml.root().get("tool.versicode") };
+        for (key, value) in table.entries() {
+            if let Err(problem) = config.set(files, folder, key, value) {
+                config.errors.push(problem);
+            }
+        }
+        // Errors that follow from broken syntax would mislead. In pyproject.toml it is `invalid-pin`.
+        if let Some(error) = &toml.error {
+            config.errors = is_own.then(|| error.clone()).into_iter().collect();
+        }
+        table.exists().then_some(config)
+    }
+
+    fn set(
+        &mut self,
+        files: &Files,
+        folder: &Path,
+        key: &str,
+        value: TomlItem,
+    ) -> Result<(), Problem> {
+        match key {
+            "exclude" => {
+                let mut patterns = GitignoreBuilder::new(folder);
+                for (pattern, item) in strings(value)? {
+                    let pattern =
+                        pattern.strip_prefix('.').filter(|p| p.starts_with('/')).unwrap_or(pattern);
+                    patterns
+                        .add_line(None, pattern)
+                        .map_err(|error| item.problem(error.to_string()))?;
+                }
+                self.exclude =
+                    Some(patterns.build().map_err(|error| value.problem(error.to_string()))?);
+            }
+            "requirements" => {
+                for (name, item) in strings(value)? {
+                    let path = normalize(&folder.join(name));
+                    files
+                        .text(&path)
+                        .map_err(|e| item.problem(format!("cannot read `{name}`: {e}")))?;
+                    self.requirements.push(path);
+                }
+            }
+            "pins" if value.is_table() => {
+                for (name, item) in value.entries() {
+                    let versions = string(item)?.trim();
+                    let is_bare = versions.starts_with(|c: char| c.is_ascii_digit());
+                    self.add_pin(
+                        &format!("{name}{}{versions}", if is_bare { "==" } else { " " }),
+                        item,
+                    )?;
+                }
+            }
+            "pins" => {
+                strings(value)?.into_iter().try_for_each(|(pin, item)| self.add_pin(pin, item))?
+            }
+            "python-version" => {
+                let version = value.text().and_then(parse_python_version);
+                self.python = Some(
+                    version.ok_or(value.problem("write a version in quotes, as in `\"3.12\"`"))?,
+                );
+            }
+            "rules" if value.is_table() => {
+                for (name, level) in value.entries() {
+                    let rule = name.parse().map_err(|message: String| level.problem(message))?;
+                    self.rules.insert(rule, severity(level)?);
+                }
+            }
+            "rules" => {
+                return Err(value.problem("write a table, as in `{ deprecated = \"error\" }`"));
+            }
+            "migrations" => _ = strings(value)?,
+            _ => {
+                let help = match closest(key, KEYS) {
+                    Some(meant) => format!("did you mean `{meant}`?"),
+                    None if key == "tool" => {
+                        format!("in {OWN_FILE}, write the settings without a heading")
+                    }
+                    None => format!("the settings are {}", KEYS.join(", ")),
+                };
+                return Err(value.problem(format!("there is no setting `{key}`; {help}")));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_pin(&mut self, text: &str, item: TomlItem) -> Result<(), Problem> {
+        let requirement: Requirement =
+            text.parse().map_err(|message: String| item.problem(message))?;
+        self.pins.push(Entry { requirement, place: Some(item.place()) });
+        Ok(())
+    }
+}
+
+fn severity(level: TomlItem) -> Result<Option<Severity>, Problem> {
+    match level.text().map(str::to_ascii_lowercase).as_deref() {
+        Some("error") => Ok(Some(Severity::Error)),
+        Some("warning" | "warn") => Ok(Some(Severity::Warning)),
+        Some("information" | "info") => Ok(Some(Severity::Information)),
+        Some("ignore" | "off") => Ok(None),
+        _ => Err(level
+            .problem("a rule's level is \"error\", \"warning\", \"information\" or \"ignore\"")),
+    }
+}
+
+fn string(item: TomlItem<'_>) -> Result<&str, Problem> {
+    item.text().ok_or_else(|| item.problem("write a string in quotes here"))
+}
+
+fn strings(list: TomlItem<'_>) -> Result<Vec<(&str, TomlItem<'_>)>, Problem> {
+    list.elements().map(|item| Ok((string(item)?, item))).collect()
+}

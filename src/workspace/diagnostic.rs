@@ -1,0 +1,112 @@
+//! A finding as the fronts show it.
+
+use super::{Knowledge, Scope};
+use crate::check::{Finding, Rule, Severity};
+use crate::pins::{Doubt, Problem};
+use crate::source::Place;
+
+#[derive(Clone)]
+pub(crate) struct Diagnostic {
+    pub(crate) place: Place,
+    pub(crate) rule: Rule,
+    pub(crate) severity: Severity,
+    pub(crate) library: Option<String>,
+    pub(crate) symbol: Option<String>,
+    pub(crate) message: String,
+    /// The pin that the finding rests on.
+    pub(crate) pin: Option<Place>,
+}
+
+/// Sorts by place, and drops repeats: many files report on the same pin.
+pub(crate) fn sort_diagnostics(diagnostics: &mut Vec<Diagnostic>) {
+    fn key(diagnostic: &Diagnostic) -> impl Ord {
+        (diagnostic.place.key(), diagnostic.rule, &diagnostic.message)
+    }
+    diagnostics.sort_by(|a, b| key(a).cmp(&key(b)));
+    diagnostics.dedup_by(|a, b| key(a) == key(b));
+}
+
+impl Scope {
+    /// The mistakes in the pin files and the configuration.
+    pub(crate) fn pin_diagnostics(&self) -> Vec<Diagnostic> {
+        let configuration = self.config.errors.iter().map(|error| Diagnostic {
+            place: error.place.clone(),
+            rule: Rule::InvalidPin,
+            severity: Severity::Error,
+            library: None,
+            symbol: None,
+            message: error.message.clone(),
+            pin: None,
+        });
+        let problems = self.project.problems.iter().filter_map(|problem| self.invalid_pin(problem));
+        configuration.chain(problems).collect()
+    }
+
+    pub(super) fn invalid_pin(&self, problem: &Problem) -> Option<Diagnostic> {
+        self.on_pin(Rule::InvalidPin, &problem.place, None, problem.message.clone())
+    }
+
+    /// Says on a library's pin why the code that imports it is not fully checked.
+    pub(super) fn no_data(&self, library: &str, knowledge: Knowledge) -> Option<Diagnostic> {
+        let pin = self.project.pins.get(library)?;
+        let release = match self.libraries.choice(library) {
+            Some(choice) => format!("{library} {}", choice.version),
+            None => format!("{library}{}", pin.specifier),
+        };
+        let message = match knowledge {
+            Knowledge::Exact | Knowledge::Series | Knowledge::Undecided(Doubt::Invalid) => {
+                return None;
+            }
+            Knowledge::Partial => format!(
+                "{release} is only partly known, so some mistakes are missed; run `versicode db sync`"
+            ),
+            Knowledge::None => {
+                format!(
+                    "there is no data for {release}, so it is not checked; run `versicode db sync`"
+                )
+            }
+            Knowledge::Undecided(Doubt::NotFromIndex) => format!(
+                "{library} is not checked, since a URL or a path names no release; \
+                 install it in the project's environment, or name one in the `pins` setting"
+            ),
+            Knowledge::Undecided(Doubt::Differs) => format!(
+                "{library} is not checked, since the pin files name different releases; \
+                 install one in the project's environment, or choose a file with the `requirements` setting"
+            ),
+        };
+        self.on_pin(Rule::NoData, pin.place.as_ref()?, Some(library), message)
+    }
+
+    /// `None` if the rule is switched off.
+    pub(super) fn diagnostic(&self, place: Place, finding: Finding) -> Option<Diagnostic> {
+        let Finding { rule, library, symbol, message, .. } = finding;
+        let pin = library.as_ref().and_then(|name| self.project.pins.get(name)?.place.clone());
+        let severity = self.config.severity(rule)?;
+        Some(Diagnostic { place, rule, severity, library, symbol, message, pin })
+    }
+
+    fn on_pin(
+        &self,
+        rule: Rule,
+        place: &Place,
+        library: Option<&str>,
+        message: String,
+    ) -> Option<Diagnostic> {
+        let after = place.document.text().get(place.range.end().into()..).unwrap_or("");
+        let comment = after.lines().next().and_then(|rest| rest.split_once("# versicode: ignore["));
+        let ignored =
+            comment.and_then(|(_, rest)| rest.split_once(']')).map_or("", |(list, _)| list);
+        if ignored.split(',').any(|name| name.trim() == rule.name()) {
+            return None;
+        }
+        Some(Diagnostic {
+            place: place.clone(),
+            rule,
+            severity: self.config.severity(rule)?,
+            library: library.map(str::to_owned),
+            symbol: None,
+            message,
+            pin: None,
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! Finds the files to check.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+
+use super::{Workspace, affects_scope};
+
+/// Folders of other people's code or of build results. Hidden ones are skipped too.
+const FOREIGN_FOLDERS: [&str; 6] =
+    ["site-packages", "dist-packages", "node_modules", "__pypackages__", "__pycache__", "_build"];
+
+#[derive(Default)]
+pub(crate) struct Found {
+    pub(crate) code: BTreeSet<PathBuf>,
+    /// The folders that have code or pin files, whose pins are therefore checked.
+    pub(crate) folders: BTreeSet<PathBuf>,
+    /// What could not be searched, and why.
+    pub(crate) errors: Vec<String>,
+}
+
+impl Found {
+    fn add(&mut self, file: &Path, is_code: bool) {
+        self.folders.extend(file.parent().map(Path::to_owned));
+        self.code.extend(is_code.then(|| file.to_owned()));
+    }
+}
+
+/// Whether the path is that of Python source, a stub or a notebook.
+pub(crate) fn is_code(path: &Path) -> bool {
+    let is_ending = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+    ["py", "pyi", "pyw", "ipynb"].into_iter().any(is_ending)
+}
+
+impl Workspace {
+    /// A file that is named outright is taken even if it is ignored or excluded.
+    pub(crate) fn discover(&self, paths: &[PathBuf]) -> Found {
+        let mut found = Found::default();
+        for path in paths {
+            if path.is_dir() {
+                self.search(path, &mut found);
+            } else {
+                // A script often has no ending.
+                found
+                    .add(path, is_code(path) || (path.extension().is_none() && !is_pin_file(path)));
+            }
+        }
+        found
+    }
+
+    /// Whether a file is excluded or belongs to an installed library.
+    pub(crate) fn is_foreign(&self, file: &Path) -> bool {
+        file.ancestors().any(has_foreign_name) || self.excludes(file, false)
+    }
+
+    fn search(&self, folder: &Path, found: &mut Found) {
+        // Outside a repository, only the ignore files in the searched tree count.
+        let is_in_repository = folder.ancestors().any(|above| above.join(".git").exists());
+        let mut walk = WalkBuilder::new(folder);
+        walk.require_git(is_in_repository).parents(is_in_repository);
+        let found = Mutex::new(found);
+        let lock = || found.lock().unwrap_or_else(PoisonError::into_inner);
+        let visit = |entry: Result<DirEntry, ignore::Error>| {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    lock().errors.push(error.to_string());
+                    return WalkState::Continue;
+                }
+            };
+            let path = entry.path();
+            // Links to folders are not followed, so there are no loops.
+            if entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir()) {
+                let is_environment =
+                    ["pyvenv.cfg", "conda-meta"].iter().any(|m| path.join(m).exists());
+                if has_foreign_name(path) || is_environment || self.excludes(path, true) {
+                    return WalkState::Skip;
+                }
+            } else if (is_code(path) || is_pin_file(path))
+                && path.is_file()
+                && !self.excludes(path, false)
+            {
+                lock().add(path, is_code(path));
+            }
+            WalkState::Continue
+        };
+        walk.build_parallel().run(|| Box::new(&visit));
+    }
+
+    fn excludes(&self, path: &Path, is_folder: bool) -> bool {
+        path.parent()
+            .is_some_and(|folder| self.folder_scope(folder).config.excludes(path, is_folder))
+    }
+}
+
+fn has_foreign_name(path: &Path) -> bool {
+    FOREIGN_FOLDERS.iter().any(|name| path.ends_with(name))
+}
+
+fn is_pin_file(path: &Path) -> bool {
+    path.file_name().and_then(|name| name.to_str()).is_some_and(affects_scope)
+}

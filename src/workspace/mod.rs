@@ -1,0 +1,145 @@
+//! The files on disk and in the editor, joined to the analysis. Both fronts get their findings here.
+
+mod analysis;
+mod compat;
+mod config;
+mod diagnostic;
+mod discovery;
+mod histories;
+mod libraries;
+mod memo;
+mod modules;
+mod release;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pep440_rs::Version;
+
+pub(crate) use analysis::{FileError, FileReport};
+pub(crate) use compat::{Bound, Compatibility, Fit};
+pub(crate) use diagnostic::{Diagnostic, sort_diagnostics};
+pub(crate) use discovery::{Found, is_code};
+pub(crate) use release::Knowledge;
+
+use crate::pins::{self, Entry, Problem, Project};
+use crate::resolve::Summaries;
+use crate::source::{Document, Files, ReadError};
+use config::Config;
+use histories::Histories;
+use libraries::Libraries;
+use memo::Memo;
+
+/// What the command line overrides.
+#[derive(Default)]
+pub(crate) struct Options {
+    pub(crate) pins: Vec<Entry>,
+    pub(crate) python: Option<Version>,
+    /// Lets a known library that has no usable pin be at any release, rather than unchecked.
+    pub(crate) assumes_any_release: bool,
+}
+
+/// Everything that has been read so far. Threads may share it. All paths are absolute.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    options: Options,
+    /// The view of the disk that `scopes` came from. It is apart from `sources` so that an edit to
+    /// code does not reload any pins.
+    pin_files: Files,
+    sources: Files,
+    scopes: Memo<PathBuf, Arc<Scope>>,
+    histories: Arc<Histories>,
+    summaries: Summaries,
+}
+
+/// The configuration, pins and libraries that some files have in common.
+pub(crate) struct Scope {
+    config: Arc<Config>,
+    pub(crate) project: Arc<Project>,
+    pub(crate) libraries: Libraries,
+}
+
+impl Scope {
+    /// Mistakes in the configuration. What could be read of it is in force.
+    pub(crate) fn configuration_errors(&self) -> &[Problem] {
+        &self.config.errors
+    }
+}
+
+impl Workspace {
+    pub(crate) fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    pub(crate) fn read_code(&self, path: &Path) -> Result<Arc<Document>, ReadError> {
+        self.sources.code(path)
+    }
+
+    pub(crate) fn folder_scope(&self, folder: &Path) -> Arc<Scope> {
+        let decides = |folder: &&Path| {
+            let listing = self.pin_files.list(folder);
+            listing.files.iter().chain(&listing.folders).any(|name| affects_scope(name))
+        };
+        self.scopes.get(folder, || {
+            // Most folders have no say, and share the scope of one above.
+            match folder.ancestors().find(decides).or(folder.ancestors().last()) {
+                Some(above) if above != folder => self.folder_scope(above),
+                _ => {
+                    let config = Arc::new(Config::nearest(&self.pin_files, folder));
+                    let settings = config.pin_settings(&self.options);
+                    self.new_scope(config, Project::load(&self.pin_files, folder, &settings))
+                }
+            }
+        })
+    }
+
+    /// The scope of the document's folder, unless it is a script or a notebook with its own pins.
+    pub(crate) fn document_scope(&self, document: &Arc<Document>) -> Arc<Scope> {
+        let shared = self.folder_scope(document.folder());
+        match shared.project.for_document(&self.pin_files, document) {
+            Some(project) => self.new_scope(shared.config.clone(), project),
+            None => shared,
+        }
+    }
+
+    /// Takes the editor's open documents, and forgets what came from the paths that have changed.
+    pub(crate) fn update(&mut self, open: &[Arc<Document>], changed: &[PathBuf]) {
+        let is_stale = changed.iter().any(|path| self.bears_on_scopes(path));
+        if is_stale {
+            (self.pin_files, self.scopes) = Default::default();
+        }
+        self.pin_files = self.pin_files.with_unsaved(open.iter().cloned());
+        self.sources = self.sources.with_unsaved(open.iter().cloned());
+        changed.iter().for_each(|path| self.summaries.invalidate(path));
+    }
+
+    /// The paths that matter and have changed on disk since they were read.
+    pub(crate) fn changes_on_disk(&self) -> Vec<PathBuf> {
+        let mut changes = self.pin_files.changes();
+        changes.retain(|path| self.bears_on_scopes(path));
+        // A name without an ending may be a package that has come or gone.
+        let may_be_module = |path: &PathBuf| is_code(path) || path.extension().is_none();
+        changes.extend(self.sources.changes().into_iter().filter(may_be_module));
+        changes
+    }
+
+    fn bears_on_scopes(&self, path: &Path) -> bool {
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or("");
+        self.pin_files.has_seen(path)
+            || affects_scope(name)
+            || name.ends_with("-info")
+            || path.parent().is_some_and(|folder| folder.ends_with("requirements"))
+    }
+
+    fn new_scope(&self, config: Arc<Config>, project: Project) -> Arc<Scope> {
+        let project = Arc::new(project);
+        let assumes_any_release = self.options.assumes_any_release;
+        let libraries =
+            Libraries::new(project.clone(), self.histories.clone(), assumes_any_release);
+        Arc::new(Scope { config, project, libraries })
+    }
+}
+
+fn affects_scope(name: &str) -> bool {
+    pins::affects_pins(name) || name == config::OWN_FILE || name == ".git"
+}

@@ -1,0 +1,123 @@
+//! Which release of a library its errors are judged at, and how well that release is known.
+
+use pep440_rs::{Version, VersionSpecifiers};
+
+use crate::lifecycle::{Coverage, History, Release};
+use crate::pins::{Doubt, Pin, Python, exact_version, lowest_version};
+use crate::resolve;
+
+/// The release that a project runs, as far as its files tell.
+#[derive(Clone)]
+pub(crate) struct Choice {
+    pub(crate) version: Version,
+    /// How it was chosen, such as `pinned`.
+    pub(crate) reason: &'static str,
+}
+
+impl Choice {
+    /// The release that is known without asking what an installer would pick.
+    pub(super) fn certain(pin: Option<&Pin>, installed: Option<&Version>) -> Option<Self> {
+        let exact = pin.filter(|pin| pin.doubt.is_none()).and_then(|p| exact_version(&p.specifier));
+        let installed = installed.filter(|&v| pin.is_none_or(|pin| pin.specifier.contains(v)));
+        let choice = |version: &Version, reason| Self { version: version.clone(), reason };
+        exact.map(|v| choice(v, "pinned")).or(installed.map(|v| choice(v, "installed")))
+    }
+
+    /// What an installer would pick for a range, given what other libraries demand.
+    pub(super) fn newest(
+        pin: &Pin,
+        history: &History,
+        python: &Python,
+        demands: &[VersionSpecifiers],
+    ) -> Option<Self> {
+        let mut candidates: Vec<&Release> =
+            history.releases().filter(|release| pin.specifier.contains(&release.version)).collect();
+        // A wish that nothing meets is passed over, since the project runs somehow.
+        let mut prefer = |wish: &dyn Fn(&Release) -> bool| {
+            if candidates.iter().any(|release| wish(release)) {
+                candidates.retain(|release| wish(release));
+            }
+        };
+        let limits = || pin.limits.iter().chain(demands);
+        prefer(&|release| !release.version.any_prerelease());
+        limits().for_each(|limit| prefer(&|release| limit.contains(&release.version)));
+        prefer(&|release| python.can_install(release.requires_python.as_deref()));
+        let mut exact = limits().filter_map(exact_version);
+        if let Some(version) = exact.find(|version| pin.specifier.contains(version)) {
+            return Some(Self { version: version.clone(), reason: "required" });
+        }
+        let Some(newest) = candidates.last() else {
+            let version = lowest_version(&pin.specifier)?.clone();
+            return Some(Self { version, reason: "allowed from" });
+        };
+        // A series that was never read may have names that the newest known release lacks.
+        let is_allowed = |version: &Version| {
+            pin.specifier.contains(version) && limits().all(|limit| limit.contains(version))
+        };
+        Some(match unread_series_after(history, &newest.version).filter(is_allowed) {
+            Some(version) => Self { version, reason: "allowed at least" },
+            None => Self { version: newest.version.clone(), reason: "newest allowed" },
+        })
+    }
+
+    pub(super) fn into_pin(self, pin: Option<&Pin>) -> resolve::Pin {
+        let is_range = |pin: &&Pin| {
+            pin.doubt.is_none()
+                && !pin.specifier.is_empty()
+                && exact_version(&pin.specifier).is_none()
+        };
+        resolve::Pin::Declared {
+            label: format!("{}: {}", self.reason, self.version),
+            version: self.version,
+            range: pin.filter(is_range).map(|pin| pin.specifier.clone()),
+        }
+    }
+}
+
+/// The next minor series, if the history skips it.
+fn unread_series_after(history: &History, version: &Version) -> Option<Version> {
+    let later = history.releases().find(|release| release.version > *version)?;
+    match (version.release(), later.version.release()) {
+        ([major, minor, ..], [same, next, ..])
+            if major == same && next.saturating_sub(*minor) > 1 =>
+        {
+            Some(Version::new([*major, minor + 1]))
+        }
+        _ => None,
+    }
+}
+
+/// How well the database knows the release that a project runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Knowledge {
+    /// That very release was read.
+    Exact,
+    /// Releases of its own series were read, before and after it.
+    Series,
+    /// Only other series were read, so what is new in its own is not known.
+    Partial,
+    None,
+    /// The project's files do not say which release it is.
+    Undecided(Doubt),
+}
+
+impl Knowledge {
+    pub(super) fn of(history: &History, version: &Version) -> Self {
+        match history.coverage(version) {
+            Coverage::Exact(_) => Self::Exact,
+            Coverage::WithinSeries(..) => Self::Series,
+            Coverage::BetweenSeries(..) | Coverage::After(_) => Self::Partial,
+            Coverage::Before => Self::None,
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Exact => "exact",
+            Self::Series => "series",
+            Self::Partial => "partial",
+            Self::None => "none",
+            Self::Undecided(_) => "undecided",
+        }
+    }
+}
