@@ -5,6 +5,7 @@
 mod check;
 mod cli;
 mod lifecycle;
+mod lsp;
 mod pins;
 mod resolve;
 mod source;

@@ -6,6 +6,7 @@ mod findings;
 mod output;
 mod pins;
 mod project;
+mod server;
 
 use std::process::ExitCode;
 
@@ -29,6 +30,8 @@ enum Command {
     Compat(compat::Arguments),
     /// Show the pins that apply to a file or folder, and where each came from
     Pins(pins::Arguments),
+    /// Run the language server on standard input and output
+    Server(server::Arguments),
 }
 
 /// How a command that did its job ended. One that could not returns an error, which is status 2.
@@ -46,6 +49,7 @@ pub fn run() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Compat(arguments) => compat::run(&arguments),
         Command::Pins(arguments) => pins::run(&arguments),
+        Command::Server(_) => server::run(),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

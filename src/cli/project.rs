@@ -12,10 +12,7 @@ use rayon::prelude::*;
 use super::output::note;
 use crate::pins::{Entry, Requirement, parse_python_version};
 use crate::source::{Columns, Document, Files, Place, normalize};
-use crate::workspace::{FileError, Found, Options, Scope, Workspace};
-
-/// The analysis recurses into nested code, up to its own limit.
-const STACK_BYTES: usize = 64 << 20;
+use crate::workspace::{ANALYSIS_STACK_BYTES, FileError, Found, Options, Scope, Workspace};
 
 /// Options that override what the project's files say.
 #[derive(clap::Args)]
@@ -76,7 +73,7 @@ impl Inputs {
         scopes.iter().try_for_each(|scope| here.require_valid_configuration(scope))?;
 
         let one = |path: &PathBuf| analyse(&workspace, &workspace.read_code(path)?);
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(ANALYSIS_STACK_BYTES).build()?;
         let outcomes: Vec<_> = pool.install(|| found.code.par_iter().map(one).collect());
         let mut results = Vec::new();
         for (path, outcome) in found.code.iter().zip(outcomes) {

@@ -71,10 +71,13 @@ impl Files {
     /// Reads Python source or a notebook.
     pub(crate) fn code(&self, path: &Path) -> Result<Arc<Document>, ReadError> {
         let document = self.read(path, |file| Self::code_from(path, file))?;
-        if document.text().len() as u64 > PYTHON_LIMIT_MB << 20 {
-            return Err(ReadError::TooLarge(PYTHON_LIMIT_MB));
-        }
+        Self::require_parsable_size(&document)?;
         Ok(document)
+    }
+
+    pub(crate) fn require_parsable_size(document: &Document) -> Result<(), ReadError> {
+        let is_too_large = document.text().len() as u64 > PYTHON_LIMIT_MB << 20;
+        if is_too_large { Err(ReadError::TooLarge(PYTHON_LIMIT_MB)) } else { Ok(()) }
     }
 
     /// Reads a stream as the file at `path` would be read.

@@ -12,8 +12,11 @@ use crate::check::{self, Input};
 use crate::lifecycle::stdlib;
 use crate::pins::normalize_name;
 use crate::resolve::{self, Library};
-use crate::source::{Document, ReadError};
+use crate::source::{Document, Files, ReadError};
 use crate::syntax::Tree;
+
+/// The stack for a thread that analyses. The checker recurses into nested code, up to its own limit.
+pub(crate) const ANALYSIS_STACK_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 pub(crate) struct FileReport {
@@ -55,6 +58,7 @@ impl Workspace {
         document: &Arc<Document>,
         work: impl FnOnce(&Scope, Input) -> T,
     ) -> Result<T, FileError> {
+        Files::require_parsable_size(document)?;
         let analysis = || {
             let scope = self.document_scope(document);
             let project = &Surroundings { workspace: self, scope: &scope };

@@ -1,9 +1,13 @@
 //! A finding as the fronts show it.
 
-use super::{Knowledge, Scope};
+use std::sync::Arc;
+
+use text_size::TextRange;
+
+use super::{FileError, Knowledge, Scope};
 use crate::check::{Finding, Rule, Severity};
 use crate::pins::{Doubt, Problem};
-use crate::source::Place;
+use crate::source::{Document, Place};
 
 #[derive(Clone)]
 pub(crate) struct Diagnostic {
@@ -15,6 +19,22 @@ pub(crate) struct Diagnostic {
     pub(crate) message: String,
     /// The pin that the finding rests on.
     pub(crate) pin: Option<Place>,
+}
+
+impl Diagnostic {
+    /// Says at the top of a file why it has no findings, where there is no summary to say so.
+    pub(crate) fn unchecked(document: &Arc<Document>, cause: &FileError) -> Self {
+        Self::about(
+            document.place(TextRange::default()),
+            Rule::NoData,
+            Severity::Information,
+            format!("this file is not checked: {cause}"),
+        )
+    }
+
+    fn about(place: Place, rule: Rule, severity: Severity, message: String) -> Self {
+        Self { place, rule, severity, library: None, symbol: None, message, pin: None }
+    }
 }
 
 /// Sorts by place, and drops repeats: many files report on the same pin.
@@ -29,14 +49,13 @@ pub(crate) fn sort_diagnostics(diagnostics: &mut Vec<Diagnostic>) {
 impl Scope {
     /// The mistakes in the pin files and the configuration.
     pub(crate) fn pin_diagnostics(&self) -> Vec<Diagnostic> {
-        let configuration = self.config.errors.iter().map(|error| Diagnostic {
-            place: error.place.clone(),
-            rule: Rule::InvalidPin,
-            severity: Severity::Error,
-            library: None,
-            symbol: None,
-            message: error.message.clone(),
-            pin: None,
+        let configuration = self.config.errors.iter().map(|error| {
+            Diagnostic::about(
+                error.place.clone(),
+                Rule::InvalidPin,
+                Severity::Error,
+                error.message.clone(),
+            )
         });
         let problems = self.project.problems.iter().filter_map(|problem| self.invalid_pin(problem));
         configuration.chain(problems).collect()
@@ -99,14 +118,7 @@ impl Scope {
         if ignored.split(',').any(|name| name.trim() == rule.name()) {
             return None;
         }
-        Some(Diagnostic {
-            place: place.clone(),
-            rule,
-            severity: self.config.severity(rule)?,
-            library: library.map(str::to_owned),
-            symbol: None,
-            message,
-            pin: None,
-        })
+        let plain = Diagnostic::about(place.clone(), rule, self.config.severity(rule)?, message);
+        Some(Diagnostic { library: library.map(str::to_owned), ..plain })
     }
 }

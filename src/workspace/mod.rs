@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use pep440_rs::Version;
 
-pub(crate) use analysis::{FileError, FileReport};
+pub(crate) use analysis::{ANALYSIS_STACK_BYTES, FileError, FileReport};
 pub(crate) use compat::{Bound, Compatibility, Fit};
 pub(crate) use diagnostic::{Diagnostic, sort_diagnostics};
 pub(crate) use discovery::{Found, is_code};
@@ -103,7 +103,9 @@ impl Workspace {
     }
 
     /// Takes the editor's open documents, and forgets what came from the paths that have changed.
-    pub(crate) fn update(&mut self, open: &[Arc<Document>], changed: &[PathBuf]) {
+    ///
+    /// Gives whether the findings in any other file may change.
+    pub(crate) fn update(&mut self, open: &[Arc<Document>], changed: &[PathBuf]) -> bool {
         let is_stale = changed.iter().any(|path| self.bears_on_scopes(path));
         if is_stale {
             (self.pin_files, self.scopes) = Default::default();
@@ -111,6 +113,11 @@ impl Workspace {
         self.pin_files = self.pin_files.with_unsaved(open.iter().cloned());
         self.sources = self.sources.with_unsaved(open.iter().cloned());
         changed.iter().for_each(|path| self.summaries.invalidate(path));
+        // A module that exists only in the editor may have come or gone.
+        is_stale
+            || changed
+                .iter()
+                .any(|path| self.sources.has_seen(path) || (is_code(path) && !path.exists()))
     }
 
     /// The paths that matter and have changed on disk since they were read.
@@ -125,9 +132,12 @@ impl Workspace {
 
     fn bears_on_scopes(&self, path: &Path) -> bool {
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or("");
+        let is_part_of_environment = name.ends_with("-info")
+            || name == "site-packages"
+            || pins::parse_python_version(name).is_some();
         self.pin_files.has_seen(path)
             || affects_scope(name)
-            || name.ends_with("-info")
+            || is_part_of_environment
             || path.parent().is_some_and(|folder| folder.ends_with("requirements"))
     }
 

@@ -1,0 +1,54 @@
+--- Files of the kinds that are not Python. The server hears only of those that can hold pins.
+---@type string[]
+local pin_file_patterns = {
+  "requirements.*%.txt$",
+  "requirements.*%.in$",
+  "constraints.*%.txt$",
+  "^pyproject%.toml$",
+  "^versicode%.toml$",
+  "^pylock.*%.toml$",
+  "^uv%.lock$",
+  "^poetry%.lock$",
+  "^pdm%.lock$",
+  "^pipfile$",
+  "^pipfile%.lock$",
+  "^setup%.cfg$",
+  "environment.*%.ya?ml$",
+  "conda.*%.ya?ml$",
+}
+
+---@param buffer integer
+---@return boolean
+local function is_wanted(buffer)
+  local filetype = vim.bo[buffer].filetype
+  if filetype == "python" or filetype == "requirements" then
+    return true
+  end
+  local path = vim.api.nvim_buf_get_name(buffer)
+  local name = vim.fs.basename(path):lower()
+  return vim.fs.basename(vim.fs.dirname(path)) == "requirements"
+    or vim.iter(pin_file_patterns):any(function(pattern)
+      return name:match(pattern) ~= nil
+    end)
+end
+
+---@type vim.lsp.Config
+return {
+  cmd = { "versicode", "server" },
+  filetypes = { "python", "requirements", "text", "toml", "json", "yaml", "cfg", "dosini" },
+  -- The server finds each file's project itself. One server has every buffer, so that an unsaved
+  -- pin reaches the code that it is for, in whichever folder that lies.
+  ---@param buffer integer
+  ---@param start fun(folder: string)
+  root_dir = function(buffer, start)
+    if is_wanted(buffer) then
+      start(vim.fn.getcwd())
+    end
+  end,
+  ---@param client vim.lsp.Client
+  ---@param config vim.lsp.ClientConfig
+  ---@return boolean
+  reuse_client = function(client, config)
+    return client.name == config.name and not client:is_stopped()
+  end,
+}

@@ -1,0 +1,100 @@
+//! Gets diagnostics to the editor, by push or by pull, and takes them back when they are gone.
+
+use std::collections::BTreeMap;
+
+use tower_lsp_server::gen_lsp_types::{Diagnostic, Uri};
+
+use super::documents::Documents;
+use super::handlers::Editor;
+
+type ByUri = BTreeMap<Uri, Vec<Diagnostic>>;
+
+#[derive(Default)]
+pub(super) struct Delivery {
+    /// What the last check of each open document found, in it and in pin files.
+    found: BTreeMap<Uri, ByUri>,
+    /// What the editor has for each document or cell, with the version that it is for.
+    pushed: BTreeMap<Uri, (Option<i32>, Vec<Diagnostic>)>,
+    pulled: ByUri,
+    /// Some editors pull for files but not for cells, and no capability says which do.
+    pulls_cells: bool,
+}
+
+impl Delivery {
+    pub(super) fn record(&mut self, owner: Uri, found: impl Iterator<Item = (Uri, Diagnostic)>) {
+        let mut by_uri = ByUri::new();
+        for (uri, diagnostic) in found {
+            by_uri.entry(uri).or_default().push(diagnostic);
+        }
+        self.found.insert(owner, by_uri);
+    }
+
+    pub(super) fn forget(&mut self, owner: &Uri) {
+        self.found.remove(owner);
+    }
+
+    pub(super) fn pull(&mut self, open: &Documents, uri: &Uri) -> Vec<Diagnostic> {
+        self.pulls_cells |= is_cell(open, uri);
+        let diagnostics = self.current(uri);
+        self.pulled.insert(uri.clone(), diagnostics.clone());
+        diagnostics
+    }
+
+    /// Pushes what has changed for these documents or cells.
+    pub(super) async fn push(&mut self, editor: &Editor, open: &Documents, uris: Vec<Uri>) {
+        for uri in uris {
+            let version = open.version(&uri);
+            let is_pulled =
+                editor.pulls && version.is_some() && (self.pulls_cells || !is_cell(open, &uri));
+            let diagnostics = if is_pulled { Vec::new() } else { self.current(&uri) };
+            // An open document also hears that it is clean. Any other only needs old marks cleared.
+            let now = (!diagnostics.is_empty() || (version.is_some() && !is_pulled))
+                .then(|| (version, diagnostics.clone()));
+            if self.pushed.get(&uri) != now.as_ref() {
+                match now {
+                    Some(now) => self.pushed.insert(uri.clone(), now),
+                    None => self.pushed.remove(&uri),
+                };
+                editor.client.publish_diagnostics(uri, diagnostics, version).await;
+            }
+        }
+    }
+
+    /// Brings the editor up to date everywhere, once every open document has been checked.
+    pub(super) async fn settle(&mut self, editor: &Editor, open: &Documents) {
+        let found = self.found.values().flat_map(BTreeMap::keys);
+        let mut uris: Vec<_> = found.chain(self.pushed.keys()).cloned().collect();
+        uris.extend(open.uris().flat_map(|uri| open.parts(uri)));
+        uris.sort();
+        uris.dedup();
+        self.push(editor, open, uris).await;
+
+        self.pulled.retain(|uri, _| open.version(uri).is_some());
+        let is_outdated = |(uri, answer): &(&Uri, &Vec<_>)| **answer != self.current(uri);
+        let outdated: Vec<_> =
+            self.pulled.iter().filter(is_outdated).map(|(uri, _)| uri.clone()).collect();
+        if editor.can_refresh && !outdated.is_empty() {
+            for uri in outdated {
+                self.pulled.insert(uri.clone(), self.current(&uri));
+            }
+            // The editor pulls before it answers, so the loop must not wait for the answer.
+            let client = editor.client.clone();
+            tokio::spawn(async move { client.workspace_diagnostic_refresh().await });
+        }
+    }
+
+    /// Several open documents may report the same thing on a pin file.
+    fn current(&self, uri: &Uri) -> Vec<Diagnostic> {
+        let reports = self.found.values().filter_map(|by_uri| by_uri.get(uri));
+        let mut all: Vec<_> = reports.flatten().cloned().collect();
+        all.sort_by_cached_key(|one| {
+            (one.range.start.line, one.range.start.character, format!("{:?}", one.message))
+        });
+        all.dedup();
+        all
+    }
+}
+
+fn is_cell(open: &Documents, uri: &Uri) -> bool {
+    open.owner(uri).is_some_and(|owner| owner != *uri)
+}

@@ -1,0 +1,194 @@
+//! The text of what is open in the editor.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use tower_lsp_server::gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change, Uri};
+
+use super::convert;
+use crate::source::{Columns, Document, Lines};
+
+pub(super) struct Documents {
+    pub(super) columns: Columns,
+    /// Where a buffer without a file is taken to lie.
+    untitled_folder: PathBuf,
+    /// Text documents and notebook cells.
+    buffers: BTreeMap<Uri, Buffer>,
+    /// Text documents and notebooks.
+    files: BTreeMap<Uri, File>,
+}
+
+struct Buffer {
+    /// With the editor's own line ends, since an edit may join a `\r` and a `\n`.
+    text: String,
+    version: i32,
+    is_python: bool,
+}
+
+struct File {
+    path: PathBuf,
+    /// `None` unless it is a notebook.
+    cells: Option<Vec<lsp::NotebookCell>>,
+    snapshot: OnceCell<Arc<Document>>,
+}
+
+impl Documents {
+    pub(super) fn new(columns: Columns, folder: Option<PathBuf>) -> Self {
+        // Without a workspace folder, such a buffer belongs to no project.
+        let untitled_folder = folder.unwrap_or_else(|| PathBuf::from("/"));
+        Self { columns, untitled_folder, buffers: BTreeMap::new(), files: BTreeMap::new() }
+    }
+
+    pub(super) fn open(&mut self, item: lsp::TextDocumentItem) {
+        self.add_file(item.uri.clone(), None);
+        self.add_buffer(item);
+    }
+
+    pub(super) fn open_notebook(
+        &mut self,
+        notebook: lsp::NotebookDocument,
+        cells: Vec<lsp::TextDocumentItem>,
+    ) {
+        self.add_file(notebook.uri, Some(notebook.cells));
+        cells.into_iter().for_each(|cell| self.add_buffer(cell));
+    }
+
+    pub(super) fn close(&mut self, uri: &Uri) {
+        for part in self.parts(uri) {
+            self.buffers.remove(&part);
+        }
+        self.files.remove(uri);
+    }
+
+    pub(super) fn edit(
+        &mut self,
+        document: &lsp::VersionedTextDocumentIdentifier,
+        changes: Vec<Change>,
+    ) {
+        let uri = &document.text_document_identifier.uri;
+        let Some(buffer) = self.buffers.get_mut(uri) else { return };
+        buffer.version = document.version;
+        for change in changes {
+            match change {
+                Change::TextDocumentContentChangeWholeDocument(whole) => buffer.text = whole.text,
+                Change::TextDocumentContentChangePartial(part) => {
+                    let lines = Lines::new(&*buffer.text);
+                    let offset =
+                        |at| usize::from(lines.offset(convert::position(at), self.columns));
+                    let (start, end) = (offset(part.range.start), offset(part.range.end));
+                    buffer.text.replace_range(start.min(end)..start.max(end), &part.text);
+                }
+            }
+        }
+        if let Some(file) = self.owner(uri).and_then(|owner| self.files.get_mut(&owner)) {
+            file.snapshot.take();
+        }
+    }
+
+    pub(super) fn edit_notebook(&mut self, uri: &Uri, changes: lsp::NotebookDocumentCellChanges) {
+        let Some(File { cells: Some(cells), snapshot, .. }) = self.files.get_mut(uri) else {
+            return;
+        };
+        snapshot.take();
+        let (mut opened, mut closed) = (None, None);
+        if let Some(structure) = changes.structure {
+            let start = cells.len().min(structure.array.start as usize);
+            let end = cells.len().min(start + structure.array.delete_count as usize);
+            cells.splice(start..end, structure.array.cells.unwrap_or_default());
+            (opened, closed) = (structure.did_open, structure.did_close);
+        }
+        for changed in changes.data.unwrap_or_default() {
+            if let Some(cell) = cells.iter_mut().find(|cell| cell.document == changed.document) {
+                *cell = changed;
+            }
+        }
+        // A moved cell may be both closed and opened, or neither.
+        for cell in closed.unwrap_or_default() {
+            self.buffers.remove(&cell.uri);
+        }
+        opened.into_iter().flatten().for_each(|cell| self.add_buffer(cell));
+        for text in changes.text_content.unwrap_or_default() {
+            self.edit(&text.document, text.changes);
+        }
+    }
+
+    /// The open text documents and notebooks.
+    pub(super) fn uris(&self) -> impl Iterator<Item = &Uri> {
+        self.files.keys()
+    }
+
+    /// The notebook that has this cell, or the open document itself.
+    pub(super) fn owner(&self, uri: &Uri) -> Option<Uri> {
+        let has_cell = |file: &File| file.cells.iter().flatten().any(|cell| cell.document == *uri);
+        let notebook = self.files.iter().find(|(_, file)| has_cell(file));
+        notebook.or(self.files.get_key_value(uri)).map(|(owner, _)| owner.clone())
+    }
+
+    /// What an open document's diagnostics are sent under: its cells, or itself.
+    pub(super) fn parts(&self, uri: &Uri) -> Vec<Uri> {
+        match self.files.get(uri).map(|file| &file.cells) {
+            Some(Some(cells)) => cells.iter().map(|cell| cell.document.clone()).collect(),
+            Some(None) => vec![uri.clone()],
+            None => Vec::new(),
+        }
+    }
+
+    pub(super) fn path(&self, uri: &Uri) -> Option<&Path> {
+        self.files.get(uri).map(|file| &*file.path)
+    }
+
+    pub(super) fn version(&self, uri: &Uri) -> Option<i32> {
+        self.buffers.get(uri).map(|buffer| buffer.version)
+    }
+
+    /// Whether an open document is a notebook or Python source, rather than a pin file.
+    pub(super) fn is_code(&self, uri: &Uri) -> bool {
+        let is_notebook = self.files.get(uri).is_some_and(|file| file.cells.is_some());
+        is_notebook || self.buffers.get(uri).is_some_and(|buffer| buffer.is_python)
+    }
+
+    pub(super) fn snapshot(&self, uri: &Uri) -> Option<Arc<Document>> {
+        let File { path, cells, snapshot } = self.files.get(uri)?;
+        let code = |(number, cell): (usize, &lsp::NotebookCell)| {
+            let is_code = cell.kind == lsp::NotebookCellKind::Code;
+            let buffer =
+                self.buffers.get(&cell.document).filter(|buffer| is_code && buffer.is_python)?;
+            Some((number, &*buffer.text))
+        };
+        let build = || match cells {
+            Some(cells) => Document::from_cells(path, (1..).zip(cells).filter_map(code)),
+            None => Document::new(path, self.buffers.get(uri).map_or("", |buffer| &buffer.text)),
+        };
+        Some(snapshot.get_or_init(build).clone())
+    }
+
+    /// An open document keeps the editor's spelling of its URI, which may not be ours.
+    pub(super) fn uri_of(&self, path: &Path, cell: Option<usize>) -> Option<Uri> {
+        match (self.files.iter().find(|(_, file)| file.path == path), cell) {
+            (Some((_, file)), Some(cell)) => {
+                Some(file.cells.as_ref()?.get(cell - 1)?.document.clone())
+            }
+            (Some((uri, _)), None) => Some(uri.clone()),
+            (None, _) => Uri::from_file_path(path).ok(),
+        }
+    }
+
+    fn add_file(&mut self, uri: Uri, cells: Option<Vec<lsp::NotebookCell>>) {
+        let path = convert::path(&uri)
+            .filter(|path| path.file_name().is_some() && !uri.path().ends_with('/'));
+        let path = path.unwrap_or_else(|| {
+            self.untitled_folder
+                .join(utf8_percent_encode(uri.as_str(), NON_ALPHANUMERIC).to_string())
+        });
+        self.files.insert(uri, File { path, cells, snapshot: OnceCell::new() });
+    }
+
+    fn add_buffer(&mut self, item: lsp::TextDocumentItem) {
+        let is_python = item.language_id == lsp::LanguageKind::Python
+            || [".py", ".pyi"].iter().any(|ending| item.uri.path().ends_with(ending));
+        self.buffers.insert(item.uri, Buffer { text: item.text, version: item.version, is_python });
+    }
+}
