@@ -133,6 +133,14 @@ pub(super) fn parse_marker(text: &str) -> Result<MarkerTree, String> {
         let limits = format!("{MARKER_LIMIT} characters or {BRACKET_LIMIT} brackets");
         return Err(format!("the marker is past the limit of {limits}; shorten it"));
     }
+    // pep508_rs panics on this while it holds a lock that every later marker needs.
+    let is_on_version = |at| {
+        let key: &str = text[..at].trim_end();
+        key.ends_with("_version") && !key.ends_with("platform_version")
+    };
+    if !text.match_indices("~=").all(|(at, _)| is_on_version(at)) {
+        return Err("in a marker, `~=` works only on a version of Python; use `==`".to_owned());
+    }
     text.parse::<MarkerTree>().map_err(|error| format!("the marker is invalid: {}", error.message))
 }
 

@@ -1,0 +1,6 @@
+//! Tests that run the real binary. They are one crate, since each crate costs a link.
+
+mod check;
+mod editor;
+mod project;
+mod server;
