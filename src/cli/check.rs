@@ -76,6 +76,6 @@ fn summarize(analysed: &Analysed<FileReport>, diagnostics: &[Diagnostic]) {
         by_reason.entry(reason).or_default().insert(name.as_str());
     }
     for (reason, names) in by_reason {
-        note(format_args!("Not checked ({reason}): {}", Vec::from_iter(names).join(", ")));
+        note(format_args!("{reason}: {}", Vec::from_iter(names).join(", ")));
     }
 }

@@ -81,9 +81,11 @@ impl Project {
         let top = workspace.or(root.as_deref());
         let mut own_folders = in_repository(files, start);
         own_folders.retain(|folder| top.is_none_or(|top| folder.starts_with(top)));
-        let environment = (own_folders.iter())
-            .find_map(|folder| Environment::in_folder(files, folder))
-            .or_else(|| Environment::activated(files));
+        let own = || own_folders.iter().find_map(|folder| Environment::in_folder(files, folder));
+        let activated = || Environment::activated(files);
+        // Without a project, an environment in some folder above may be anyone's.
+        let environment =
+            if top.is_some() { own().or_else(activated) } else { activated().or_else(own) };
 
         let required = folders.iter().flat_map(|(_, folder)| &folder.requires_python);
         let required = required

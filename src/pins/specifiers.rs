@@ -24,7 +24,7 @@ pub(crate) fn lowest_version(specifiers: &VersionSpecifiers) -> Option<&Version>
 }
 
 /// What both allow; `None` if no version fits both.
-pub(super) fn intersection(
+pub(crate) fn intersection(
     first: &VersionSpecifiers,
     second: &VersionSpecifiers,
 ) -> Option<VersionSpecifiers> {

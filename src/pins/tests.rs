@@ -178,6 +178,14 @@ fn extras_add_to_a_manifest_and_may_exclude_each_other() {
 }
 
 #[test]
+fn a_half_typed_version_is_no_pin() {
+    expect(
+        &[("pyproject.toml", "[project]\ndependencies = ['a==1', 'b==1")],
+        "a==1 !pyproject.toml:2",
+    );
+}
+
+#[test]
 fn setup_files_give_their_literals() {
     let script = "from setuptools import setup\nA = ['a==1']\nB = B + A\n\
         more = dict(extras_require={':python_version<\"3\"': ['c'], 'x': 'd'})\n\

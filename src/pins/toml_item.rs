@@ -62,8 +62,10 @@ impl<'t> TomlItem<'t> {
         self.value.is_some_and(|value| value.get_ref().is_table())
     }
 
+    /// A string. One that lacks its closing quote may lack more, such as the end of a version.
     pub(crate) fn text(self) -> Option<&'t str> {
-        self.value?.get_ref().as_str()
+        let is_closed = self.document.text().get(self.value?.span())?.ends_with(['"', '\'']);
+        self.value?.get_ref().as_str().filter(|_| is_closed)
     }
 
     /// The keys and values of a table.

@@ -8,7 +8,7 @@ use text_size::{TextRange, TextSize};
 use super::range_within;
 
 /// Cell magics whose body runs as Python in the notebook's own scope.
-const PYTHON_CELLS: [&str; 7] = ["time", "timeit", "capture", "prun", "debug", "memit", "px"];
+const PYTHON_CELLS: [&str; 6] = ["time", "timeit", "capture", "prun", "debug", "memit"];
 const SHELL_CELLS: [&str; 4] = ["bash", "sh", "shell", "system"];
 
 /// A magic or shell line, perhaps assigned to names. The common magics also work without `%`.
@@ -64,16 +64,16 @@ pub(super) fn clean_cell(cell: &str, cleaned: &mut Cleaned) {
             && !["for", "while", "with", "if"].contains(&word.as_str())
         {
             let (magic, statement) = line.split_at(indent.len() + word.start());
-            cleaned.push_blanked(magic, &format!("{indent}_;"));
+            cleaned.push_blanked(magic, &format!("{indent}0;"));
             cleaned.code.push_str(statement);
             nesting.scan(statement);
         } else if let Some(command) = command.filter(|_| !ends_inside_string(content)) {
             line = continued_line(rest);
             let from = indent.len() + command.name("rest").map_or(0, |rest| rest.start());
             cleaned.commands.push(range_within(cell, line[from..].trim()) + start);
-            // An unknown name stands in, so that a block keeps its body and targets are rebound.
+            // A number stands in, so that a block keeps its body and targets are rebound.
             let targets = command.name("targets").map_or("", |targets| targets.as_str());
-            cleaned.push_blanked(line, &format!("{indent}{targets}_"));
+            cleaned.push_blanked(line, &format!("{indent}{targets}0"));
         } else {
             cleaned.code.push_str(line);
             nesting.scan(line);
@@ -151,14 +151,14 @@ mod tests {
 
     #[test]
     fn magics_leave_a_statement_behind() {
-        assert_eq!(code("if a:\n  !echo 'é \\\n more\nb"), "if a:\n  _\n\nb");
-        assert_eq!(code("files = !ls\nnp.sum??\npip install x"), "files = _\n_\n_");
-        assert_eq!(code("%time a = f(\n% 2)\n%timeit -n 3 f()"), "_;    a = f(\n% 2)\n_");
+        assert_eq!(code("if a:\n  !echo 'é \\\n more\nb"), "if a:\n  0\n\nb");
+        assert_eq!(code("files = !ls\nnp.sum??\npip install x"), "files = 0\n0\n0");
+        assert_eq!(code("%time a = f(\n% 2)\n%timeit -n 3 f()"), "0;    a = f(\n% 2)\n0");
     }
 
     #[test]
     fn only_python_cells_keep_their_body() {
-        assert_eq!(code("%%time\nf()"), "_\nf()");
+        assert_eq!(code("%%time\nf()"), "0\nf()");
         assert_eq!(code("%%sql\nselect 1"), "\n");
     }
 

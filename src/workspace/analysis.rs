@@ -9,7 +9,7 @@ use pep440_rs::Version;
 use super::modules::Modules;
 use super::{Diagnostic, Knowledge, Scope, Workspace, is_code};
 use crate::check::{self, Input};
-use crate::lifecycle::stdlib;
+use crate::lifecycle::{Release, stdlib};
 use crate::pins::normalize_name;
 use crate::resolve::{self, Library};
 use crate::source::{Document, Files, ReadError};
@@ -22,7 +22,7 @@ pub(crate) const ANALYSIS_STACK_BYTES: usize = 64 << 20;
 pub(crate) struct FileReport {
     /// The findings in the file, and `no-data` on the pins of what it imports.
     pub(crate) diagnostics: Vec<Diagnostic>,
-    /// The imported names that were not fully checked, each with the reason.
+    /// The imported names that were not fully checked, each with a heading that says why.
     pub(crate) unchecked: Vec<(String, &'static str)>,
 }
 
@@ -74,15 +74,15 @@ impl Workspace {
             scope.project.pins.contains_key(name) || scope.libraries.choice(name).is_some()
         };
         let Some(library) = provider.filter(is_present) else {
-            return report.unchecked.push((import_name, "no pin found"));
+            return report.unchecked.push((import_name, "Not checked (no pin found)"));
         };
         let knowledge = scope.libraries.knowledge(&library);
         report.diagnostics.extend(scope.no_data(&library, knowledge));
         let reason = match knowledge {
             Knowledge::Exact | Knowledge::Series => return,
-            Knowledge::Partial => "only partly known",
-            Knowledge::None => "no data",
-            Knowledge::Undecided(_) => "release unclear",
+            Knowledge::Partial => "Partly checked (release not read)",
+            Knowledge::None => "Not checked (no data)",
+            Knowledge::Undecided(_) => "Not checked (release unclear)",
         };
         report.unchecked.push((import_name, reason));
     }
@@ -101,7 +101,11 @@ impl Surroundings<'_> {
 
 impl resolve::Project for Surroundings<'_> {
     fn library(&self, import_name: &str) -> Option<Arc<Library>> {
-        self.scope.libraries.library(&self.provider(import_name)?)
+        let library = self.scope.libraries.library(&self.provider(import_name)?)?;
+        // An installation lists a shared namespace as its own, but the history knows better.
+        let gives = |release: &Release| release.import_names.iter().any(|name| name == import_name);
+        let is_given = library.history.releases().any(gives);
+        is_given.then_some(library)
     }
 
     fn distribution(&self, name: &str) -> Option<Arc<Library>> {

@@ -8,9 +8,12 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::{Workspace, affects_scope};
 
-/// Folders of other people's code or of build results. Hidden ones are skipped too.
-const FOREIGN_FOLDERS: [&str; 6] =
-    ["site-packages", "dist-packages", "node_modules", "__pypackages__", "__pycache__", "_build"];
+/// Folders of installed libraries.
+const LIBRARY_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "__pypackages__"];
+
+/// Folders that tools fill with copies and caches.
+const TOOL_FOLDERS: &str = ".cache .direnv .eggs .git .hg .ipynb_checkpoints .mypy_cache .nox .pixi \
+    .pytest_cache .ruff_cache .svn .tox .venv __pycache__ _build node_modules";
 
 #[derive(Default)]
 pub(crate) struct Found {
@@ -52,14 +55,14 @@ impl Workspace {
 
     /// Whether a file is excluded or belongs to an installed library.
     pub(crate) fn is_foreign(&self, file: &Path) -> bool {
-        file.ancestors().any(has_foreign_name) || self.excludes(file, false)
+        file.ancestors().any(holds_libraries) || self.excludes(file, false)
     }
 
     fn search(&self, folder: &Path, found: &mut Found) {
         // Outside a repository, only the ignore files in the searched tree count.
         let is_in_repository = folder.ancestors().any(|above| above.join(".git").exists());
         let mut walk = WalkBuilder::new(folder);
-        walk.require_git(is_in_repository).parents(is_in_repository);
+        walk.hidden(false).require_git(is_in_repository).parents(is_in_repository);
         let found = Mutex::new(found);
         let lock = || found.lock().unwrap_or_else(PoisonError::into_inner);
         let visit = |entry: Result<DirEntry, ignore::Error>| {
@@ -73,9 +76,7 @@ impl Workspace {
             let path = entry.path();
             // Links to folders are not followed, so there are no loops.
             if entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                let is_environment =
-                    ["pyvenv.cfg", "conda-meta"].iter().any(|m| path.join(m).exists());
-                if has_foreign_name(path) || is_environment || self.excludes(path, true) {
+                if is_made_by_tool(path) || self.excludes(path, true) {
                     return WalkState::Skip;
                 }
             } else if (is_code(path) || is_pin_file(path))
@@ -95,10 +96,16 @@ impl Workspace {
     }
 }
 
-fn has_foreign_name(path: &Path) -> bool {
-    FOREIGN_FOLDERS.iter().any(|name| path.ends_with(name))
+fn holds_libraries(path: &Path) -> bool {
+    LIBRARY_FOLDERS.iter().any(|name| path.ends_with(name))
 }
 
 fn is_pin_file(path: &Path) -> bool {
     path.file_name().and_then(|name| name.to_str()).is_some_and(affects_scope)
+}
+
+fn is_made_by_tool(folder: &Path) -> bool {
+    holds_libraries(folder)
+        || TOOL_FOLDERS.split(' ').any(|name| folder.ends_with(name))
+        || ["pyvenv.cfg", "conda-meta"].iter().any(|mark| folder.join(mark).exists())
 }

@@ -8,8 +8,8 @@ use pep440_rs::{Version, VersionSpecifiers};
 use super::histories::Histories;
 use super::memo::Memo;
 use super::release::{Choice, Knowledge};
-use crate::lifecycle::{Coverage, History};
-use crate::pins::{Installed, Project, Requirement, normalize_name, union};
+use crate::lifecycle::{Coverage, History, Release};
+use crate::pins::{Installed, Project, Requirement, intersection, normalize_name, union};
 use crate::resolve::{self, Library};
 use crate::source::Files;
 
@@ -93,11 +93,7 @@ impl Libraries {
             let installed =
                 || self.installed_providers.get_or_init(|| self.providers_on_disk(files));
             let Some(all) = known.get(import_name).or_else(|| installed().get(import_name)) else {
-                // Without any record of a distribution, its name is the best guess.
-                let namesake = normalize_name(import_name);
-                let is_unknown = self.histories.get(&namesake).is_none();
-                return (is_unknown && self.project.pins.contains_key(&namesake))
-                    .then_some(namesake);
+                return self.guess_provider(import_name);
             };
             let standing =
                 |name: &str| (self.project.pins.contains_key(name), self.choice(name).is_some());
@@ -107,6 +103,18 @@ impl Libraries {
             let version = |name: &str| self.choice(name).map(|choice| &choice.version);
             let first = rivals.next()?;
             rivals.all(|rival| version(rival) == version(first)).then(|| first.clone())
+        })
+    }
+
+    /// A pin with no history and no installation has only its name to go by. The guess decides
+    /// nothing but where `no-data` is shown.
+    fn guess_provider(&self, import_name: &str) -> Option<String> {
+        let name = normalize_name(import_name);
+        let affixes =
+            [("", ""), ("python-", ""), ("py", ""), ("", "-python"), ("", "-py"), ("", "-binary")];
+        let mut guesses = affixes.iter().map(|(before, after)| format!("{before}{name}{after}"));
+        guesses.find(|guess| {
+            self.project.pins.contains_key(guess) && self.histories.get(guess).is_none()
         })
     }
 
@@ -161,7 +169,14 @@ impl Libraries {
             });
             for (name, pin, history) in open {
                 let demands = resolution.demands.get(name).map_or(&[][..], Vec::as_slice);
-                let choice = Choice::newest(pin, &history, python, demands);
+                let suits_other_pins = |release: &Release| {
+                    self.requirements(&release.requires).all(|needed| {
+                        pins.get(&needed.name).is_none_or(|pin| {
+                            intersection(&pin.specifier, &needed.specifier).is_some()
+                        })
+                    })
+                };
+                let choice = Choice::newest(pin, &history, python, suits_other_pins, demands);
                 self.choose(&mut resolution, name, choice);
             }
             resolution

@@ -28,6 +28,7 @@ impl Choice {
         pin: &Pin,
         history: &History,
         python: &Python,
+        suits_other_pins: impl Fn(&Release) -> bool,
         demands: &[VersionSpecifiers],
     ) -> Option<Self> {
         let mut candidates: Vec<&Release> =
@@ -42,6 +43,7 @@ impl Choice {
         prefer(&|release| !release.version.any_prerelease());
         limits().for_each(|limit| prefer(&|release| limit.contains(&release.version)));
         prefer(&|release| python.can_install(release.requires_python.as_deref()));
+        prefer(&suits_other_pins);
         let mut exact = limits().filter_map(exact_version);
         if let Some(version) = exact.find(|version| pin.specifier.contains(version)) {
             return Some(Self { version: version.clone(), reason: "required" });

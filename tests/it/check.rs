@@ -71,7 +71,7 @@ fn other_peoples_code_is_skipped_unless_it_is_named() {
         (".gitignore", "built.py"),
         ("tools/pyvenv.cfg", ""),
     ]);
-    for name in ["a.py", "built.py", "old/b.py", "tools/c.py", ".hidden/d.py"] {
+    for name in ["a.py", "built.py", "old/b.py", "tools/c.py", ".tox/d.py"] {
         project.write(name, OLD);
     }
     #[cfg(unix)]
@@ -118,6 +118,14 @@ fn a_range_is_judged_at_the_release_that_would_run() {
     assert_eq!(project.findings("check --pin numpy>=2"), NOTHING);
     project.write("requirements.txt", "");
     assert_eq!(project.findings("check"), too_new);
+}
+
+#[test]
+fn a_range_gives_way_to_the_pins_of_what_it_needs() {
+    let code = ("a.py", "import pandas\npandas.DataFrame.append");
+    let project = Project::new(&[("requirements.txt", "pandas"), code]);
+    assert_eq!(project.findings("check"), ["a.py:2 removed"]);
+    assert_eq!(project.findings("check --pin numpy==1.19.5"), ["a.py:2 deprecated"]);
 }
 
 #[test]

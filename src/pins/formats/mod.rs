@@ -117,6 +117,11 @@ impl<'f> Reader<'f> {
                 Some(text) => entries.extend(self.entry(text, item.place())),
                 // Every group counts anyway, so one that includes another adds nothing.
                 None if item.get("include-group").exists() => {}
+                // After a syntax error, what is left of a value is no mistake of its own.
+                None if self.problems.last().is_some_and(|last| {
+                    last.place.path() == item.place().path()
+                        && last.place.line() == item.place().line()
+                }) => {}
                 None => {
                     self.report(item.place(), "write a list of strings, as in `[\"name==1.2\"]`")
                 }
