@@ -65,7 +65,8 @@ impl LanguageServer for Handlers {
             process: process.filter(|process| process.exists()),
         }));
         let pull = json!({
-            "identifier": "versicode", "interFileDependencies": true, "workspaceDiagnostics": false,
+            "identifier": "versicode", "interFileDependencies": true,
+            "workspaceDiagnostics": false,
         });
         let result = json!({
             "serverInfo": {"name": "versicode", "version": env!("CARGO_PKG_VERSION")},

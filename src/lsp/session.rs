@@ -65,7 +65,8 @@ pub(super) async fn run(mut inbox: mpsc::UnboundedReceiver<Event>, jobs: Sender<
                 if session.editor.process.as_ref().is_some_and(|process| !process.exists()) {
                     return;
                 }
-                session.should_look_at_disk |= !session.is_working && session.open.uris().next().is_some();
+                let has_documents = session.open.uris().next().is_some();
+                session.should_look_at_disk |= has_documents && !session.is_working;
             }
         }
         // A burst of edits is checked once.

@@ -15,7 +15,7 @@ use crate::resolve::{self, Library};
 use crate::source::{Document, Files, ReadError};
 use crate::syntax::Tree;
 
-/// The stack for a thread that analyses. The checker recurses into nested code, up to its own limit.
+/// The stack for a thread that analyses. The checker recurses into nested code, up to a limit.
 pub(crate) const ANALYSIS_STACK_BYTES: usize = 64 << 20;
 
 #[derive(Default)]

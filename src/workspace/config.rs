@@ -79,7 +79,8 @@ impl Config {
                 config.errors.push(problem);
             }
         }
-        // Errors that follow from broken syntax would mislead. In pyproject.toml it is `invalid-pin`.
+        // Errors that follow from broken syntax would mislead. A broken pyproject.toml is
+        // reported as a pin file.
         if let Some(error) = &toml.error {
             config.errors = is_own.then(|| error.clone()).into_iter().collect();
         }

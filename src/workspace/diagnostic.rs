@@ -77,7 +77,8 @@ impl Scope {
                 return None;
             }
             Knowledge::Partial => format!(
-                "{release} is only partly known, so some mistakes are missed; run `versicode db sync`"
+                "{release} is only partly known, so some mistakes are missed; \
+                 run `versicode db sync`"
             ),
             Knowledge::None => {
                 format!(
@@ -90,7 +91,8 @@ impl Scope {
             ),
             Knowledge::Undecided(Doubt::Differs) => format!(
                 "{library} is not checked, since the pin files name different releases; \
-                 install one in the project's environment, or choose a file with the `requirements` setting"
+                 install one in the project's environment, \
+                 or choose a file with the `requirements` setting"
             ),
         };
         self.on_pin(Rule::NoData, pin.place.as_ref()?, Some(library), message)

@@ -12,8 +12,8 @@ use super::{Workspace, affects_scope};
 const LIBRARY_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "__pypackages__"];
 
 /// Folders that tools fill with copies and caches.
-const TOOL_FOLDERS: &str = ".cache .direnv .eggs .git .hg .ipynb_checkpoints .mypy_cache .nox .pixi \
-    .pytest_cache .ruff_cache .svn .tox .venv __pycache__ _build node_modules";
+const TOOL_FOLDERS: &str = ".cache .direnv .eggs .git .hg .ipynb_checkpoints .mypy_cache .nox \
+    .pixi .pytest_cache .ruff_cache .svn .tox .venv __pycache__ _build node_modules";
 
 #[derive(Default)]
 pub(crate) struct Found {

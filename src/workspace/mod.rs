@@ -1,4 +1,4 @@
-//! The files on disk and in the editor, joined to the analysis. Both fronts get their findings here.
+//! The files on disk and in the editor, joined to the analysis. Both fronts use this.
 
 mod analysis;
 mod compat;

@@ -41,7 +41,7 @@ impl Modules<'_> {
         if is_taken(top) {
             return None;
         }
-        // Nothing else has the name, so the project must reach it in a way that is not written down.
+        // Nothing else has the name, so the project must reach it in some unwritten way.
         let nearby = folder.ancestors().take_while(|f| f.starts_with(self.root.unwrap_or(folder)));
         let mut roots = search.iter().map(PathBuf::as_path).chain(nearby);
         roots.find_map(|root| self.descend(self.child(root, top)?, names.clone()))

@@ -187,10 +187,15 @@ fn notebook_cells_can_be_edited_moved_and_deleted() {
     editor.notify("notebookDocument/didOpen", opened);
     editor.expect(second, REMOVED);
     let change = |editor: &mut Editor, cells| {
-        let params = json!({"notebookDocument": {"uri": notebook, "version": 1}, "change": {"cells": cells}});
+        let params = json!({
+            "notebookDocument": {"uri": notebook, "version": 1}, "change": {"cells": cells},
+        });
         editor.notify("notebookDocument/didChange", params);
     };
-    let splice = |start, count, cells| json!({"structure": {"array": {"start": start, "deleteCount": count, "cells": cells}}});
+    let splice = |start, count, cells| {
+        let array = json!({"start": start, "deleteCount": count, "cells": cells});
+        json!({"structure": {"array": array}})
+    };
 
     let changes = [edit((0, 20), (0, 26), "1.23.5")];
     change(

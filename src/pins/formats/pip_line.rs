@@ -44,7 +44,7 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) enum Line {
     Requirement(Requirement),
-    /// `-r` or `-c`. A constraint counts as a pin, since it holds whenever the library is installed.
+    /// `-r` or `-c`. A constraint counts as a pin, since it holds for whatever is installed.
     Include(String),
     /// Nothing that names a library.
     Other,
