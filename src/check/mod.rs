@@ -1,7 +1,13 @@
 //! References, histories and pins together give findings.
 
+mod advice;
+mod boundary;
+mod explanation;
 mod finding;
+mod ranges;
 mod spelling;
+mod suppressions;
+mod survey;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,7 +15,8 @@ use std::path::Path;
 pub(crate) use finding::{Finding, Rule, Severity};
 pub(crate) use spelling::closest;
 
-use crate::resolve::{Project, Summaries};
+use self::suppressions::Suppressions;
+use crate::resolve::{Context, Evaluator, Project, Summaries, World};
 use crate::syntax::Tree;
 
 /// One file in its project. Any number of threads may share the summaries.
@@ -32,8 +39,16 @@ pub(crate) struct Report {
     pub(crate) imports: BTreeSet<String>,
 }
 
-pub(crate) fn check_file(_input: Input) -> Report {
-    Report::default()
+pub(crate) fn check_file(input: Input) -> Report {
+    let context = Context::new(input.path, input.tree, input.project, input.summaries);
+    let world = World::pinned(&context);
+    let mut evaluator = Evaluator::new(&world);
+    let imports = evaluator.third_party_imports();
+    let mut findings = survey::at_pins(&mut evaluator, &world);
+    findings.extend(ranges::outside_range(&mut evaluator, &world, &findings));
+    let mut findings = Suppressions::read(input.tree).apply(findings);
+    findings.sort_by_key(|finding| (finding.range.start(), finding.range.end(), finding.rule));
+    Report { findings, imports }
 }
 
 /// For each release in the history of the library with this import name, oldest first, the errors
@@ -41,6 +56,16 @@ pub(crate) fn check_file(_input: Input) -> Report {
 ///
 /// Guards and suppression comments count, and code that fits no release sets no bound. The project
 /// must give the library some pin, which is ignored; other libraries stay at theirs.
-pub(crate) fn obstacles_by_release(_input: Input, _import_name: &str) -> Vec<Vec<Finding>> {
-    Vec::new()
+pub(crate) fn obstacles_by_release(input: Input, import_name: &str) -> Vec<Vec<Finding>> {
+    let context = Context::new(input.path, input.tree, input.project, input.summaries);
+    let Some(library) = context.library_named(import_name) else { return Vec::new() };
+    let suppressions = Suppressions::read(input.tree);
+    let uses: Vec<_> = context.uses().collect();
+    let obstacles = |release| {
+        let world = World::at(&context, library.id, release);
+        let changes = ranges::breaking_changes(&world, library.id, &uses, |_| true);
+        let findings = changes.into_iter().map(|change| change.into_finding(&context, ""));
+        findings.filter(|finding| !suppressions.covers(finding)).collect()
+    };
+    (0..library.history().releases().len()).map(obstacles).collect()
 }

@@ -1,7 +1,27 @@
 //! Scopes, types and guards: from code to references into libraries.
+//!
+//! `lower` turns a file into a [`summary`] that depends on no release. `infer` evaluates summaries
+//! in a [`World`], which is one release of each library, and says which uses have a [`Problem`].
 
+mod access;
+mod arguments;
+mod binding;
+mod context;
+mod failure;
+mod idioms;
+mod infer;
+mod lower;
+mod problem;
 mod project;
 mod summaries;
+mod summary;
+mod world;
 
+pub(crate) use access::{Access, Owner};
+pub(crate) use context::{Context, LibraryId};
+pub(crate) use infer::Evaluator;
+pub(crate) use problem::{Aspect, Problem, State};
 pub(crate) use project::{Library, Pin, Project};
 pub(crate) use summaries::Summaries;
+pub(crate) use summary::UseId;
+pub(crate) use world::World;

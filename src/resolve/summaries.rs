@@ -1,15 +1,21 @@
 //! The lowered forms of the project's modules, shared between threads.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
+
+use super::Project;
+use super::lower::lower;
+use super::summary::Summary;
+
+type Slots = FxHashMap<Arc<Path>, Arc<OnceLock<Arc<Summary>>>>;
 
 /// What is known of the modules that checked files import. A summary depends on its module's text
 /// alone, so a change of pins or of another file leaves it valid.
 #[derive(Default)]
 pub(crate) struct Summaries {
-    modules: Mutex<FxHashMap<Arc<Path>, ()>>,
+    modules: Mutex<Slots>,
 }
 
 impl Summaries {
@@ -18,7 +24,18 @@ impl Summaries {
         self.lock().remove(module);
     }
 
-    fn lock(&self) -> MutexGuard<'_, FxHashMap<Arc<Path>, ()>> {
+    pub(super) fn get(&self, module: &Arc<Path>, project: &dyn Project) -> Arc<Summary> {
+        // The slot is filled outside the lock, so that other modules can be read meanwhile.
+        let slot = self.lock().entry(module.clone()).or_default().clone();
+        let read = || project.parse_module(module).map(|tree| lower(&tree, is_stub(module)));
+        slot.get_or_init(|| Arc::new(read().unwrap_or_default())).clone()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Slots> {
         self.modules.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+pub(super) fn is_stub(module: &Path) -> bool {
+    module.extension().is_some_and(|ending| ending == "pyi")
 }

@@ -39,6 +39,10 @@ impl Tree {
         Self { text, tree }
     }
 
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     pub(crate) fn root(&self) -> Node<'_> {
         Node { raw: self.tree.root_node(), source: &self.text }
     }
@@ -67,6 +71,23 @@ impl<'t> Node<'t> {
     pub(crate) fn range(self) -> TextRange {
         let offset = |byte: usize| TextSize::new(byte as u32);
         TextRange::new(offset(self.raw.start_byte()), offset(self.raw.end_byte()))
+    }
+
+    /// The line on which it starts, and the bytes before it on that line, both counted from 0.
+    pub(crate) fn start(self) -> (usize, usize) {
+        let point = self.raw.start_position();
+        (point.row, point.column)
+    }
+
+    /// Whether only indentation stands before it on its line.
+    pub(crate) fn starts_line(self) -> bool {
+        let before = self.source.get(..self.raw.start_byte()).unwrap_or("");
+        before.trim_end_matches([' ', '\t']).ends_with('\n')
+    }
+
+    /// Whether it is, or holds, a syntax error.
+    pub(crate) fn has_error(self) -> bool {
+        self.raw.has_error()
     }
 
     pub(crate) fn field(self, name: &str) -> Option<Self> {

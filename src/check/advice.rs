@@ -1,0 +1,119 @@
+//! The way out of a finding. Whatever it names exists in the release that the code is judged at.
+
+use super::explanation::Timeline;
+use super::{Rule, closest};
+use crate::lifecycle::{ApiPath, Found, Status, Symbols, stdlib};
+use crate::resolve::{Access, Aspect, Owner, Problem, State, World};
+
+pub(super) fn way_out(
+    problem: &Problem,
+    world: &World,
+    timeline: &Timeline,
+    rule: Rule,
+) -> Option<String> {
+    // The library's advice is often only in the releases that still warned.
+    let (earlier, later) = timeline.states.split_at(timeline.here);
+    let states = [&problem.state].into_iter().chain(earlier.iter().rev()).chain(later);
+    let mut recommended =
+        states.filter_map(State::replacement).filter(|_| rule != Rule::NotYetAdded);
+    let replacement = match &problem.aspect {
+        Aspect::Name | Aspect::Call => {
+            recommended.find_map(|name| resolved(name, &problem.access, world))
+        }
+        Aspect::Parameter(old) => recommended.find_map(|name| {
+            let is_keyword = name != &**old && problem.keywords(world).contains(&name);
+            if is_keyword { Some(name.to_owned()) } else { resolved(name, &problem.access, world) }
+        }),
+        Aspect::Value(parameter, _) => recommended
+            .find(|text| problem.accepts(world, parameter, text))
+            .map(|text| format!("{text:?}")),
+        Aspect::Positional => return by_keyword(problem, world, timeline),
+        Aspect::Omitted(_) | Aspect::Repeated(_) => None,
+    };
+    match replacement {
+        Some(name) => Some(format!("use `{name}`")),
+        None if rule == Rule::UnknownApi => {
+            Some(format!("did you mean `{}`?", respelled(problem, world)?))
+        }
+        None => None,
+    }
+}
+
+/// A name as a library's message spells it, in full, if it exists and isn't deprecated itself.
+fn resolved(name: &str, access: &Access, world: &World) -> Option<String> {
+    let name = name.trim_start_matches('.').trim_end_matches("()");
+    let is_good = |found: Found| *found.status == Status::Present;
+    let owner = access.owner_name(world);
+    let (qualifier, last) = name.rsplit_once('.').unwrap_or(("", name));
+    let class = owner.rsplit('.').next().unwrap_or_default();
+    if let Owner::Members { .. } = access.owner
+        && (qualifier.is_empty() || qualifier == class || qualifier == owner)
+        && last != &*access.name
+        && (Access { name: last.into(), ..access.clone() })
+            .look_up(world)
+            .found()
+            .is_some_and(is_good)
+    {
+        return Some(format!("{class}.{last}"));
+    }
+    let package = owner.split('.').next().unwrap_or_default();
+    // Messages use abbreviations such as `np.`, which stand for the package.
+    let unabbreviated =
+        name.split_once('.').filter(|(first, _)| first.len() <= 3).map(|(_, rest)| rest);
+    let spellings =
+        [Some(name.to_owned()), Some(format!("{owner}.{name}")), Some(format!("{package}.{name}"))];
+    let mut spellings = spellings
+        .into_iter()
+        .chain([unabbreviated.map(|rest| format!("{package}.{rest}"))])
+        .flatten();
+    if stdlib::is_builtin(name) && name == &*access.name {
+        return Some(name.to_owned());
+    }
+    let own = format!("{owner}.{}", access.name);
+    let in_library = spellings
+        .find(|dotted| *dotted != own && world.resolve_dotted(dotted).is_some_and(is_good));
+    in_library.or_else(|| stdlib::is_builtin(name).then(|| name.to_owned()))
+}
+
+fn by_keyword(problem: &Problem, world: &World, timeline: &Timeline) -> Option<String> {
+    let here = problem.filled_by_position(timeline.library, world, world);
+    let kept = here.iter().take_while(|(_, is_deprecated)| !is_deprecated).count();
+    let filled = match problem.state.fails() {
+        true => {
+            let other = World::at(world.context, timeline.library, timeline.nearest_running()?);
+            problem.filled_by_position(timeline.library, world, &other)
+        }
+        false => here,
+    };
+    let keywords = problem.keywords(world);
+    let names: Vec<_> = filled.iter().skip(kept).map(|(name, _)| name.as_str()).collect();
+    let is_possible = !names.is_empty() && names.iter().all(|name| keywords.contains(name));
+    is_possible.then(|| format!("pass `{}` by keyword", names.join("`, `")))
+}
+
+/// The existing name that an unknown one is closest to.
+fn respelled(problem: &Problem, world: &World) -> Option<String> {
+    let access = &problem.access;
+    let scopes: Vec<ApiPath> = match (&problem.aspect, &access.owner) {
+        (Aspect::Parameter(name), _) => {
+            return closest(name, problem.keywords(world)).map(str::to_owned);
+        }
+        (Aspect::Name, Owner::Module(module) | Owner::Package(module)) => vec![module.path.clone()],
+        (Aspect::Name, _) => access.ancestry(world).into_iter().map(|(class, _)| class).collect(),
+        _ => return None,
+    };
+    let mut names = Vec::new();
+    for scope in &scopes {
+        let Some(library) = world.context.library_of(scope) else { continue };
+        let Some(release) = world.release(library.id) else { continue };
+        let children = library
+            .history()
+            .children(release, scope)
+            .filter(|_| !matches!(access.owner, Owner::Package(_)));
+        let submodules = library.history().submodules(release, scope).filter(|_| scope.is_module());
+        let usable =
+            children.chain(submodules).filter(|(_, symbol)| symbol.status == Status::Present);
+        names.extend(usable.map(|(path, _)| path.name()).filter(|name| !name.starts_with('_')));
+    }
+    closest(&access.name, names).map(str::to_owned)
+}

@@ -1,0 +1,250 @@
+//! Which rule a problem falls under, by how the same use fares in the other releases.
+
+use text_size::TextRange;
+
+use super::{Finding, Rule, advice, boundary};
+use crate::lifecycle::{History, ReleaseIndex};
+use crate::resolve::{Aspect, Context, LibraryId, Owner, Problem, State, World};
+
+pub(super) struct Explanation {
+    pub(super) rule: Rule,
+    pub(super) range: TextRange,
+    pub(super) library: LibraryId,
+    pub(super) symbol: String,
+    /// What is so, without the pin.
+    pub(super) claim: String,
+    /// The way out.
+    pub(super) advice: Option<String>,
+    /// Some release differs, which shows that the code does mean this name.
+    pub(super) is_change: bool,
+}
+
+/// One use in every release of one library.
+pub(super) struct Timeline<'a> {
+    pub(super) library: LibraryId,
+    history: &'a History,
+    pub(super) states: Vec<State>,
+    /// The release in which it has the problem.
+    pub(super) here: ReleaseIndex,
+}
+
+impl Explanation {
+    pub(super) fn into_finding(self, context: &Context, remark: &str) -> Finding {
+        let advice = self.advice.map(|advice| format!("; {advice}")).unwrap_or_default();
+        Finding {
+            rule: self.rule,
+            range: self.range,
+            library: Some(context.library(self.library).history().distribution().to_owned()),
+            symbol: Some(self.symbol),
+            message: format!("{}{remark}{advice}", self.claim),
+        }
+    }
+}
+
+impl Timeline<'_> {
+    fn last_before(&self, end: ReleaseIndex, is: impl Fn(&State) -> bool) -> Option<ReleaseIndex> {
+        self.states[..end].iter().rposition(is)
+    }
+
+    fn first_after(
+        &self,
+        start: ReleaseIndex,
+        is: impl Fn(&State) -> bool,
+    ) -> Option<ReleaseIndex> {
+        Some(start + 1 + self.states[start + 1..].iter().position(is)?)
+    }
+
+    /// The nearest release that runs the use, earlier ones first.
+    pub(super) fn nearest_running(&self) -> Option<ReleaseIndex> {
+        self.last_before(self.here, State::runs)
+            .or_else(|| self.first_after(self.here, State::runs))
+    }
+
+    fn when_lost(&self) -> Option<String> {
+        let last = self.last_before(self.here, State::runs)?;
+        Some(boundary::between(
+            self.history,
+            last,
+            self.first_after(last, State::fails).unwrap_or(self.here),
+        ))
+    }
+
+    fn when_gained(&self) -> Option<String> {
+        let first = self.first_after(self.here, State::runs)?;
+        Some(boundary::between(
+            self.history,
+            self.last_before(first, State::fails).unwrap_or(self.here),
+            first,
+        ))
+    }
+
+    fn when_deprecated(&self) -> Option<String> {
+        let last = self.last_before(self.here, |state| !state.warns())?;
+        (self.states[last] != State::Unknown)
+            .then(|| boundary::between(self.history, last, last + 1))
+    }
+
+    fn when_removed_later(&self) -> Option<String> {
+        let next = self.first_after(self.here, |state| !state.warns())?;
+        self.states[next].fails().then(|| boundary::between(self.history, next - 1, next))
+    }
+}
+
+/// `None` if the history doesn't bear the problem out. With a library, only its history counts.
+pub(super) fn explain(
+    problem: &Problem,
+    world: &World,
+    only: Option<LibraryId>,
+) -> Option<Explanation> {
+    let mut libraries = problem.libraries(world);
+    let is_fully_known = libraries.iter().all(|&id| world.context.library(id).is_fully_known);
+    libraries.retain(|&id| only.is_none_or(|only| only == id));
+    let timeline = |library| {
+        let (history, here) = (world.context.library(library).history(), world.release(library)?);
+        Some(Timeline { library, history, here, states: problem.timeline(world, library) })
+    };
+    let timelines: Vec<_> = libraries.into_iter().filter_map(timeline).collect();
+    let differs = |timeline: &&Timeline| match problem.state.fails() {
+        true => timeline.nearest_running().is_some(),
+        false => timeline.states.iter().any(|state| !state.warns()),
+    };
+    let changed = timelines.iter().find(differs);
+    let timeline = changed.or(timelines.first())?;
+    let names = Names::of(problem, world);
+    let (rule, claim) = if problem.state.warns() {
+        (Rule::Deprecated, deprecation(problem, timeline, &names))
+    } else if timelines.iter().any(|timeline| timeline.states.contains(&State::Varies)) {
+        return None;
+    } else if changed.is_some() {
+        change(problem, timeline, &names)?
+    } else if problem.aspect == Aspect::Call {
+        (
+            Rule::Removed,
+            format!("{} only raises in {}", names.subject, timeline.history.distribution()),
+        )
+    } else if is_fully_known && !problem.needs_history {
+        mistake(problem, timeline, &names)
+    } else {
+        return None;
+    };
+    Some(Explanation {
+        rule,
+        range: problem.range,
+        library: timeline.library,
+        claim,
+        advice: advice::way_out(problem, world, timeline, rule),
+        symbol: names.symbol,
+        is_change: changed.is_some() || problem.state.warns(),
+    })
+}
+
+struct Names {
+    /// The name or the callee, in backquotes.
+    object: String,
+    /// The thing that has the problem, as the subject of a sentence.
+    subject: String,
+    symbol: String,
+}
+
+impl Names {
+    fn of(problem: &Problem, world: &World) -> Self {
+        let access = &problem.access;
+        let mut full = access.owner_name(world);
+        let mut short = match access.owner {
+            Owner::Members { .. } => full.rsplit('.').next().unwrap_or_default().to_owned(),
+            _ => full.clone(),
+        };
+        if &*access.name != "__init__" {
+            (full, short) = (format!("{full}.{}", access.name), format!("{short}.{}", access.name));
+        }
+        let object = format!("`{short}`");
+        let (subject, symbol) = match &problem.aspect {
+            Aspect::Name | Aspect::Call => (object.clone(), full),
+            Aspect::Parameter(name) => {
+                (format!("the parameter `{name}` of {object}"), format!("{full}({name})"))
+            }
+            Aspect::Value(name, text) => {
+                (format!("`{name}={text:?}` of {object}"), format!("{full}({name})"))
+            }
+            Aspect::Positional => (format!("passing this to {object} by position"), full),
+            Aspect::Omitted(name) => {
+                (format!("calling {object} without `{name}`"), format!("{full}({name})"))
+            }
+            Aspect::Repeated(name) => (
+                format!("passing `{name}` to {object} after these positional arguments"),
+                format!("{full}({name})"),
+            ),
+        };
+        Self { object, subject, symbol }
+    }
+}
+
+fn deprecation(problem: &Problem, timeline: &Timeline, names: &Names) -> String {
+    let claim = match timeline.when_deprecated() {
+        Some(when) => format!("{} was deprecated {when}", names.subject),
+        None => format!("{} is deprecated in {}", names.subject, timeline.history.distribution()),
+    };
+    match timeline.when_removed_later() {
+        Some(when) if is_about_binding(problem) => format!("{claim} and fails {when}"),
+        Some(when) => format!("{claim} and is removed {when}"),
+        None => claim,
+    }
+}
+
+fn change(
+    problem: &Problem,
+    timeline: &Timeline,
+    Names { subject, .. }: &Names,
+) -> Option<(Rule, String)> {
+    Some(match (timeline.when_lost(), timeline.when_gained(), is_about_binding(problem)) {
+        (Some(lost), None, false) => (Rule::Removed, format!("{subject} was removed {lost}")),
+        (Some(lost), Some(back), false) => {
+            (Rule::Removed, format!("{subject} was removed {lost} and came back {back}"))
+        }
+        (None, gained, false) => (Rule::NotYetAdded, format!("{subject} was added {}", gained?)),
+        (Some(lost), None, true) => {
+            (Rule::InvalidCall, format!("{subject} stopped working {lost}"))
+        }
+        (Some(lost), Some(back), true) => {
+            (Rule::InvalidCall, format!("{subject} stopped working {lost} and works again {back}"))
+        }
+        (None, gained, true) => {
+            (Rule::InvalidCall, format!("{subject} became possible {}", gained?))
+        }
+    })
+}
+
+/// Something that no known release accepts.
+fn mistake(
+    problem: &Problem,
+    timeline: &Timeline,
+    Names { object, subject, .. }: &Names,
+) -> (Rule, String) {
+    let library = timeline.history.distribution();
+    match &problem.aspect {
+        Aspect::Name | Aspect::Call => {
+            (Rule::UnknownApi, format!("{subject} is in no known release of {library}"))
+        }
+        Aspect::Parameter(name) => (
+            Rule::UnknownApi,
+            format!("{object} has no parameter `{name}` in any known release of {library}"),
+        ),
+        Aspect::Value(..) => {
+            (Rule::UnknownApi, format!("{subject} is accepted by no known release of {library}"))
+        }
+        Aspect::Positional => {
+            (Rule::InvalidCall, format!("{object} takes fewer positional arguments in {library}"))
+        }
+        Aspect::Omitted(name) => {
+            (Rule::InvalidCall, format!("{object} requires `{name}` in {library}"))
+        }
+        Aspect::Repeated(name) => (
+            Rule::InvalidCall,
+            format!("{object} gets `{name}` both by position and by keyword in {library}"),
+        ),
+    }
+}
+
+fn is_about_binding(problem: &Problem) -> bool {
+    matches!(problem.aspect, Aspect::Positional | Aspect::Omitted(_) | Aspect::Repeated(_))
+}

@@ -1,0 +1,66 @@
+//! What breaks in other releases than the one that errors are judged at.
+
+use rustc_hash::FxHashSet;
+use text_size::TextRange;
+
+use super::explanation::Explanation;
+use super::survey::{explained, pin_label};
+use super::{Finding, Rule, Severity};
+use crate::resolve::{Evaluator, LibraryId, Pin, UseId, World};
+
+/// The uses that fail in this world though another release of the library runs them.
+pub(super) fn breaking_changes(
+    world: &World,
+    library: LibraryId,
+    uses: &[UseId],
+    is_wanted: impl Fn(TextRange) -> bool,
+) -> Vec<Explanation> {
+    let mut evaluator = Evaluator::new(world);
+    let mut changes = Vec::new();
+    for &used in uses {
+        let mut problems = evaluator.problems(used);
+        problems.retain(|problem| is_wanted(problem.range));
+        if problems.iter().any(|problem| problem.state.fails()) {
+            changes.extend(explained(&mut evaluator, world, used, problems, Some(library)));
+        }
+    }
+    changes.retain(|change| change.is_change && change.rule.default_severity() == Severity::Error);
+    changes
+}
+
+pub(super) fn outside_range(
+    evaluator: &mut Evaluator,
+    world: &World,
+    at_pins: &[Finding],
+) -> Vec<Finding> {
+    let context = world.context;
+    let errors =
+        at_pins.iter().filter(|finding| finding.rule.default_severity() == Severity::Error);
+    let mut marked: FxHashSet<_> = errors.map(|finding| finding.range).collect();
+    let mut findings = Vec::new();
+    for library in world.consulted().into_iter().map(|id| context.library(id)) {
+        let Pin::Declared { range: Some(allowed), .. } = library.pin() else { continue };
+        let uses: Vec<_> =
+            context.uses().filter(|&used| evaluator.may_concern(used, library.id)).collect();
+        for (index, release) in library.history().releases().enumerate() {
+            if Some(index) == library.release || !allowed.contains(&release.version) {
+                continue;
+            }
+            let other = World::at(context, library.id, index);
+            for change in
+                breaking_changes(&other, library.id, &uses, |range| !marked.contains(&range))
+            {
+                marked.insert(change.range);
+                let remark = format!(
+                    ", but the pin allows {} ({})",
+                    release.version,
+                    pin_label(library.pin())
+                );
+                // Advice for that release may not suit the rest of the range.
+                let change = Explanation { rule: Rule::OutsideRange, advice: None, ..change };
+                findings.push(change.into_finding(context, &remark));
+            }
+        }
+    }
+    findings
+}

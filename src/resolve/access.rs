@@ -1,0 +1,188 @@
+//! One lookup of a name in a library, in a form that can be repeated in any release.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::summary::Name;
+use super::{LibraryId, World};
+use crate::lifecycle::{Ancestry, ApiPath, Class, Kind, Lookup, Receiver, Symbols};
+
+/// A class with more descendants than this is searched no further.
+const MAX_DESCENDANTS: usize = 500;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Access {
+    pub(crate) owner: Owner,
+    pub(crate) name: Name,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Owner {
+    /// `module.name` or `from module import name`.
+    Module(ModuleName),
+    /// `import package.name`.
+    Package(ModuleName),
+    /// A member of a class, or of a user's class that has these bases.
+    Members { classes: Rc<[ApiPath]>, on_instance: bool, origin: Origin },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ModuleName {
+    pub(crate) path: ApiPath,
+    /// How the code reached it. That stays valid when the module behind it moves.
+    pub(crate) spelled: Rc<str>,
+}
+
+/// How well the class of an object is known, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Origin {
+    /// The code names this very class.
+    Exact,
+    /// The library made the object, so it has this class or one of the library's subclasses.
+    Returned,
+    /// It may have anybody's subclass, or only look like one.
+    Declared,
+    /// It has a user's subclass.
+    Inherited,
+}
+
+impl Access {
+    pub(super) fn member(class: &ApiPath, name: &str, origin: Origin) -> Self {
+        let owner = Owner::Members { classes: Rc::new([class.clone()]), on_instance: true, origin };
+        Self { owner, name: name.into() }
+    }
+
+    pub(super) fn origin(&self) -> Origin {
+        match self.owner {
+            Owner::Members { origin, .. } => origin,
+            Owner::Module(_) | Owner::Package(_) => Origin::Exact,
+        }
+    }
+
+    pub(crate) fn ancestry<'w>(&self, world: &'w World) -> Ancestry<'w> {
+        let Owner::Members { classes, .. } = &self.owner else { return Vec::new() };
+        let mut order: Ancestry = Vec::new();
+        for ancestry in classes.iter().map(|class| world.ancestry(class)) {
+            order.retain(|(seen, _)| ancestry.iter().all(|(path, _)| path != seen));
+            order.extend(ancestry);
+        }
+        order
+    }
+
+    pub(crate) fn look_up<'w>(&self, world: &'w World) -> Lookup<'w> {
+        let (on_instance, origin) = match &self.owner {
+            Owner::Module(module) => return world.module_attribute(&module.path, &self.name),
+            Owner::Package(package) => return world.submodule(&package.path, &self.name),
+            Owner::Members { on_instance, origin, .. } => (*on_instance, *origin),
+        };
+        let ancestry = self.ancestry(world);
+        let classes = || ancestry.iter().filter_map(|(_, class)| *class);
+        let receiver = if on_instance { Receiver::Instance } else { Receiver::Class };
+        match world.member_in(&ancestry, &self.name, receiver) {
+            _ if classes().next().is_none() => Lookup::Unknown,
+            // Only `__getattr__` and the like leave every method of a class known.
+            Lookup::Unlisted if classes().any(|class| class.is_open) => Lookup::Unknown,
+            missing @ (Lookup::Absent(None) | Lookup::Unlisted)
+                if matches!(origin, Origin::Returned | Origin::Declared) =>
+            {
+                let definers = self.overriders(world);
+                let mut found =
+                    definers.iter().map(|class| world.member(class, &self.name, receiver));
+                match found.next() {
+                    None => missing,
+                    Some(Lookup::Found(first))
+                        if found.all(|other| {
+                            other.found().is_some_and(|other| other.status == first.status)
+                        }) =>
+                    {
+                        // Which subclass it is decides the signature and the type.
+                        Lookup::Found(crate::lifecycle::Found { kind: None, ..first })
+                    }
+                    Some(_) => Lookup::Unknown,
+                }
+            }
+            other => other,
+        }
+    }
+
+    /// The library's subclasses of the receiver's class that may give the name another meaning.
+    pub(super) fn overriders(&self, world: &World) -> Vec<ApiPath> {
+        let Owner::Members { classes, .. } = &self.owner else { return Vec::new() };
+        let own = |class: &ApiPath| world.follow(&class.child(&self.name)).is_some();
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<_> = classes.iter().filter_map(|path| class_at(world, path)).collect();
+        let mut overriders = Vec::new();
+        while let Some(class) = pending.pop().filter(|_| seen.len() < MAX_DESCENDANTS) {
+            for path in class.subclasses.iter().filter(|&path| seen.insert(path)) {
+                let Some(subclass) = class_at(world, path) else { continue };
+                let from_mixin = || {
+                    let found = world.member(path, &self.name, Receiver::Instance).found();
+                    found.is_some()
+                };
+                if own(path) || subclass.bases.len() > 1 && from_mixin() {
+                    overriders.push(path.clone());
+                }
+                pending.push(subclass);
+            }
+        }
+        overriders
+    }
+
+    /// The same access where `library` has another release; `None` if the owner doesn't exist there.
+    pub(crate) fn moved(&self, library: LibraryId, from: &World, to: &World) -> Option<Self> {
+        let module_in = |module: &ModuleName| {
+            let is_module =
+                |found: &crate::lifecycle::Found| matches!(found.kind, Some(Kind::Module(_)));
+            let spelled = to.resolve_dotted(&module.spelled).filter(is_module);
+            let found = spelled.or_else(|| to.follow(&module.path).filter(is_module))?;
+            Some(ModuleName { path: found.path, ..module.clone() })
+        };
+        let owner = match &self.owner {
+            Owner::Module(module) => Owner::Module(module_in(module)?),
+            Owner::Package(package) => Owner::Package(module_in(package)?),
+            &Owner::Members { ref classes, on_instance, origin } => {
+                let classes = classes.iter().map(|class| moved_class(class, library, from, to));
+                Owner::Members { classes: classes.collect::<Option<_>>()?, on_instance, origin }
+            }
+        };
+        Some(Self { owner, name: self.name.clone() })
+    }
+
+    /// The owner's name as users would write it in full.
+    pub(crate) fn owner_name(&self, world: &World) -> String {
+        match &self.owner {
+            Owner::Module(module) | Owner::Package(module) => module.spelled.to_string(),
+            Owner::Members { classes, .. } => {
+                let known =
+                    classes.iter().rev().find_map(|path| Some((path, class_at(world, path)?)));
+                known.map_or_else(String::new, |(path, class)| {
+                    class.public_path.as_ref().unwrap_or(path).dotted()
+                })
+            }
+        }
+    }
+}
+
+pub(super) fn class_at<'w>(world: &'w World, path: &ApiPath) -> Option<&'w Class> {
+    match world.follow(path)?.kind? {
+        Kind::Class(class) => Some(class),
+        _ => None,
+    }
+}
+
+/// Where `to` defines the class that `from` has at this path.
+pub(super) fn moved_class(
+    class: &ApiPath,
+    library: LibraryId,
+    from: &World,
+    to: &World,
+) -> Option<ApiPath> {
+    let Some(owner) = from.context.library_of(class).filter(|owner| owner.id == library) else {
+        return Some(class.clone());
+    };
+    let defined_at = from.follow(class)?.path;
+    let path =
+        owner.history().counterpart(&defined_at, from.release(library)?, to.release(library)?)?;
+    Some(to.follow(&path)?.path)
+}

@@ -1,0 +1,164 @@
+//! The libraries and project modules that the analysis of one file has met so far.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::Arc;
+
+use elsa::FrozenVec;
+use rustc_hash::FxHashMap;
+
+use super::lower::lower;
+use super::summaries::is_stub;
+use super::summary::{Summary, UseId};
+use super::{Library, Pin, Project, Summaries};
+use crate::lifecycle::{ApiPath, Coverage, History, ReleaseIndex, stdlib};
+use crate::syntax::Tree;
+
+/// A shared namespace is at most this deep, as in `google.cloud.storage`.
+pub(super) const MAX_NAMESPACE_DEPTH: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct LibraryId(usize);
+
+/// A library, and the read releases that stand for its pin.
+pub(crate) struct PinnedLibrary {
+    pub(crate) id: LibraryId,
+    library: Arc<Library>,
+    /// The release in which code is evaluated. `None` if nothing is known of the pinned one.
+    pub(crate) release: Option<ReleaseIndex>,
+    /// Other releases that must agree with any finding.
+    pub(crate) witnesses: Vec<ReleaseIndex>,
+    /// The pinned release has no name that these releases lack.
+    pub(crate) is_fully_known: bool,
+}
+
+pub(super) struct Module {
+    pub(super) id: usize,
+    pub(super) path: Arc<Path>,
+    pub(super) summary: Arc<Summary>,
+}
+
+pub(crate) struct Context<'p> {
+    pub(super) project: &'p dyn Project,
+    summaries: &'p Summaries,
+    libraries: FrozenVec<Box<PinnedLibrary>>,
+    library_ids: RefCell<FxHashMap<String, Option<LibraryId>>>,
+    /// The checked file comes first.
+    modules: FrozenVec<Box<Module>>,
+    module_ids: RefCell<FxHashMap<Arc<Path>, usize>>,
+}
+
+impl PinnedLibrary {
+    fn new(id: LibraryId, library: Arc<Library>) -> Self {
+        let history = &library.history;
+        let (mut releases, is_fully_known) = match &library.pin {
+            Pin::Declared { version, .. } => match history.coverage(version) {
+                Coverage::Exact(release) => (vec![release], true),
+                Coverage::WithinSeries(older, newer) => (vec![newer, older], true),
+                Coverage::BetweenSeries(older, newer) => (vec![newer, older], false),
+                Coverage::After(newest) => (vec![newest], false),
+                Coverage::Before => (Vec::new(), false),
+            },
+            Pin::Dependency { allowed } => {
+                let is_allowed = |&at: &usize| allowed.contains(&history.release(at).version);
+                ((0..history.releases().len()).filter(is_allowed).collect(), false)
+            }
+        };
+        Self { id, release: releases.pop(), witnesses: releases, is_fully_known, library }
+    }
+
+    pub(crate) fn history(&self) -> &History {
+        &self.library.history
+    }
+
+    pub(crate) fn pin(&self) -> &Pin {
+        &self.library.pin
+    }
+}
+
+impl<'p> Context<'p> {
+    pub(crate) fn new(
+        path: &Path,
+        tree: &Tree,
+        project: &'p dyn Project,
+        summaries: &'p Summaries,
+    ) -> Self {
+        let summary = Arc::new(lower(tree, is_stub(path)));
+        let file = Module { id: 0, path: path.into(), summary };
+        Self {
+            project,
+            summaries,
+            libraries: FrozenVec::new(),
+            library_ids: RefCell::default(),
+            module_ids: RefCell::new([(file.path.clone(), 0)].into_iter().collect()),
+            modules: FrozenVec::from(vec![Box::new(file)]),
+        }
+    }
+
+    /// The checked file's uses of names and calls, in the order in which Python meets them.
+    pub(crate) fn uses(&self) -> std::ops::Range<UseId> {
+        0..self.file().summary.uses.len()
+    }
+
+    pub(crate) fn library(&self, id: LibraryId) -> &PinnedLibrary {
+        &self.libraries[id.0]
+    }
+
+    pub(crate) fn libraries(&self) -> Vec<&PinnedLibrary> {
+        self.libraries.iter().collect()
+    }
+
+    pub(crate) fn library_named(&self, import_name: &str) -> Option<&PinnedLibrary> {
+        let known = self.library_ids.borrow().get(import_name).copied();
+        let id = known.unwrap_or_else(|| {
+            let is_python = import_name.split('.').next().is_some_and(stdlib::is_module);
+            let library = if is_python { None } else { self.project.library(import_name) };
+            let id = library.map(|library| self.register(library));
+            self.library_ids.borrow_mut().insert(import_name.to_owned(), id);
+            id
+        });
+        Some(self.library(id?))
+    }
+
+    /// The library that installs the module in which this path lies.
+    pub(crate) fn library_of(&self, path: &ApiPath) -> Option<&PinnedLibrary> {
+        let module = path.module();
+        let ends = module.match_indices('.').map(|(end, _)| end).chain([module.len()]);
+        ends.take(MAX_NAMESPACE_DEPTH).find_map(|end| self.library_named(&module[..end]))
+    }
+
+    pub(super) fn distribution(&self, name: &str) -> Option<LibraryId> {
+        Some(self.register(self.project.distribution(name)?))
+    }
+
+    /// One library may install several import names.
+    fn register(&self, library: Arc<Library>) -> LibraryId {
+        let name = library.history.distribution();
+        let known = self.libraries.iter().find(|known| known.history().distribution() == name);
+        known.map(|known| known.id).unwrap_or_else(|| {
+            let id = LibraryId(self.libraries.len());
+            self.libraries.push(Box::new(PinnedLibrary::new(id, library.clone())));
+            id
+        })
+    }
+
+    pub(super) fn file(&self) -> &Module {
+        &self.modules[0]
+    }
+
+    pub(super) fn module(&self, path: &Arc<Path>) -> &Module {
+        let next = self.modules.len();
+        let id = *self.module_ids.borrow_mut().entry(path.clone()).or_insert(next);
+        if id == next {
+            let summary = self.summaries.get(path, self.project);
+            self.modules.push(Box::new(Module { id, path: path.clone(), summary }));
+        }
+        &self.modules[id]
+    }
+}
+
+impl PartialEq for Module {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}

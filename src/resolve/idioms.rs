@@ -1,0 +1,148 @@
+//! The names by which Python, packaging tools and test runners spell guards and declarations.
+//!
+//! They match the last part of a dotted name, since projects re-export and vendor them.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::failure::Failures;
+use super::summary::Style;
+
+/// What an exception class catches; `None` if it catches everything.
+pub(super) fn caught_by(exception: &str) -> Option<Failures> {
+    Some(match exception {
+        "Exception" | "BaseException" => return None,
+        "ModuleNotFoundError" => Failures::MODULE,
+        "AttributeError" => Failures::ATTRIBUTE,
+        "NameError" => Failures::NAME,
+        "TypeError" => Failures::CALL,
+        "ValueError" | "KeyError" => Failures::VALUE,
+        _ if exception.ends_with("ImportError") => Failures::ANY_IMPORT,
+        _ if exception.ends_with("Warning") => Failures::WARNING,
+        _ => Failures::empty(),
+    })
+}
+
+/// Context managers whose arguments are exceptions to swallow.
+pub(super) const SUPPRESSORS: &[&str] = &["suppress"];
+
+/// Whether a test calls this to demand the exception in its first argument.
+pub(super) fn expects_error(function: &str) -> bool {
+    function == "raises"
+        || function.starts_with("assertRaises")
+        || function.starts_with("assert_raises")
+}
+
+/// Whether code under this context manager or decorator means to warn.
+pub(super) fn expects_warning(function: &str) -> bool {
+    matches!(function, "warns" | "deprecated_call" | "assert_warns")
+        || function.starts_with("assertWarns")
+        || function.ends_with("_warnings")
+        || function.ends_with("_produces_warning")
+}
+
+/// Whether a call of this dotted name never returns.
+pub(super) fn exits(callee: &[&str]) -> bool {
+    matches!(
+        callee,
+        ["exit" | "quit"]
+            | ["sys", "exit"]
+            | ["os", "_exit"]
+            | ["pytest", "skip" | "xfail" | "fail" | "exit"]
+            | ["self", "skipTest" | "fail"]
+    )
+}
+
+/// For a decorator that takes a condition, the outcome under which the test is expected to pass.
+pub(super) fn runs_when(decorator: &str) -> Option<bool> {
+    match decorator {
+        "skipif" | "skipIf" | "xfail" => Some(false),
+        "skipUnless" => Some(true),
+        _ => None,
+    }
+}
+
+/// Decorators of tests that aren't expected to pass at all.
+pub(super) const NEVER_PASSES: &[&str] = &["skip", "xfail", "expectedFailure"];
+/// A module's or a class's variable of this name decorates all of its tests.
+pub(super) const TEST_MARKS: &str = "pytestmark";
+pub(super) const IMPORT_OR_SKIP: &str = "importorskip";
+
+/// What a decorator that leaves a function's result alone makes of it.
+pub(super) fn style_of(decorator: &str) -> Option<Style> {
+    Some(match decorator {
+        "staticmethod" => Style::Static,
+        "classmethod" => Style::ClassMethod,
+        "contextmanager" | "asynccontextmanager" => Style::ContextManager,
+        "fixture" => Style::Fixture,
+        "abstractmethod" | "cache" | "final" | "lru_cache" | "override" | "wraps" => Style::Plain,
+        _ if decorator.ends_with("property") => Style::Property,
+        _ => return None,
+    })
+}
+
+/// Class decorators that add only special methods.
+pub(super) const PLAIN_CLASS_DECORATORS: &[&str] = &["dataclass", "final", "total_ordering"];
+
+/// Methods that change a list or a dictionary in place.
+pub(super) const MUTATORS: &[&str] =
+    &["append", "clear", "extend", "insert", "pop", "popitem", "remove", "setdefault", "update"];
+
+/// Attributes under which a package gives its own version.
+pub(super) fn is_version_attribute(name: &str) -> bool {
+    let name = name.trim_matches('_').to_ascii_lowercase();
+    matches!(
+        name.as_str(),
+        "version"
+            | "version_info"
+            | "version_short"
+            | "short_version"
+            | "full_version"
+            | "get_version"
+    )
+}
+
+/// Whether a callable of this name turns a string into a comparable version.
+pub(super) fn parses_versions(name: &str) -> bool {
+    matches!(name, "parse" | "parse_version") || name.ends_with("Version")
+}
+
+/// Whether a name that we can't follow is evidently the outcome of a test of versions.
+pub(super) fn is_about_versions(name: &str) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let spellings = [
+            r"VERSION|__version",
+            r"(?i:_(ge|gt|gte|le|lt|lte|under|over|above|below|before|after|since)_?v?\d)",
+            r"(?i:_version_|at_?least|greater_or_equal|(check|compare|min|require)_?version)",
+            r"(?i:^(is|has|use)_\w+?_?v?\d[\d_]*(_?plus)?$)|^[A-Z]+_V\d$",
+        ];
+        Regex::new(&spellings.join("|")).expect("the pattern is valid")
+    });
+    PATTERN.is_match(name)
+}
+
+/// The method behind an operator, without its underscores.
+pub(super) fn binary_method(operator: &str) -> &'static str {
+    match operator {
+        "+" => "add",
+        "-" => "sub",
+        "*" => "mul",
+        "/" => "truediv",
+        "//" => "floordiv",
+        "%" => "mod",
+        "**" => "pow",
+        "@" => "matmul",
+        "&" => "and",
+        "|" => "or",
+        "^" => "xor",
+        "<<" => "lshift",
+        ">>" => "rshift",
+        "<" => "lt",
+        "<=" => "le",
+        ">" => "gt",
+        ">=" => "ge",
+        "==" => "eq",
+        _ => "ne",
+    }
+}

@@ -1,0 +1,163 @@
+//! `object.name`, for every kind of object.
+
+use std::rc::Rc;
+
+use super::Evaluator;
+use super::results::Call;
+use super::value::{Api, Subject, Value};
+use crate::lifecycle::{Found, Kind, Lookup, Trigger};
+use crate::resolve::access::{ModuleName, Origin};
+use crate::resolve::context::Module;
+use crate::resolve::summary::{Name, Term};
+use crate::resolve::{Access, Owner, idioms};
+
+/// The outcome of looking a name up on one object.
+pub(super) enum Member<'w> {
+    Library {
+        access: Rc<Access>,
+        lookup: Lookup<'w>,
+        receiver: Value<'w>,
+    },
+    /// No library's history bears on it.
+    Other(Value<'w>),
+}
+
+impl<'w> Evaluator<'w> {
+    pub(super) fn look_up(&mut self, access: &Rc<Access>) -> Lookup<'w> {
+        let world = self.world;
+        self.lookups.entry(access.clone()).or_insert_with(|| access.look_up(world)).clone()
+    }
+
+    /// For a term that looks a name up, the outcome on each object that its owner may be.
+    pub(super) fn members(&mut self, module: &'w Module, term: &'w Term) -> Vec<Member<'w>> {
+        let (owner, name) = match term {
+            Term::Submodule { package: owner, name }
+            | Term::Imported { module: owner, name }
+            | Term::Attribute { object: owner, name } => (self.value(module, *owner), name),
+            _ => return Vec::new(),
+        };
+        if owner == Value::NONE {
+            return vec![Member::Other(Value::Unknown)];
+        }
+        let look_up = |one| match term {
+            Term::Submodule { .. } => self.submodule(one, name),
+            _ => self.member(one, name),
+        };
+        owner.objects().map(look_up).collect()
+    }
+
+    pub(super) fn named(&mut self, module: &'w Module, term: &'w Term) -> Value<'w> {
+        let members = self.members(module, term);
+        Value::union(members.into_iter().map(|member| self.value_of(member)))
+    }
+
+    pub(super) fn attribute(&mut self, object: &Value<'w>, name: &Name) -> Value<'w> {
+        let member = self.member(object, name);
+        self.value_of(member)
+    }
+
+    pub(super) fn library_member(
+        &mut self,
+        owner: Owner,
+        name: &Name,
+        receiver: &Value<'w>,
+    ) -> Member<'w> {
+        let access = Rc::new(Access { owner, name: name.clone() });
+        Member::Library { lookup: self.look_up(&access), access, receiver: receiver.clone() }
+    }
+
+    pub(super) fn member(&mut self, object: &Value<'w>, name: &Name) -> Member<'w> {
+        let members = |class: &_, on_instance, origin| Owner::Members {
+            classes: Rc::new([Clone::clone(class)]),
+            on_instance,
+            origin,
+        };
+        let owner = match (object, object.library_class()) {
+            (Value::Module(module), _) => Owner::Module(module.clone()),
+            (Value::Instance(class, origin), _) => members(class, true, *origin),
+            (Value::SomeClass(class), _) => members(class, false, Origin::Declared),
+            (_, Some(class)) => members(class, false, Origin::Exact),
+            (Value::OwnClass(_) | Value::OwnInstance(_) | Value::Super(..), _) => {
+                return self.own_member(object, name);
+            }
+            (Value::OwnModule(own), _) => {
+                return Member::Other(self.export(own, name).unwrap_or(Value::Unknown));
+            }
+            (Value::External(dotted), _) => {
+                return Member::Other(self.external_attribute(dotted, name));
+            }
+            (Value::Version(version, subject), _) => {
+                return Member::Other(super::versions::attribute(version, subject, name));
+            }
+            _ => return Member::Other(object.obscured()),
+        };
+        self.library_member(owner, name, object)
+    }
+
+    fn external_attribute(&mut self, dotted: &str, name: &str) -> Value<'w> {
+        match (dotted, name) {
+            ("sys", "version_info") => match self.world.context.project.python_version() {
+                Some(version) => Value::Version(Rc::new(version), Subject::Any),
+                None => Value::Doubt(Subject::Any),
+            },
+            ("sys", "version" | "hexversion") | (_, "__version__" | "VERSION") => {
+                Value::Doubt(Subject::Any)
+            }
+            _ => self.external(&format!("{dotted}.{name}")),
+        }
+    }
+
+    pub(super) fn value_of(&mut self, member: Member<'w>) -> Value<'w> {
+        let (access, lookup, receiver) = match member {
+            Member::Library { access, lookup, receiver } => (access, lookup, receiver),
+            Member::Other(value) => return value,
+        };
+        if let Owner::Module(module) = &access.owner
+            && idioms::is_version_attribute(&access.name)
+            && let Some(version) = self.own_version(module, &access.name, &lookup)
+        {
+            return version;
+        }
+        match (lookup, &access.owner) {
+            (Lookup::Found(found), _) => self.found_value(access, found, receiver),
+            (Lookup::Absent(_) | Lookup::Unlisted, Owner::Members { .. }) => {
+                Value::Missing(Rc::new(Api { access, found: None, receiver }))
+            }
+            (Lookup::Absent(_), _) => Value::Never,
+            (Lookup::Unlisted | Lookup::Unknown, _) => Value::Unknown,
+        }
+    }
+
+    fn found_value(
+        &mut self,
+        access: Rc<Access>,
+        found: Found<'w>,
+        receiver: Value<'w>,
+    ) -> Value<'w> {
+        let matters_when_called = found.status.notice().is_some_and(|n| n.trigger == Trigger::Call);
+        match (found.kind, &access.owner) {
+            (Some(Kind::Module(_)), Owner::Module(parent) | Owner::Package(parent)) => {
+                let spelled = format!("{}.{}", parent.spelled, access.name).into();
+                Value::Module(ModuleName { path: found.path, spelled })
+            }
+            (Some(Kind::Function(_) | Kind::Class(_)), _) => {
+                Value::Api(Rc::new(Api { access, found: Some(found), receiver }))
+            }
+            _ if matters_when_called => {
+                Value::Api(Rc::new(Api { access, found: Some(found), receiver }))
+            }
+            (Some(Kind::Attribute(_)), owner) => {
+                let value = self.result_of(&Call::reading(&access, &receiver), &found);
+                // Read from the class, a property is not its value; a manager or a constant is.
+                match owner {
+                    Owner::Members { on_instance: false, .. } => value.loosened(),
+                    _ => value,
+                }
+            }
+            (None, Owner::Module(_)) if self.world.context.library_of(&found.path).is_none() => {
+                Value::External(found.path.dotted().into())
+            }
+            _ => Value::Unknown,
+        }
+    }
+}

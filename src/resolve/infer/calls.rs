@@ -1,0 +1,184 @@
+//! The results of calls.
+
+use std::rc::Rc;
+
+use super::Evaluator;
+use super::results::Call;
+use super::value::{Api, Definition, Value, Wrapper, subject_of};
+use crate::lifecycle::Kind;
+use crate::resolve::access::Origin;
+use crate::resolve::arguments::{Arguments, Passed};
+use crate::resolve::binding::origin_of_instances;
+use crate::resolve::context::Module;
+use crate::resolve::summary::{Argument, ArgumentKind, Style, Term, TermId};
+
+impl<'w> Evaluator<'w> {
+    pub(super) fn arguments(
+        &mut self,
+        module: &'w Module,
+        written: &[Argument],
+    ) -> Arguments<Value<'w>> {
+        let mut all = Arguments::default();
+        for &Argument { ref kind, value, range, value_range } in written {
+            let passed = |value| Passed { value, range, value_range };
+            match (kind, self.value(module, value)) {
+                (ArgumentKind::Keyword(name), value) => {
+                    all.set_keyword(name.clone(), passed(value))
+                }
+                (ArgumentKind::DoubleStar, value) => spread_keywords(&mut all, &value, range),
+                _ if all.has_more_positional => {}
+                (ArgumentKind::Positional, value) => all.positional.push(passed(value)),
+                (ArgumentKind::Star, Value::Tuple(items)) => {
+                    all.positional.extend(items.iter().cloned().map(passed))
+                }
+                (ArgumentKind::Star, _) => all.has_more_positional = true,
+            }
+        }
+        all
+    }
+
+    pub(super) fn call(
+        &mut self,
+        module: &'w Module,
+        callee: TermId,
+        written: &[Argument],
+    ) -> Value<'w> {
+        let arguments = self.arguments(module, written);
+        let function = self.value(module, callee);
+        let origin = module.summary.origin(callee);
+        if let Term::Attribute { object, name } = origin {
+            let object = self.value(module, *object);
+            if let Some(result) = self.builtin_method(&object, name, &arguments) {
+                return result;
+            }
+        }
+        let name = match (origin, &function) {
+            (Term::Attribute { name, .. } | Term::Imported { name, .. }, _) => &**name,
+            (_, Value::External(dotted)) => dotted.rsplit('.').next().unwrap_or_default(),
+            (_, Value::OwnClass(class)) => &class.class().name,
+            _ => "",
+        };
+        let is_own = matches!(function, Value::OwnFunction(..));
+        let idiom = if is_own { None } else { self.idiom(module, name, written, &arguments) };
+        idiom.unwrap_or_else(|| self.apply(&function, &arguments))
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        function: &Value<'w>,
+        arguments: &Arguments<Value<'w>>,
+    ) -> Value<'w> {
+        // Where only some of the possible receivers have a method, the code is about those.
+        let has_some = function.objects().any(|one| !matches!(one, Value::Missing(_)));
+        let result = function.each(|one| match one {
+            Value::Missing(_) if has_some => Value::Never,
+            Value::Api(api) | Value::Missing(api) => self.call_library(api, arguments),
+            Value::SomeClass(class) => Value::Instance(class.clone(), Origin::Declared),
+            Value::OwnClass(class) => Value::OwnInstance(*class),
+            Value::OwnFunction(function, is_bound) => {
+                self.call_own(*function, *is_bound, arguments)
+            }
+            Value::Instance(..) | Value::OwnInstance(_) => {
+                self.call_method(one, "__call__", arguments)
+            }
+            Value::Wrapped(Wrapper::Callable, result) => Value::clone(result),
+            Value::External(dotted) => self.builtin(dotted, arguments).unwrap_or(Value::Unknown),
+            // `__version__` stands in for `get_version`.
+            Value::Version(..) | Value::Constant(_, Some(_)) => one.clone(),
+            _ => one.obscured(),
+        });
+        match result {
+            Value::Unknown | Value::Plain(_) => {
+                subject_of(arguments.values()).map_or(result, Value::Doubt)
+            }
+            known => known,
+        }
+    }
+
+    /// A special method, as an operator or a statement calls it.
+    pub(super) fn call_method(
+        &mut self,
+        object: &Value<'w>,
+        name: &str,
+        arguments: &Arguments<Value<'w>>,
+    ) -> Value<'w> {
+        match self.attribute(object, &name.into()) {
+            method @ (Value::Api(_) | Value::OwnFunction(..)) => self.apply(&method, arguments),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn call_library(&mut self, api: &Rc<Api<'w>>, arguments: &Arguments<Value<'w>>) -> Value<'w> {
+        let call =
+            Call { access: &api.access, receiver: &api.receiver, arguments: Some(arguments) };
+        match &api.found {
+            Some(found) if matches!(found.kind, Some(Kind::Class(_))) => {
+                Value::Instance(found.path.clone(), origin_of_instances(self.world, &found.path))
+            }
+            Some(found) if matches!(found.kind, Some(Kind::Function(_))) => {
+                self.result_of(&call, found)
+            }
+            Some(_) => Value::Unknown,
+            None => self.result_elsewhere(&call),
+        }
+    }
+
+    pub(super) fn own_result(&mut self, function: Definition<'w>) -> Value<'w> {
+        self.value(function.module, function.function().result)
+    }
+
+    fn call_own(
+        &mut self,
+        definition: Definition<'w>,
+        is_bound: bool,
+        arguments: &Arguments<Value<'w>>,
+    ) -> Value<'w> {
+        let function = definition.function();
+        let mut result = self.own_result(definition);
+        // A helper such as `at_least("2.1")` has an answer only for the arguments of this call.
+        let tests_versions = result.subject().is_some() || subject_of(arguments.values()).is_some();
+        if tests_versions && arguments.is_complete() && !function.parameters.is_empty() {
+            let given = self.given_parameters(definition, is_bound, arguments);
+            result = self.supposing(definition.module, given, function.result);
+        }
+        match (function.style, result) {
+            (Style::ContextManager, Value::Wrapped(Wrapper::Iterable, item)) => {
+                Value::Wrapped(Wrapper::ContextManager, item)
+            }
+            (Style::ContextManager, _) => Value::Unknown,
+            (_, result @ Value::Api(_)) if function.class.is_none() => result,
+            (_, result) => result.loosened(),
+        }
+    }
+}
+
+/// Adds the keywords that `**value` is sure to pass.
+fn spread_keywords<'w>(
+    all: &mut Arguments<Value<'w>>,
+    value: &Value<'w>,
+    range: text_size::TextRange,
+) {
+    let as_dictionary = |one: &Value<'w>| match one {
+        Value::Dict(entries) => Some(entries.clone()),
+        _ => None,
+    };
+    let dictionaries: Option<Vec<_>> = value.alternatives().iter().map(as_dictionary).collect();
+    let Some((first, others)) = dictionaries.as_deref().and_then(<[_]>::split_first) else {
+        all.has_more_keywords = true;
+        return;
+    };
+    all.has_more_keywords |= first.has_more_keywords || !others.is_empty();
+    for (name, passed) in &first.keywords {
+        let elsewhere = others.iter().map(|other| Some(other.keyword(name)?.value.clone()));
+        let Some(mut values) = elsewhere.collect::<Option<Vec<_>>>() else { continue };
+        values.push(passed.value.clone());
+        // An entry that is written somewhere else is marked where it is passed.
+        let place = |inner| if range.contains_range(inner) { inner } else { range };
+        let passed = Passed {
+            value: Value::union(values),
+            range: place(passed.range),
+            value_range: place(passed.value_range),
+        };
+        all.set_keyword(name.clone(), passed);
+    }
+}

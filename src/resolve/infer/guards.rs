@@ -1,0 +1,164 @@
+//! Whether a place in the code can run under one choice of releases.
+
+use super::Evaluator;
+use super::conditions::Truth;
+use super::value::{Subject, Value, Wrapper};
+use crate::resolve::context::Module;
+use crate::resolve::failure::Failures;
+use crate::resolve::idioms;
+use crate::resolve::summary::{Guard, Step, Term, TermId, UseId};
+
+/// What stands between the start of some code and a place in it.
+#[derive(Default)]
+pub(super) struct Reach {
+    pub(super) is_blocked: bool,
+    /// The subjects of conditions whose outcome we can't tell.
+    pub(super) doubts: Vec<Subject>,
+    /// Within its function, it runs only for some inputs.
+    pub(super) is_conditional: bool,
+    /// The subject of a condition that is known to lead here.
+    settled_by: Option<Subject>,
+}
+
+impl Reach {
+    fn require(&mut self, truth: Truth, is_in_function: bool) {
+        match truth {
+            Truth::Known(false, _) => self.is_blocked = true,
+            Truth::Known(true, subject) => self.settled_by = Some(subject),
+            Truth::Doubtful(subject) => {
+                self.is_conditional |= is_in_function;
+                self.doubts.push(subject);
+            }
+            Truth::Open => self.is_conditional |= is_in_function,
+        }
+    }
+
+    fn doubt() -> Self {
+        Self { doubts: vec![Subject::Any], ..Self::default() }
+    }
+}
+
+/// How far back the way to a place is followed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    Module,
+    Function,
+    Step(Guard),
+}
+
+impl<'w> Evaluator<'w> {
+    pub(super) fn reach(&mut self, module: &'w Module, mut guard: Guard, start: Start) -> Reach {
+        let mut reach = Reach::default();
+        let mut is_in_function = true;
+        while let Some(at) = guard.filter(|_| Start::Step(guard) != start && !reach.is_blocked) {
+            let (before, ref step) = module.summary.steps[at as usize];
+            guard = before;
+            match *step {
+                Step::Holds(condition, expected) => {
+                    reach.require(self.holds(module, condition, expected), is_in_function)
+                }
+                Step::Survives(raises) => {
+                    reach.is_blocked =
+                        matches!(self.holds(module, raises, true), Truth::Known(true, _));
+                }
+                // What we can't follow may well work, and then its fallback never runs.
+                Step::Handles(raises) => match self.holds(module, raises, true) {
+                    Truth::Open => reach.require(Truth::Doubtful(Subject::Any), is_in_function),
+                    truth => reach.require(truth, is_in_function),
+                },
+                Step::Runs(decorator) => self.require_marks(module, decorator, &mut reach),
+                Step::Joined(one, other) => {
+                    let mut side = |end| {
+                        self.limited(Reach::doubt(), |this| {
+                            this.reach(module, end, Start::Step(before))
+                        })
+                    };
+                    let joined = match (side(one), side(other)) {
+                        (blocked, open) | (open, blocked) if blocked.is_blocked => open,
+                        (one, other) if other.doubts.is_empty() => {
+                            Reach { is_conditional: one.is_conditional, ..other }
+                        }
+                        (one, _) => one,
+                    };
+                    reach.is_blocked = joined.is_blocked;
+                    reach.is_conditional |= is_in_function && joined.is_conditional;
+                    reach.doubts.extend(joined.doubts);
+                }
+                Step::Enters if start == Start::Function => break,
+                Step::Enters => is_in_function = false,
+            }
+        }
+        reach
+    }
+
+    fn require_marks(&mut self, module: &'w Module, decorator: TermId, reach: &mut Reach) {
+        if let Term::Attribute { name, .. } | Term::Imported { name, .. } =
+            module.summary.origin(decorator)
+            && idioms::NEVER_PASSES.contains(&&**name)
+        {
+            return reach.doubts.push(Subject::Any);
+        }
+        let value = self.value(module, decorator);
+        let marks = match &value {
+            Value::List(items) | Value::Tuple(items) => items,
+            single => single.alternatives(),
+        };
+        for mark in marks {
+            match mark {
+                Value::Wrapped(Wrapper::TestMark, runs) => reach.require(self.truth(runs), false),
+                // A decorator that is made from a version may well skip the test.
+                Value::Doubt(subject) => reach.doubts.push(subject.clone()),
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn guarded(&mut self, module: &'w Module, guard: Guard, value: TermId) -> Value<'w> {
+        let value = self.value(module, value);
+        if value == Value::Never {
+            return value;
+        }
+        let reach = self.reach(module, guard, Start::Function);
+        match reach.doubts.first().or(reach.settled_by.as_ref()) {
+            _ if reach.is_blocked => Value::Never,
+            Some(subject) => value.settled(subject),
+            None => value,
+        }
+    }
+
+    /// Whether one of the uses in the body of a `try` fails in a way that a handler expects.
+    pub(super) fn raises(
+        &mut self,
+        module: &'w Module,
+        uses: &[UseId],
+        start: Guard,
+        failures: Failures,
+    ) -> Truth {
+        let mut subject: Option<Subject> = None;
+        let (mut may_fail, mut is_doubtful) = (false, false);
+        for used in uses.iter().map(|&at| &module.summary.uses[at]) {
+            let ways = super::uses::ways_to_fail(module, used) & failures;
+            if ways.is_empty() {
+                continue;
+            }
+            let reach = self.reach(module, used.place.guard, Start::Step(start));
+            if reach.is_blocked {
+                continue;
+            }
+            let verdict = self.verdict(module, used, ways);
+            if let Some(library) = verdict.subject {
+                if verdict.fails && !reach.is_conditional {
+                    return Truth::Known(true, library);
+                }
+                is_doubtful |= verdict.fails || verdict.may_fail;
+                subject = Some(subject.map_or(library.clone(), |known| known.join(&library)));
+            }
+            may_fail |= verdict.may_fail;
+        }
+        match subject {
+            Some(subject) if is_doubtful => Truth::Doubtful(subject),
+            Some(subject) if !may_fail => Truth::Known(false, subject),
+            _ => Truth::Open,
+        }
+    }
+}

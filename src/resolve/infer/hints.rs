@@ -1,0 +1,160 @@
+//! Annotations, and what `isinstance` proves.
+
+use super::Evaluator;
+use super::value::{Value, Wrapper};
+use crate::resolve::access::Origin;
+use crate::resolve::context::Module;
+use crate::resolve::summary::TermId;
+
+/// The built-in classes whose instances can choose an overload.
+const PLAIN_CLASSES: [&str; 10] =
+    ["bool", "bytes", "complex", "dict", "float", "int", "list", "slice", "str", "tuple"];
+
+pub(super) fn plain<'w>(class: &str) -> Value<'w> {
+    PLAIN_CLASSES.into_iter().find(|known| *known == class).map_or(Value::Unknown, Value::Plain)
+}
+
+/// The values that an annotation, or the second argument of `isinstance`, stands for.
+pub(super) fn instance_of<'w>(hint: &Value<'w>) -> Value<'w> {
+    match (hint, hint.library_class()) {
+        (_, Some(class)) => Value::Instance(class.clone(), Origin::Declared),
+        (Value::OwnClass(class), _) => Value::OwnInstance(*class),
+        (Value::Wrapped(Wrapper::Hint, inner), _) => Value::clone(inner),
+        (Value::Tuple(options) | Value::Union(options), _) => {
+            Value::union(options.iter().map(instance_of))
+        }
+        (Value::External(dotted), _) => {
+            dotted.strip_prefix("builtins.").map_or(Value::Unknown, plain)
+        }
+        _ if hint.is_none() => Value::NONE,
+        _ => Value::Unknown,
+    }
+}
+
+pub(super) fn class_of<'w>(instance: &Value<'w>) -> Value<'w> {
+    match instance {
+        Value::Instance(class, _) => Value::SomeClass(class.clone()),
+        Value::OwnInstance(class) => Value::OwnClass(*class),
+        _ => Value::Unknown,
+    }
+}
+
+/// Whether `|` on it makes a union of types.
+pub(super) fn is_hint(value: &Value) -> bool {
+    value.library_class().is_some()
+        || value.is_none()
+        || matches!(
+            value,
+            Value::OwnClass(_) | Value::External(_) | Value::Wrapped(Wrapper::Hint, _)
+        )
+}
+
+/// A generic class of Python's with its arguments, such as `list[Model]`.
+pub(super) fn generic<'w>(dotted: &str, index: &Value<'w>) -> Value<'w> {
+    let arguments = match index {
+        Value::Tuple(items) => items,
+        single => std::slice::from_ref(single),
+    };
+    let (Some((module, name)), Some(first), Some(last)) =
+        (dotted.rsplit_once('.'), arguments.first(), arguments.last())
+    else {
+        return Value::Unknown;
+    };
+    if !matches!(
+        module,
+        "builtins"
+            | "typing"
+            | "typing_extensions"
+            | "collections"
+            | "collections.abc"
+            | "contextlib"
+    ) {
+        return Value::Unknown;
+    }
+    let all = || arguments.iter().map(instance_of);
+    let described = match name.to_ascii_lowercase().as_str() {
+        "generic" | "protocol" => return Value::External(dotted.into()),
+        "optional" => Value::union([instance_of(first), Value::NONE]),
+        "union" => Value::union(all()),
+        "annotated" | "classvar" | "final" | "required" | "notrequired" => instance_of(first),
+        "type" => instance_of(first).each(class_of),
+        "tuple" if *last != Value::Plain("ellipsis") => Value::Tuple(all().collect()),
+        "list" | "tuple" | "sequence" | "mutablesequence" | "deque" => {
+            instance_of(first).wrapped(Wrapper::Sequence)
+        }
+        "set" | "frozenset" | "collection" | "iterable" | "iterator" | "generator"
+        | "asynciterable" | "asynciterator" | "asyncgenerator" => {
+            instance_of(first).wrapped(Wrapper::Iterable)
+        }
+        "dict" | "mapping" | "mutablemapping" | "defaultdict" | "ordereddict" => {
+            instance_of(last).wrapped(Wrapper::Mapping)
+        }
+        "awaitable" | "coroutine" => instance_of(last).wrapped(Wrapper::Awaitable),
+        "callable" => instance_of(last).wrapped(Wrapper::Callable),
+        other if other.ends_with("contextmanager") => {
+            instance_of(first).wrapped(Wrapper::ContextManager)
+        }
+        _ => Value::Unknown,
+    };
+    described.wrapped(Wrapper::Hint)
+}
+
+impl<'w> Evaluator<'w> {
+    /// The value says more than its annotation, where it is known.
+    pub(super) fn declared(
+        &mut self,
+        module: &'w Module,
+        annotation: TermId,
+        value: TermId,
+    ) -> Value<'w> {
+        let value = self.value(module, value);
+        let is_telling = |one: &Value| match one {
+            Value::Instance(..) | Value::OwnInstance(_) | Value::Dict(_) | Value::Constant(..) => {
+                true
+            }
+            other => other.subject().is_some(),
+        };
+        if value.objects().next().is_some()
+            && value.objects().all(is_telling)
+            && !matches!(value, Value::Doubt(_))
+        {
+            return value;
+        }
+        match instance_of(&self.value(module, annotation)) {
+            Value::Unknown | Value::Plain(_) if value.subject().is_some() => value,
+            Value::Unknown if value != Value::NONE => value,
+            described => described,
+        }
+    }
+
+    pub(super) fn narrowed(
+        &mut self,
+        module: &'w Module,
+        value: TermId,
+        class: TermId,
+        is_instance: bool,
+    ) -> Value<'w> {
+        let value = self.value(module, value);
+        if !is_instance && !matches!(value, Value::Union(_)) {
+            return value;
+        }
+        let tested = instance_of(&self.value(module, class));
+        let mut passes = |one: &Value<'w>| {
+            tested.alternatives().iter().any(|option| match (option, one) {
+                (Value::Instance(class, _), _) => self.is_instance(one, class) == Some(true),
+                (Value::OwnInstance(class), Value::OwnInstance(own)) => {
+                    self.lineage(*own).own.iter().any(|(base, _)| base == class)
+                }
+                (Value::Plain(class), _) => one.builtin_class() == Some(class),
+                _ => false,
+            })
+        };
+        let failing: Vec<_> =
+            value.alternatives().iter().filter(|one| !passes(one)).cloned().collect();
+        match is_instance {
+            false => Value::union(failing),
+            true if failing.is_empty() => value,
+            true => tested,
+        }
+    }
+}

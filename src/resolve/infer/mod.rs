@@ -1,0 +1,210 @@
+//! The evaluation of a file's terms in one [`World`], on demand and at most once each.
+
+mod attributes;
+mod builtins;
+mod calls;
+mod classes;
+mod conditions;
+mod excuses;
+mod guards;
+mod hints;
+mod modules;
+mod operations;
+mod parameters;
+mod results;
+mod uses;
+mod value;
+mod versions;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use self::classes::Lineage;
+use self::value::{Definition, Subject, Value, Wrapper};
+use super::context::Module;
+use super::summary::{Term, TermId};
+use super::{Access, World};
+use crate::lifecycle::Lookup;
+
+/// Past these limits a value is in doubt, which silences whatever depends on it.
+const MAX_DEPTH: usize = 120;
+const MAX_STEPS_PER_USE: usize = 20_000;
+/// How often a variable that depends on itself is evaluated before it counts as unknown.
+const MAX_ROUNDS: usize = 3;
+
+type TermKey = (usize, TermId);
+
+pub(crate) struct Evaluator<'w> {
+    world: &'w World<'w>,
+    /// Unannotated parameters get the values that the file's own calls pass.
+    follows_arguments: bool,
+    memory: Memory<'w>,
+    lookups: FxHashMap<Rc<Access>, Lookup<'w>>,
+    lineages: FxHashMap<(usize, usize), Rc<Lineage<'w>>>,
+    surroundings: Option<Rc<excuses::Surroundings<'w>>>,
+    depth: usize,
+    steps: usize,
+}
+
+#[derive(Default)]
+struct Memory<'w> {
+    values: FxHashMap<TermKey, Value<'w>>,
+    /// The keys of `values` in order, so that what rests on a guess can be forgotten.
+    trail: Vec<TermKey>,
+    /// The value assumed for each term that is being evaluated, and whether anything relied on it.
+    guesses: FxHashMap<TermKey, (Value<'w>, bool)>,
+}
+
+impl<'w> Evaluator<'w> {
+    pub(crate) fn new(world: &'w World<'w>) -> Self {
+        Self {
+            world,
+            follows_arguments: true,
+            memory: Memory::default(),
+            lookups: FxHashMap::default(),
+            lineages: FxHashMap::default(),
+            surroundings: None,
+            depth: 0,
+            steps: 0,
+        }
+    }
+
+    fn value(&mut self, module: &'w Module, id: TermId) -> Value<'w> {
+        let key = (module.id, id);
+        if let Some(value) = self.memory.values.get(&key) {
+            return value.clone();
+        }
+        if let Some((guess, is_relied_on)) = self.memory.guesses.get_mut(&key) {
+            *is_relied_on = true;
+            return guess.clone();
+        }
+        let value =
+            self.limited(Value::Doubt(Subject::Any), |this| match module.summary.term(id) {
+                Term::Either(members) => this.either(module, key, members),
+                term => this.compute(module, term),
+            });
+        self.memory.values.insert(key, value.clone());
+        self.memory.trail.push(key);
+        value
+    }
+
+    fn limited<T>(&mut self, past_limits: T, evaluate: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= MAX_DEPTH || self.steps >= MAX_STEPS_PER_USE {
+            return past_limits;
+        }
+        (self.depth, self.steps) = (self.depth + 1, self.steps + 1);
+        let result = evaluate(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// A variable may depend on itself, as in `df = df.dropna()` in a loop. Its value is guessed,
+    /// starting from nothing, until the guess reproduces itself.
+    fn either(&mut self, module: &'w Module, key: TermKey, members: &[TermId]) -> Value<'w> {
+        let start = self.memory.trail.len();
+        let mut guess = Value::Never;
+        for _ in 0..MAX_ROUNDS {
+            self.memory.guesses.insert(key, (guess.clone(), false));
+            let mut value = guess.clone();
+            for &member in members {
+                value = Value::union([value, self.value(module, member)]);
+                if value == Value::Unknown {
+                    break;
+                }
+            }
+            let was_relied_on = self.memory.guesses.remove(&key).is_some_and(|(_, relied)| relied);
+            if !was_relied_on || value == guess {
+                return value;
+            }
+            for stale in self.memory.trail.split_off(start) {
+                if self.memory.values.get(&stale) != Some(&Value::Unknown) {
+                    self.memory.values.remove(&stale);
+                }
+            }
+            if value == Value::Unknown {
+                return value;
+            }
+            guess = value;
+        }
+        guess.obscured()
+    }
+
+    /// The value of a term if some others had the given values.
+    fn supposing(
+        &mut self,
+        module: &'w Module,
+        given: Vec<(TermId, Value<'w>)>,
+        id: TermId,
+    ) -> Value<'w> {
+        let values = given.into_iter().map(|(term, value)| ((module.id, term), value)).collect();
+        let memory = std::mem::replace(&mut self.memory, Memory { values, ..Memory::default() });
+        let value = self.value(module, id);
+        self.memory = memory;
+        value
+    }
+
+    fn values(&mut self, module: &'w Module, terms: &[TermId]) -> Rc<[Value<'w>]> {
+        terms.iter().map(|&term| self.value(module, term)).collect()
+    }
+
+    fn compute(&mut self, module: &'w Module, term: &'w Term) -> Value<'w> {
+        match *term {
+            Term::Unknown | Term::Either(_) => Value::Unknown,
+            Term::Unbound => Value::Never,
+            Term::Constant(ref literal) => Value::Constant(literal.clone(), None),
+            Term::Plain(class) => Value::Plain(class),
+            Term::Slice { .. } => Value::Plain("slice"),
+            Term::Builtin(ref name) => Value::External(format!("builtins.{name}").into()),
+            Term::Import { level, ref name } => self.import(module, level, name),
+            Term::Submodule { .. } | Term::Imported { .. } | Term::Attribute { .. } => {
+                self.named(module, term)
+            }
+            Term::Starred { module: source, ref name, otherwise } => {
+                let source = self.value(module, source);
+                self.starred(&source, name).unwrap_or_else(|| self.value(module, otherwise))
+            }
+            Term::Call { callee, ref arguments } => self.call(module, callee, arguments),
+            Term::Subscript { object, index } => self.subscript(module, object, index),
+            Term::Tuple(ref items) => Value::Tuple(self.values(module, items)),
+            Term::List(ref items) => Value::List(self.values(module, items)),
+            Term::Dict(ref entries) => Value::Dict(Rc::new(self.arguments(module, entries))),
+            Term::Changed { container, ref entry } => {
+                self.changed(module, container, entry.as_deref())
+            }
+            Term::Operator { name, left, right } => self.operator(module, name, left, right),
+            Term::Compare { operator, left, right } => self.compare(module, operator, left, right),
+            Term::Not(operand) => self.holds(module, operand, false).into_value(),
+            Term::And(left, right) => self.short_circuit(module, left, true, right),
+            Term::Or(left, right) => self.short_circuit(module, left, false, right),
+            Term::Choice { condition, then, otherwise } => {
+                self.choice(module, condition, then, otherwise)
+            }
+            Term::Guarded { guard, value } => self.guarded(module, guard, value),
+            Term::Narrowed { value, class, is_instance } => {
+                self.narrowed(module, value, class, is_instance)
+            }
+            Term::Element(iterable) => self.value(module, iterable).each(|one| self.element(one)),
+            Term::Unpacked { value, index } => {
+                self.value(module, value).each(|one| self.unpacked(one, index))
+            }
+            Term::Entered(manager) => self.value(module, manager).each(|one| self.entered(one)),
+            Term::Awaited(awaitable) => self.value(module, awaitable).each(operations::awaited),
+            Term::Coroutine(result) => self.value(module, result).wrapped(Wrapper::Awaitable),
+            Term::Generator(item) => self.value(module, item).wrapped(Wrapper::Iterable),
+            Term::Comprehension { iterable, variable, element } => {
+                self.comprehension(module, iterable, variable, element)
+            }
+            Term::Declared { annotation, value } => self.declared(module, annotation, value),
+            Term::Parameter { function, index } => {
+                self.parameter(Definition { module, id: function }, index)
+            }
+            Term::Function(id) => Value::OwnFunction(Definition { module, id }, false),
+            Term::Class(id) => Value::OwnClass(Definition { module, id }),
+            Term::Super(id) => classes::super_in(Definition { module, id }),
+            Term::Raises { ref uses, start, failures } => {
+                self.raises(module, uses, start, failures).into_value()
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! Imports, and the names in modules.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::Evaluator;
+use super::attributes::Member;
+use super::value::{OwnModule, Value};
+use crate::lifecycle::{ApiPath, Kind, Lookup, Symbols, stdlib};
+use crate::resolve::access::ModuleName;
+use crate::resolve::context::{MAX_NAMESPACE_DEPTH, Module};
+use crate::resolve::summary::{Name, Term};
+use crate::resolve::{Access, Owner};
+
+impl<'w> Evaluator<'w> {
+    /// The checked file's imports from outside the project and Python: top-level names, or dotted
+    /// ones where a known library lies in a namespace.
+    pub(crate) fn third_party_imports(&mut self) -> BTreeSet<String> {
+        let file = self.world.context.file();
+        let (mut names, mut namespaces) = (BTreeSet::new(), Vec::new());
+        for &import in &file.summary.imports {
+            self.steps = 0;
+            let (parent, name) = match *file.summary.term(import) {
+                Term::Import { ref name, .. } => {
+                    let is_foreign =
+                        matches!(self.value(file, import), Value::External(_) | Value::Module(_));
+                    if is_foreign && !stdlib::is_module(name) {
+                        names.insert(name.to_string());
+                    }
+                    continue;
+                }
+                Term::Submodule { package: parent, ref name }
+                | Term::Imported { module: parent, ref name } => (parent, name),
+                _ => continue,
+            };
+            // An `External` parent is asked for first, so that no project module is read for this.
+            if self.is_foreign(file, parent)
+                && let Value::External(namespace) = self.value(file, parent)
+                && self.world.context.library_named(&format!("{namespace}.{name}")).is_some()
+            {
+                names.insert(format!("{namespace}.{name}"));
+                namespaces.extend(namespace.split('.').next().map(str::to_owned));
+            }
+        }
+        names.retain(|name| !namespaces.contains(name));
+        names
+    }
+
+    fn is_foreign(
+        &mut self,
+        module: &'w Module,
+        mut import: crate::resolve::summary::TermId,
+    ) -> bool {
+        while let Term::Submodule { package, .. } = module.summary.term(import) {
+            import = *package;
+        }
+        !matches!(self.value(module, import), Value::OwnModule(_))
+    }
+
+    pub(super) fn import(&mut self, importer: &Module, level: usize, name: &str) -> Value<'w> {
+        // Python's own modules are never hidden by a file that merely sits beside the importer.
+        let is_python = level == 0 && stdlib::is_module(name);
+        let project = self.world.context.project;
+        let path = if is_python { None } else { project.find_module(&importer.path, level, name) };
+        if path.is_none() && level == 0 {
+            return self.external(name);
+        }
+        let importer = importer.path.clone();
+        Value::OwnModule(Rc::new(OwnModule { path, importer, level, dotted: name.to_owned() }))
+    }
+
+    /// A dotted name outside the project, whose parent is in no known library.
+    pub(super) fn external(&mut self, dotted: &str) -> Value<'w> {
+        let may_be_library = dotted.split('.').count() <= MAX_NAMESPACE_DEPTH;
+        if !may_be_library || self.world.context.library_named(dotted).is_none() {
+            return Value::External(dotted.into());
+        }
+        let path = ApiPath::new(dotted);
+        let path = self.world.follow(&path).map_or(path, |found| found.path);
+        Value::Module(ModuleName { path, spelled: dotted.into() })
+    }
+
+    pub(super) fn submodule(&mut self, package: &Value<'w>, name: &Name) -> Member<'w> {
+        match package {
+            Value::Module(module) => {
+                self.library_member(Owner::Package(module.clone()), name, package)
+            }
+            Value::OwnModule(own) => {
+                Member::Other(self.own_submodule(own, name).unwrap_or(Value::Unknown))
+            }
+            Value::External(dotted) => Member::Other(self.external(&format!("{dotted}.{name}"))),
+            _ => Member::Other(Value::Unknown),
+        }
+    }
+
+    fn own_submodule(&self, package: &OwnModule, name: &str) -> Option<Value<'w>> {
+        let OwnModule { importer, level, dotted, .. } = package;
+        let dotted = if dotted.is_empty() { name.to_owned() } else { format!("{dotted}.{name}") };
+        let path = Some(self.world.context.project.find_module(importer, *level, &dotted)?);
+        Some(Value::OwnModule(Rc::new(OwnModule {
+            path,
+            importer: importer.clone(),
+            level: *level,
+            dotted,
+        })))
+    }
+
+    /// What a module of the project has under this name, if anything is known to bind it.
+    pub(super) fn export(&mut self, own: &OwnModule, name: &Name) -> Option<Value<'w>> {
+        let Some(module) = own.path.as_ref().map(|path| self.world.context.module(path)) else {
+            return self.own_submodule(own, name);
+        };
+        let summary = &module.summary;
+        if let Some(&term) = summary.exports.get(name) {
+            // In a package, `from . import name` binds the submodule.
+            let is_circular = matches!(summary.origin(term), Term::Imported { module: source, name: imported }
+                if imported == name && matches!(self.value(module, *source), Value::OwnModule(same) if same.path == own.path));
+            if !is_circular {
+                return Some(self.value(module, term));
+            }
+        }
+        self.own_submodule(own, name).or_else(|| {
+            summary.star_sources.iter().rev().find_map(|&source| {
+                let source = self.value(module, source);
+                self.limited(None, |this| this.starred(&source, name))
+            })
+        })
+    }
+
+    /// What `from source import *` binds to this name, if it is known to bind it.
+    pub(super) fn starred(&mut self, source: &Value<'w>, name: &Name) -> Option<Value<'w>> {
+        match source {
+            Value::Module(module) => {
+                self.is_starred(module, name).then(|| self.attribute(source, name))
+            }
+            Value::OwnModule(own) => {
+                let module = self.world.context.module(own.path.as_ref()?);
+                let listed =
+                    module.summary.exports.get("__all__").map(|&all| self.value(module, all));
+                match listed {
+                    Some(Value::Tuple(all) | Value::List(all))
+                        if all.iter().all(|one| one.text() != Some(name)) =>
+                    {
+                        None
+                    }
+                    None if name.starts_with('_') => None,
+                    None | Some(Value::Tuple(_) | Value::List(_)) => self.export(own, name),
+                    // It may or may not hide an earlier binding, so a name that it has is unknown.
+                    Some(_) => self.export(own, name).map(|value| match value {
+                        Value::Module(_) | Value::Api(_) => value.loosened(),
+                        own => own,
+                    }),
+                }
+            }
+            Value::Never => Some(Value::Never).filter(|_| !stdlib::is_builtin(name)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_starred(&mut self, module: &ModuleName, name: &Name) -> bool {
+        let Some(Kind::Module(stored)) = self.world.symbol(&module.path).map(|symbol| &symbol.kind)
+        else {
+            return false;
+        };
+        let is_exported = match &stored.exports {
+            Some(exports) => exports.iter().any(|export| **export == **name),
+            None => !name.starts_with('_') && self.world.symbol(&module.path.child(name)).is_some(),
+        };
+        let access =
+            || Rc::new(Access { owner: Owner::Module(module.clone()), name: name.clone() });
+        is_exported && matches!(self.look_up(&access()), Lookup::Found(_))
+    }
+}

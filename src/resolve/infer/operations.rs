@@ -1,0 +1,235 @@
+//! Subscripts, operators, loops, `with` and `await`.
+
+use std::rc::Rc;
+
+use super::value::{Value, Wrapper};
+use super::{Evaluator, hints, versions};
+use crate::resolve::arguments::{Arguments, Passed};
+use crate::resolve::context::Module;
+use crate::resolve::summary::{Argument, ArgumentKind, Term, TermId};
+
+pub(super) fn awaited<'w>(awaitable: &Value<'w>) -> Value<'w> {
+    match awaitable {
+        Value::Wrapped(Wrapper::Awaitable, result) => Value::clone(result),
+        _ => Value::Unknown,
+    }
+}
+
+fn item_at<'w>(items: &[Value<'w>], index: i64) -> Option<Value<'w>> {
+    let at = if index < 0 { items.len() as i64 + index } else { index };
+    items.get(usize::try_from(at).ok()?).cloned()
+}
+
+/// An empty display is filled later, with anything.
+fn any_item<'w>(items: impl IntoIterator<Item = Value<'w>>) -> Value<'w> {
+    match Value::union(items) {
+        Value::Never => Value::Unknown,
+        some => some,
+    }
+}
+
+impl<'w> Evaluator<'w> {
+    pub(super) fn subscript(
+        &mut self,
+        module: &'w Module,
+        object: TermId,
+        index: TermId,
+    ) -> Value<'w> {
+        let object = self.value(module, object);
+        if object == Value::Unknown {
+            return object;
+        }
+        let bounds = match *module.summary.term(index) {
+            Term::Slice { start, stop } => {
+                Some([start, stop].map(|bound| self.value(module, bound)))
+            }
+            _ => None,
+        };
+        let index = self.value(module, index);
+        object.each(|one| match (versions::parts(one), &bounds, index.integer()) {
+            (Some(parts), Some([start, stop]), _) => versions::slice(one, &parts, start, stop),
+            (Some(parts), _, Some(at)) => item_at(&parts, at).unwrap_or_else(|| one.obscured()),
+            _ => self.item(one, &index),
+        })
+    }
+
+    fn item(&mut self, object: &Value<'w>, index: &Value<'w>) -> Value<'w> {
+        let is_slice = *index == Value::Plain("slice");
+        match object {
+            Value::Tuple(items) | Value::List(items) if is_slice => {
+                any_item(items.iter().cloned()).wrapped(Wrapper::Sequence)
+            }
+            Value::Tuple(items) | Value::List(items) => index
+                .integer()
+                .and_then(|at| item_at(items, at))
+                .unwrap_or_else(|| any_item(items.iter().cloned())),
+            Value::Dict(entries) => match index.text().and_then(|key| entries.keyword(key)) {
+                Some(entry) => entry.value.loosened(),
+                None if entries.has_more_keywords => Value::Unknown,
+                None => any_item(entries.values().map(Value::loosened)),
+            },
+            Value::Wrapped(Wrapper::Sequence, _) if is_slice => object.clone(),
+            Value::Wrapped(Wrapper::Sequence | Wrapper::Mapping, item) => Value::clone(item),
+            Value::Instance(..) | Value::OwnInstance(_) => {
+                // One slice among several indices leaves a dimension, as a lone slice does.
+                let slice = Value::Plain("slice");
+                let has_slice = matches!(index, Value::Tuple(parts) if parts.contains(&slice));
+                let key = if has_slice { slice } else { index.clone() };
+                self.call_method(object, "__getitem__", &Arguments::implicit([key]))
+            }
+            Value::External(dotted) => hints::generic(dotted, index),
+            Value::OwnClass(_) | Value::Wrapped(Wrapper::Hint, _) => object.clone(),
+            _ if object.library_class().is_some() => object.clone(),
+            _ => object.obscured(),
+        }
+    }
+
+    pub(super) fn element(&mut self, iterable: &Value<'w>) -> Value<'w> {
+        match iterable {
+            Value::Tuple(items) | Value::List(items) => any_item(items.iter().cloned()),
+            Value::Dict(_) => Value::Plain("str"),
+            Value::Wrapped(Wrapper::Sequence | Wrapper::Iterable, item) => Value::clone(item),
+            Value::Instance(..) | Value::OwnInstance(_) => {
+                let nothing = Arguments::default();
+                self.call_method(iterable, "__iter__", &nothing).each(|iterator| match iterator {
+                    Value::Wrapped(Wrapper::Sequence | Wrapper::Iterable, item) => {
+                        Value::clone(item)
+                    }
+                    _ => self.call_method(iterator, "__next__", &nothing),
+                })
+            }
+            _ => iterable.obscured(),
+        }
+    }
+
+    pub(super) fn unpacked(&mut self, value: &Value<'w>, index: i64) -> Value<'w> {
+        match (value, versions::parts(value)) {
+            (Value::Tuple(items) | Value::List(items), _) => {
+                item_at(items, index).unwrap_or(Value::Unknown)
+            }
+            (_, Some(parts)) => item_at(&parts, index).unwrap_or_else(|| value.obscured()),
+            _ => self.element(value),
+        }
+    }
+
+    pub(super) fn entered(&mut self, manager: &Value<'w>) -> Value<'w> {
+        if let Value::Wrapped(Wrapper::ContextManager, inner) = manager {
+            return Value::clone(inner);
+        }
+        let nothing = Arguments::default();
+        match self.call_method(manager, "__enter__", &nothing) {
+            Value::Unknown | Value::NONE => {
+                self.call_method(manager, "__aenter__", &nothing).each(awaited)
+            }
+            entered => entered,
+        }
+    }
+
+    pub(super) fn comprehension(
+        &mut self,
+        module: &'w Module,
+        iterable: TermId,
+        variable: TermId,
+        element: TermId,
+    ) -> Value<'w> {
+        let iterable = self.value(module, iterable);
+        match (&iterable, iterable.subject()) {
+            (Value::Tuple(parts) | Value::List(parts), Some(_)) => {
+                let convert = |part: &Value<'w>| {
+                    self.supposing(module, vec![(variable, part.clone())], element)
+                };
+                Value::List(parts.iter().map(convert).collect())
+            }
+            (_, Some(subject)) => Value::Doubt(subject),
+            _ => self.value(module, element).wrapped(Wrapper::Sequence),
+        }
+    }
+
+    pub(super) fn changed(
+        &mut self,
+        module: &'w Module,
+        container: TermId,
+        entry: Option<&Argument>,
+    ) -> Value<'w> {
+        let container = self.value(module, container);
+        Value::union(container.alternatives().iter().map(|one| match (one, entry) {
+            (
+                Value::Dict(entries),
+                Some(&Argument {
+                    kind: ArgumentKind::Keyword(ref name),
+                    value,
+                    range,
+                    value_range,
+                }),
+            ) => {
+                let mut entries = Arguments::clone(entries);
+                entries.set_keyword(
+                    name.clone(),
+                    Passed { value: self.value(module, value), range, value_range },
+                );
+                Value::Dict(Rc::new(entries))
+            }
+            (Value::Dict(_), _) => Value::Plain("dict"),
+            (Value::List(_), _) => Value::Plain("list"),
+            _ => one.clone(),
+        }))
+    }
+
+    pub(super) fn operator(
+        &mut self,
+        module: &'w Module,
+        name: &str,
+        left: TermId,
+        right: Option<TermId>,
+    ) -> Value<'w> {
+        let left = self.value(module, left);
+        let Some(right) = right.map(|right| self.value(module, right)) else {
+            return left
+                .each(|one| self.call_method(one, &format!("__{name}__"), &Arguments::default()));
+        };
+        if name == "or" && (hints::is_hint(&left) || hints::is_hint(&right)) {
+            return Value::union([&left, &right].map(hints::instance_of)).wrapped(Wrapper::Hint);
+        }
+        self.binary(name, &left, &right)
+    }
+
+    pub(super) fn binary(&mut self, name: &str, left: &Value<'w>, right: &Value<'w>) -> Value<'w> {
+        let reflected = match name {
+            "lt" | "le" | "gt" | "ge" | "eq" | "ne" => format!("__{name}__"),
+            _ => format!("__r{name}__"),
+        };
+        let forward = format!("__{name}__");
+        let result = left.each(|left| {
+            right.each(|right| {
+                let mut call = |object, method, other: &Value<'w>| {
+                    self.call_method(object, method, &Arguments::implicit([other.clone()]))
+                };
+                match (left, right) {
+                    // Either class may take the operation over, so both results are possible.
+                    (Value::Instance(one, _), Value::Instance(other, _)) if one != other => {
+                        Value::union([call(left, &forward, right), call(right, &reflected, left)])
+                    }
+                    (Value::Instance(..) | Value::OwnInstance(_), _) => call(left, &forward, right),
+                    (_, Value::Instance(..))
+                        if matches!(left.builtin_class(), Some("int" | "float")) =>
+                    {
+                        call(right, &reflected, left)
+                    }
+                    _ => match (left.builtin_class(), right.builtin_class()) {
+                        (Some("str"), _) if name == "mod" => Value::Plain("str"),
+                        (Some(class @ ("str" | "list" | "int" | "float")), Some(other))
+                            if class == other && matches!(name, "add" | "sub" | "mul") =>
+                        {
+                            Value::Plain(class)
+                        }
+                        _ => Value::Unknown,
+                    },
+                }
+            })
+        });
+        match (result, super::value::subject_of([left, right].into_iter())) {
+            (Value::Unknown | Value::Plain(_), Some(subject)) => Value::Doubt(subject),
+            (result, _) => result,
+        }
+    }
+}

@@ -1,0 +1,416 @@
+//! What goes wrong at one use, whether or not it can run.
+
+use std::rc::Rc;
+
+use text_size::TextRange;
+
+use super::Evaluator;
+use super::attributes::Member;
+use super::value::{Api, Subject, Value};
+use crate::lifecycle::{Found, Kind, Lookup, Status, Symbols, Trigger, stdlib};
+use crate::resolve::access::Origin;
+use crate::resolve::arguments::Arguments;
+use crate::resolve::binding::{Callee, Given};
+use crate::resolve::context::Module;
+use crate::resolve::failure::Failures;
+use crate::resolve::problem::calling;
+use crate::resolve::summary::{Argument, Role, Term, TermId, Use};
+use crate::resolve::{Access, Aspect, Owner, Problem, State};
+
+/// How a use in the body of a `try` ends.
+#[derive(Default)]
+pub(super) struct Verdict {
+    /// The library that it uses, if any.
+    pub(super) subject: Option<Subject>,
+    pub(super) fails: bool,
+    pub(super) may_fail: bool,
+}
+
+pub(super) fn ways_to_fail(module: &Module, used: &Use) -> Failures {
+    match (used.role, module.summary.origin(used.term)) {
+        (Role::Call, _) => Failures::ERROR,
+        (Role::Passed | Role::Base, _) => Failures::empty(),
+        (_, Term::Import { .. } | Term::Submodule { .. }) => Failures::MODULE,
+        (_, Term::Imported { .. }) => Failures::IMPORT,
+        (_, Term::Attribute { .. }) => Failures::ATTRIBUTE,
+        _ => Failures::NAME,
+    }
+}
+
+/// The exceptions with which a problem fails, or would fail once it is more than a warning.
+pub(super) fn failures_of(module: &Module, used: &Use, problem: &Problem) -> Failures {
+    match problem.aspect {
+        // What a library raises by hand may be of any class.
+        Aspect::Name if problem.state.replacement().is_some() && problem.state.fails() => {
+            Failures::ERROR - Failures::VALUE - Failures::CALL
+        }
+        Aspect::Name => ways_to_fail(module, used),
+        Aspect::Call if problem.state.fails() => Failures::ERROR,
+        Aspect::Call => Failures::ATTRIBUTE,
+        Aspect::Value(..) => Failures::VALUE,
+        _ => Failures::CALL,
+    }
+}
+
+fn problem(range: TextRange, access: &Rc<Access>, aspect: Aspect, state: State) -> Problem {
+    Problem {
+        range,
+        access: access.clone(),
+        aspect,
+        state,
+        needs_history: true,
+        arguments: Rc::default(),
+    }
+}
+
+/// Keeps the problems that every alternative has, since any of them may be the real one.
+fn common(alternatives: Vec<Vec<Problem>>) -> Vec<Problem> {
+    let is_shared = |one: &&Problem| {
+        alternatives.iter().all(|all| all.iter().any(|other| other.range == one.range))
+    };
+    alternatives.iter().flatten().filter(is_shared).cloned().collect()
+}
+
+impl<'w> Evaluator<'w> {
+    /// Several problems have one range where the receiver may have several classes.
+    pub(super) fn examine(&mut self, module: &'w Module, used: &Use) -> Vec<Problem> {
+        match (used.role, module.summary.origin(used.term)) {
+            (Role::Call, Term::Call { callee, arguments }) => {
+                self.examine_call(module, used, *callee, arguments)
+            }
+            (Role::Passed | Role::Base, _) => self.examine_passing(module, used),
+            (_, term @ Term::Starred { .. }) => self.examine_starred(module, used, term),
+            (_, term) => {
+                let members = self.members(module, term);
+                common(
+                    members
+                        .iter()
+                        .map(|member| self.examine_member(used, member).into_iter().collect())
+                        .collect(),
+                )
+            }
+        }
+    }
+
+    fn examine_member(&mut self, used: &Use, member: &Member<'w>) -> Option<Problem> {
+        let Member::Library { access, lookup, .. } = member else { return None };
+        let is_called = used.role == Role::Callee;
+        let on_instance = match &access.owner {
+            Owner::Members { on_instance, .. } => Some(*on_instance),
+            _ => None,
+        };
+        let state = match lookup {
+            Lookup::Found(found) => return self.examine_found(used.range, access, found),
+            // What raises when it is read from an instance can still be read from the class.
+            Lookup::Absent(Some(_)) if on_instance == Some(false) && !is_called => return None,
+            Lookup::Absent(notice) => {
+                State::Fails(notice.and_then(|notice| notice.replacement.clone()))
+            }
+            Lookup::Unlisted if on_instance.is_some() && is_called => State::Fails(None),
+            Lookup::Unlisted | Lookup::Unknown => return None,
+        };
+        let is_tombstone = matches!(lookup, Lookup::Absent(Some(_)));
+        let is_assigned = || {
+            self.world
+                .context
+                .libraries()
+                .iter()
+                .any(|library| library.history().assigns(&access.name))
+        };
+        let may_be_assigned = on_instance.is_some() && !is_tombstone && is_assigned();
+        if may_be_assigned && on_instance == Some(true) && !is_called {
+            return None;
+        }
+        let is_closed = match access.origin() {
+            Origin::Exact => true,
+            Origin::Returned => is_called,
+            Origin::Declared | Origin::Inherited => false,
+        };
+        let is_sure = is_closed
+            && matches!(lookup, Lookup::Absent(_))
+            && !may_be_assigned
+            && !access.name.starts_with('_');
+        Some(Problem {
+            needs_history: !is_sure,
+            ..problem(used.range, access, Aspect::Name, state)
+        })
+    }
+
+    fn examine_found(
+        &self,
+        range: TextRange,
+        access: &Rc<Access>,
+        found: &Found,
+    ) -> Option<Problem> {
+        let Status::Deprecated(notice) = found.status else { return None };
+        let is_module = matches!(found.kind, Some(Kind::Module(_)));
+        // The module's own finding covers everything in it.
+        let is_covered = match &access.owner {
+            Owner::Module(module) | Owner::Package(module) => self
+                .world
+                .symbol(&module.path)
+                .is_some_and(|symbol| matches!(symbol.status, Status::Deprecated(_))),
+            Owner::Members { .. } => false,
+        };
+        let warns = (notice.trigger == Trigger::Access || is_module) && !is_covered;
+        warns.then(|| problem(range, access, Aspect::Name, State::of(found.status)))
+    }
+
+    /// A name that nothing but star imports can have bound.
+    fn examine_starred(
+        &mut self,
+        module: &'w Module,
+        used: &Use,
+        mut term: &'w Term,
+    ) -> Vec<Problem> {
+        let mut missing = Vec::new();
+        while let Term::Starred { module: source, name, otherwise } = term {
+            let source = self.value(module, *source);
+            let Value::Module(library_module) = &source else { return Vec::new() };
+            let member = self.member(&source, name);
+            let found = self.examine_member(used, &member);
+            if self.is_starred(library_module, name) {
+                return found.into_iter().collect();
+            }
+            let Some(absent) = found.filter(|problem| problem.state.fails()) else {
+                return Vec::new();
+            };
+            missing.push(Problem { needs_history: true, ..absent });
+            term = module.summary.term(*otherwise);
+        }
+        if matches!(term, Term::Builtin(name) if !stdlib::is_builtin(name)) {
+            missing
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn examine_passing(&mut self, module: &'w Module, used: &Use) -> Vec<Problem> {
+        let Value::Api(api) = self.value(module, used.term) else { return Vec::new() };
+        let is_class =
+            api.found.as_ref().is_some_and(|found| matches!(found.kind, Some(Kind::Class(_))));
+        let is_named = is_named(module, used.term) && is_class == (used.role == Role::Base);
+        let warning =
+            self.examine_calling(used.range, &api).filter(|problem| problem.state.warns());
+        warning.filter(|_| is_named).into_iter().collect()
+    }
+
+    fn examine_calling(&self, range: TextRange, api: &Api) -> Option<Problem> {
+        let state = calling(self.world, api.found.as_ref()?);
+        (state.warns() || state.fails()).then(|| problem(range, &api.access, Aspect::Call, state))
+    }
+
+    fn examine_call(
+        &mut self,
+        module: &'w Module,
+        used: &Use,
+        callee: TermId,
+        written: &[Argument],
+    ) -> Vec<Problem> {
+        if let Some(problem) = self.examine_owners(module, used, callee) {
+            return vec![problem];
+        }
+        let function = self.value(module, callee);
+        let mut alternatives = Vec::new();
+        let mut given = None;
+        for one in function.objects().filter(|one| !matches!(one, Value::Missing(_))) {
+            let Some(api) = self.called_api(one) else {
+                alternatives.push(self.examine_uncallable(used, one).into_iter().collect());
+                continue;
+            };
+            let arguments =
+                given.get_or_insert_with(|| Rc::new(self.arguments(module, written).map(as_given)));
+            // An object that a guard chose is deprecated only until the guard chooses another.
+            let is_chosen = matches!(one, Value::Api(_)) && !is_named(module, callee);
+            let whole = self
+                .examine_calling(used.range, &api)
+                .filter(|whole| whole.state.fails() || !is_chosen);
+            let mut problems = self.examine_arguments(used.range, &api, arguments);
+            if let Some(whole) = whole {
+                problems.retain(|part| part.state.fails() && whole.state.warns());
+                problems.push(whole);
+            }
+            alternatives.push(problems);
+        }
+        common(alternatives)
+    }
+
+    /// A call of `Owner.method` also runs into what is wrong with calling through `Owner`.
+    fn examine_owners(
+        &mut self,
+        module: &'w Module,
+        used: &Use,
+        mut callee: TermId,
+    ) -> Option<Problem> {
+        while let Term::Attribute { object, .. } = *module.summary.term(callee) {
+            if let Value::Api(api) = self.value(module, object)
+                && api
+                    .found
+                    .as_ref()?
+                    .status
+                    .notice()
+                    .is_some_and(|notice| notice.trigger == Trigger::Call)
+            {
+                let mut nearby = module.summary.uses.iter().filter(|other| {
+                    other.term == object && other.range.end() <= used.range.start()
+                });
+                let is_spelled_here = matches!(module.summary.term(object), Term::Attribute { .. });
+                let range = nearby
+                    .next_back()
+                    .filter(|_| is_spelled_here)
+                    .map_or(used.range, |other| other.range);
+                return self
+                    .examine_calling(range, &api)
+                    .filter(|p| p.state.fails() || is_named(module, object));
+            }
+            callee = object;
+        }
+        None
+    }
+
+    /// The library's function or class that calling this object runs.
+    fn called_api(&mut self, callee: &Value<'w>) -> Option<Rc<Api<'w>>> {
+        let method = match *callee {
+            Value::Api(ref api) => return Some(api.clone()),
+            Value::Instance(..) | Value::OwnInstance(_) => {
+                self.attribute(callee, &"__call__".into())
+            }
+            Value::OwnClass(class) => {
+                let lineage = self.lineage(class);
+                let is_replaced = lineage
+                    .own
+                    .iter()
+                    .any(|(own, _)| own.class().is_decorated || own.class().is_open);
+                if is_replaced || lineage.defines("__new__") {
+                    return None;
+                }
+                self.attribute(&Value::OwnInstance(class), &"__init__".into())
+            }
+            _ => return None,
+        };
+        if let Value::Api(api) = method { Some(api) } else { None }
+    }
+
+    fn examine_uncallable(&mut self, used: &Use, callee: &Value<'w>) -> Option<Problem> {
+        let Value::Instance(..) = callee else { return None };
+        let Value::Missing(api) = self.attribute(callee, &"__call__".into()) else { return None };
+        Some(problem(used.range, &api.access, Aspect::Name, State::Fails(None)))
+    }
+
+    fn examine_arguments(
+        &mut self,
+        range: TextRange,
+        api: &Api<'w>,
+        arguments: &Rc<Arguments<Given>>,
+    ) -> Vec<Problem> {
+        let callee =
+            api.found.as_ref().and_then(|found| Callee::new(self.world, &api.access, found));
+        let Some(callee) = callee else { return Vec::new() };
+        let mut problems: Vec<Problem> = Vec::new();
+        for (aspect, range) in callee.aspects(arguments, range) {
+            let state = callee.state(&aspect, arguments);
+            // A missing argument follows from one that was passed under another name or position.
+            let has_cause = problems.iter().any(|earlier| match (&aspect, &earlier.aspect) {
+                (Aspect::Omitted(_) | Aspect::Repeated(_), _) => earlier.state.fails(),
+                (Aspect::Value(name, _), Aspect::Parameter(same)) => name == same,
+                _ => false,
+            });
+            if (state.warns() || state.fails()) && !has_cause {
+                let needs_history = api.access.origin() == Origin::Inherited;
+                let arguments = arguments.clone();
+                problems.push(Problem {
+                    needs_history,
+                    arguments,
+                    ..problem(range, &api.access, aspect, state)
+                });
+            }
+        }
+        problems.retain(|problem| !problem.state.fails() || !self.suits_a_subclass(problem));
+        problems
+    }
+
+    /// Whether the receiver may really have a subclass whose own method takes such a call.
+    fn suits_a_subclass(&self, problem: &Problem) -> bool {
+        let access = &problem.access;
+        let suits = |class| {
+            !problem
+                .state_of(&Access::member(class, &access.name, Origin::Exact), self.world)
+                .fails()
+        };
+        matches!(access.origin(), Origin::Returned | Origin::Declared)
+            && access.overriders(self.world).iter().any(suits)
+    }
+
+    /// Whether some other release has the member that this one lacks.
+    pub(super) fn exists_elsewhere(&self, access: &Rc<Access>) -> bool {
+        problem(TextRange::default(), access, Aspect::Name, State::Fails(None))
+            .has_history(self.world)
+    }
+
+    pub(super) fn verdict(
+        &mut self,
+        module: &'w Module,
+        used: &Use,
+        expected: Failures,
+    ) -> Verdict {
+        let problems = self.examine(module, used);
+        let is_expected = |problem: &&Problem| {
+            problem.state.fails() && failures_of(module, used, problem).intersects(expected)
+        };
+        if let Some(problem) = problems.iter().find(is_expected) {
+            let fails = (!problem.needs_history || problem.has_history(self.world))
+                && !self.is_patched(problem);
+            return Verdict {
+                subject: Some(self.subject_of(&problem.access)),
+                fails,
+                may_fail: true,
+            };
+        }
+        let term = module.summary.origin(used.term);
+        if let Term::Call { callee, .. } = *term {
+            let callee = self.value(module, callee);
+            let subject = self.library_behind(&callee);
+            // A library's function may reject its arguments, but is unlikely to miss a name.
+            let may_fail =
+                subject.is_none() || expected.intersects(Failures::CALL | Failures::VALUE);
+            return Verdict { subject, fails: false, may_fail };
+        }
+        match (term, &self.members(module, term)[..]) {
+            (Term::Import { .. }, _) => {
+                let imported = self.value(module, used.term);
+                let subject = self.library_behind(&imported);
+                Verdict { may_fail: subject.is_none(), subject, fails: false }
+            }
+            (_, [Member::Library { access, lookup, .. }]) => {
+                let is_there =
+                    matches!(lookup, Lookup::Found(found) if *found.status != Status::Uncertain);
+                let is_unlisted =
+                    matches!((lookup, &access.owner), (Lookup::Unlisted, Owner::Members { .. }));
+                let fails = is_unlisted && self.exists_elsewhere(access);
+                Verdict { subject: Some(self.subject_of(access)), fails, may_fail: !is_there }
+            }
+            _ => Verdict { may_fail: true, ..Verdict::default() },
+        }
+    }
+}
+
+/// Whether the code spells the library's name itself, with no choice between alternatives.
+fn is_named(module: &Module, term: TermId) -> bool {
+    matches!(
+        module.summary.origin(term),
+        Term::Attribute { .. } | Term::Imported { .. } | Term::Starred { .. }
+    )
+}
+
+fn as_given(value: &Value) -> Given {
+    match value {
+        Value::Constant(literal, _) => Given::Literal(literal.clone()),
+        Value::Instance(..)
+        | Value::OwnInstance(_)
+        | Value::Api(_)
+        | Value::OwnFunction(..)
+        | Value::OwnClass(_) => Given::Object,
+        Value::Tuple(_) | Value::List(_) | Value::Dict(_) => Given::Object,
+        _ => Given::Unknown,
+    }
+}

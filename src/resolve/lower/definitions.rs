@@ -1,0 +1,173 @@
+//! Functions, lambdas and classes.
+
+use super::scopes::{Scope, ScopeKind};
+use super::{Lowerer, last_name, last_name_text};
+use crate::resolve::failure::Failures;
+use crate::resolve::idioms;
+use crate::resolve::summary::{
+    Argument, ArgumentKind, Class, Function, Parameter, Role, Step, Style, Term, TermId,
+};
+use crate::syntax::{self, Node, ParameterKind};
+
+impl Lowerer {
+    pub(super) fn definition(&mut self, node: Node, decorators: &[Node]) -> Option<()> {
+        let name = node.field("name")?.text();
+        let lower = |&decorator: &Node| {
+            self.muted_if(decorator.has_error(), |this| this.expression_as(decorator, Role::Callee))
+        };
+        let terms: Vec<_> = decorators.iter().map(lower).collect();
+        let (guard, start) = (self.guard, self.mark());
+        let is_class = node.kind() == "class_definition";
+        let is_plain = |decorator: Node| match is_class {
+            true => idioms::PLAIN_CLASS_DECORATORS.contains(&last_name_text(decorator)),
+            false => idioms::style_of(last_name_text(decorator)).is_some(),
+        };
+        for (_, &term) in decorators.iter().zip(&terms).filter(|(node, _)| !is_plain(**node)) {
+            self.step(Step::Runs(term));
+        }
+        let mut value = if is_class {
+            self.class(node, name, !decorators.is_empty(), !decorators.iter().all(|d| is_plain(*d)))
+        } else {
+            let mut styles = decorators.iter().filter_map(|d| idioms::style_of(last_name_text(*d)));
+            let style = styles.find(|style| *style != Style::Plain);
+            self.function_or_lambda(node, name, style.unwrap_or(Style::Plain))
+        };
+        self.guard = guard;
+        if decorators.iter().any(|d| {
+            last_name_text(*d) == "filterwarnings" || idioms::expects_warning(last_name_text(*d))
+        }) {
+            self.catch_since(start, Failures::WARNING, true);
+        }
+        for (&decorator, &callee) in decorators.iter().zip(&terms).rev() {
+            let range = decorator.range();
+            let argument =
+                Argument { kind: ArgumentKind::Positional, value, range, value_range: range };
+            let call = self.add(Term::Call { callee, arguments: Box::new([argument]) });
+            if let Some(name) = last_name(decorator).filter(|_| decorator.kind() != "call") {
+                self.record(call, Role::Call, name);
+            }
+            if !is_class && !is_plain(decorator) {
+                value = call;
+            }
+        }
+        // A setter leaves the property as it was.
+        if !decorators.iter().any(|d| matches!(last_name_text(*d), "setter" | "deleter")) {
+            self.bind(name, value);
+        }
+        Some(())
+    }
+
+    pub(super) fn lambda(&mut self, node: Node) -> Option<TermId> {
+        Some(self.function_or_lambda(node, "<lambda>", Style::Static))
+    }
+
+    fn function_or_lambda(&mut self, node: Node, name: &str, style: Style) -> TermId {
+        let class = match self.scope().kind {
+            ScopeKind::Class(class) => Some(class),
+            _ => None,
+        };
+        let style = match name {
+            "__new__" | "__init_subclass__" | "__class_getitem__" => Style::ClassMethod,
+            _ => style,
+        };
+        let (id, name) = (self.summary.functions.len(), self.name(name));
+        let function =
+            Function { name, parameters: Vec::new(), result: TermId::UNKNOWN, class, style };
+        self.summary.functions.push(function);
+
+        let is_broken = node.field("parameters").is_some_and(Node::has_error);
+        let lower = |(index, written)| {
+            self.muted_if(is_broken, |this| {
+                this.parameter(written, Term::Parameter { function: id, index })
+            })
+        };
+        let parameters: Vec<_> = node.parameters().into_iter().enumerate().map(lower).collect();
+        let annotation = node.field("return_type").map(|written| self.annotation(written, true));
+
+        let (guard, has_exited) = (self.guard, self.has_exited);
+        self.step(Step::Enters);
+        self.scopes.push(Scope::new(ScopeKind::Function(id)));
+        parameters.iter().for_each(|parameter| self.bind(&parameter.name, parameter.term));
+        let result = self.body(node, annotation);
+        self.close_scope();
+        (self.guard, self.has_exited) = (guard, has_exited);
+
+        let function = &mut self.summary.functions[id];
+        (function.parameters, function.result) = (parameters, result);
+        self.add(Term::Function(id))
+    }
+
+    fn parameter(&mut self, written: syntax::Parameter, unannotated: Term) -> Parameter {
+        let default = written.default.map(|default| self.expression(default));
+        let annotation = written.annotation.map(|annotation| self.annotation(annotation, true));
+        let is_variadic = matches!(written.kind, ParameterKind::Star | ParameterKind::DoubleStar);
+        let term = match annotation.filter(|_| !is_variadic && written.name.text() != "self") {
+            Some(annotation) => Term::Declared { annotation, value: TermId::UNKNOWN },
+            None => unannotated,
+        };
+        Parameter {
+            name: self.name(written.name.text()),
+            kind: written.kind,
+            term: self.add(term),
+            default,
+        }
+    }
+
+    /// Lowers a function's body, and gives the result of calling it.
+    fn body(&mut self, node: Node, annotation: Option<TermId>) -> TermId {
+        match node.field("body") {
+            Some(block) if block.kind() == "block" => self.block(block),
+            Some(expression) => {
+                let value = self.expression(expression);
+                self.scope().returns.push(value);
+                self.has_exited = true;
+            }
+            None => {}
+        }
+        let mut returns = std::mem::take(&mut self.scope().returns);
+        let yields = std::mem::take(&mut self.scope().yields);
+        // A body without a `return` is often a stub for subclasses to replace.
+        if returns.is_empty() {
+            returns.push(TermId::UNKNOWN);
+        } else if !self.has_exited {
+            returns.push(self.guarded(TermId::NONE));
+        }
+        let is_generator = !yields.is_empty();
+        let mut value = self.add(Term::Either(if is_generator { yields } else { returns }));
+        if is_generator {
+            value = self.add(Term::Generator(value));
+        }
+        if let Some(annotation) = annotation {
+            value = self.add(Term::Declared { annotation, value });
+        }
+        if node.is_async() && !is_generator { self.add(Term::Coroutine(value)) } else { value }
+    }
+
+    fn class(&mut self, node: Node, name: &str, is_decorated: bool, is_open: bool) -> TermId {
+        let mut class = Class { name: self.name(name), is_decorated, is_open, ..Class::default() };
+        for argument in node.arguments() {
+            match argument {
+                syntax::Argument::Positional(base) => {
+                    class.bases.push(self.passed(base, Some(Role::Base)))
+                }
+                syntax::Argument::Keyword { name, value } => {
+                    self.expression(value);
+                    class.is_open |=
+                        name.text() == "metaclass" && last_name_text(value) != "ABCMeta";
+                }
+                _ => class.bases.push(TermId::UNKNOWN),
+            }
+        }
+        let id = self.summary.classes.len();
+        self.summary.classes.push(class);
+        self.scopes.push(Scope::new(ScopeKind::Class(id)));
+        self.optional_block(node.field("body"));
+        let members = self.close_scope();
+        let class = &mut self.summary.classes[id];
+        class.is_open |= ["__getattr__", "__getattribute__", "__slots__"]
+            .iter()
+            .any(|name| members.contains_key(*name));
+        class.members = members;
+        self.add(Term::Class(id))
+    }
+}

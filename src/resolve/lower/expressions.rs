@@ -1,0 +1,321 @@
+//! Expressions and annotations.
+
+use super::Lowerer;
+use super::scopes::{Scope, ScopeKind};
+use crate::lifecycle::Literal;
+use crate::resolve::idioms;
+use crate::resolve::summary::{Argument, ArgumentKind, Mention, Name, Role, Term, TermId};
+use crate::syntax::{Node, Tree};
+
+/// Longer displays and strings are data, whose content says nothing about an API.
+const MAX_ITEMS: usize = 64;
+const MAX_STRING_BYTES: usize = 200;
+
+impl Lowerer {
+    pub(super) fn expression(&mut self, node: Node) -> TermId {
+        self.expression_as(node, Role::Read)
+    }
+
+    pub(super) fn expression_as(&mut self, node: Node, role: Role) -> TermId {
+        self.nested(None, |this| this.term_of(node, role)).unwrap_or(TermId::UNKNOWN)
+    }
+
+    /// Lowers the parts of a node whose own value doesn't matter.
+    pub(super) fn operands(&mut self, node: Node) {
+        for child in node.children() {
+            self.expression(child);
+        }
+    }
+
+    pub(super) fn annotation(&mut self, node: Node, is_evaluated: bool) -> TermId {
+        let was_in_annotation = std::mem::replace(&mut self.is_in_annotation, true);
+        let term =
+            self.muted_if(!is_evaluated || self.defers_annotations, |this| this.expression(node));
+        self.is_in_annotation = was_in_annotation;
+        term
+    }
+
+    fn term_of(&mut self, node: Node, role: Role) -> Option<TermId> {
+        let term = match node.kind() {
+            "identifier" => return Some(self.variable(node, role)),
+            "attribute" => {
+                return self.attribute(node.field("object")?, node.field("attribute")?, role);
+            }
+            "member_type" => {
+                return self.attribute(node.first_child()?, node.children().last()?, role);
+            }
+            "call" => return self.call(node),
+            "assignment" => return self.assignment(node),
+            "augmented_assignment" => return self.augmented_assignment(node),
+            "parenthesized_expression" | "type" => {
+                return Some(self.expression_as(node.first_child()?, role));
+            }
+            "string" | "concatenated_string" => return self.string(node),
+            "none" => return Some(TermId::NONE),
+            "lambda" => return self.lambda(node),
+            "boolean_operator" => return self.short_circuit(node),
+            "comparison_operator" => return self.comparison(node),
+            "named_expression" => {
+                let value = self.expression(node.field("value")?);
+                self.bind_walrus(node.field("name")?.text(), value);
+                return Some(value);
+            }
+            "true" | "false" => Term::Constant(Literal::Bool(node.kind() == "true")),
+            "integer" => {
+                node.text().parse().map_or(Term::Plain("int"), |n| Term::Constant(Literal::Int(n)))
+            }
+            "float" => Term::Plain("float"),
+            "ellipsis" => Term::Plain("ellipsis"),
+            "tuple" | "expression_list" | "pattern_list" => {
+                self.items(node).map_or(Term::Plain("tuple"), Term::Tuple)
+            }
+            "list" | "set" => self.items(node).map_or(Term::Plain("list"), Term::List),
+            "dictionary" => self.dictionary(node),
+            "subscript" | "generic_type" => self.subscript(node)?,
+            "slice" => self.slice(node),
+            "binary_operator" | "union_type" => {
+                let mut operands = node.children();
+                let left = self.expression(operands.next()?);
+                let right = Some(self.expression(operands.next()?));
+                let operator = node.field("operator").map_or("|", Node::kind);
+                Term::Operator { name: idioms::binary_method(operator), left, right }
+            }
+            "unary_operator" => self.unary(node)?,
+            "not_operator" => Term::Not(self.expression(node.field("argument")?)),
+            "conditional_expression" => self.conditional(node)?,
+            "await" => Term::Awaited(self.expression(node.first_child()?)),
+            "yield" => {
+                let mut value =
+                    node.first_child().map_or(TermId::NONE, |value| self.expression(value));
+                if node.tokens().any(|token| token.kind() == "from") {
+                    value = self.add(Term::Element(value));
+                }
+                self.scope().yields.push(value);
+                return None;
+            }
+            "list_comprehension"
+            | "set_comprehension"
+            | "dictionary_comprehension"
+            | "generator_expression" => self.comprehension(node)?,
+            _ => {
+                self.operands(node);
+                return None;
+            }
+        };
+        Some(self.add(term))
+    }
+
+    fn variable(&mut self, node: Node, role: Role) -> TermId {
+        let name = self.name(node.text());
+        let term = self.read(&name);
+        let may_be_starred = !self.summary.star_sources.is_empty()
+            && matches!(self.summary.origin(term), Term::Unbound | Term::Starred { .. });
+        if may_be_starred {
+            self.record(term, role, node);
+        }
+        self.mention(name);
+        term
+    }
+
+    fn mention(&mut self, name: Name) {
+        if !self.is_muted {
+            self.mentions.push((name, Mention { place: self.place(), call: None }));
+        }
+    }
+
+    fn attribute(&mut self, owner: Node, attribute: Node, role: Role) -> Option<TermId> {
+        let object = self.expression(owner);
+        let name = self.name(attribute.text());
+        if &*name == "__dict__" && owner.text() == "self" {
+            self.set_attribute(object, None, TermId::UNKNOWN);
+        }
+        let term = self.add(Term::Attribute { object, name: name.clone() });
+        // After a half-typed `np.` the parser takes the next line's first word for the attribute.
+        if attribute.start().0 > owner.start().0 && attribute.starts_line() {
+            return None;
+        }
+        self.record(term, role, attribute);
+        let tracked = owner.identifier().and_then(|owner| self.tracked_attribute(owner, &name));
+        self.mention(name);
+        Some(tracked.map_or(term, |key| self.value_of(&key)))
+    }
+
+    /// The value of a `dotted_name` node, as patterns have them.
+    pub(super) fn dotted_name(&mut self, node: Node) -> TermId {
+        let mut parts = node.children();
+        let first = parts.next().map_or(TermId::UNKNOWN, |first| self.expression(first));
+        parts.fold(first, |object, part| {
+            let name = self.name(part.text());
+            let term = self.add(Term::Attribute { object, name });
+            self.record(term, Role::Read, part);
+            term
+        })
+    }
+
+    fn string(&mut self, node: Node) -> Option<TermId> {
+        let is_short = node.text().len() <= MAX_STRING_BYTES;
+        let term = match is_short.then(|| node.string_value()).flatten() {
+            Some(quoted) if self.is_in_annotation => {
+                let tree = Tree::parse(quoted.trim());
+                return Some(self.annotation(tree.root().first_child()?.first_child()?, false));
+            }
+            Some(text) => Term::Constant(Literal::Str(text)),
+            None if node.kind() == "concatenated_string" => {
+                self.operands(node);
+                Term::Plain("str")
+            }
+            None => {
+                let fields = node.children().filter(|part| part.kind() == "interpolation");
+                fields.for_each(|field| self.operands(field));
+                Term::Plain("str")
+            }
+        };
+        Some(self.add(term))
+    }
+
+    /// `None` if the positions of the items are unknown or of no interest.
+    fn items(&mut self, node: Node) -> Option<Box<[TermId]>> {
+        let mut has_splat = false;
+        let lower = |item: Node| {
+            has_splat |= item.kind().ends_with("splat");
+            self.expression(item)
+        };
+        let items: Box<[_]> = node.children().map(lower).collect();
+        (!has_splat && items.len() <= MAX_ITEMS).then_some(items)
+    }
+
+    fn dictionary(&mut self, node: Node) -> Term {
+        let mut entry = |item: Node| {
+            let Some((key, value)) = item.field("key").zip(item.field("value")) else {
+                let value = self.expression(item.first_child()?);
+                let range = item.range();
+                return Some(Argument {
+                    kind: ArgumentKind::DoubleStar,
+                    value,
+                    range,
+                    value_range: range,
+                });
+            };
+            let name = key.string_value();
+            if name.is_none() {
+                self.expression(key);
+            }
+            let term = self.expression(value);
+            let kind = ArgumentKind::Keyword(self.name(&name?));
+            Some(Argument { kind, value: term, range: key.range(), value_range: value.range() })
+        };
+        let entries: Vec<_> = node.children().map(&mut entry).collect();
+        let entries: Option<Box<[_]>> = entries.into_iter().collect();
+        entries.filter(|entries| entries.len() <= MAX_ITEMS).map_or(Term::Plain("dict"), Term::Dict)
+    }
+
+    fn subscript(&mut self, node: Node) -> Option<Term> {
+        let mut parts = node.children();
+        let object = self.expression(parts.next()?);
+        let indices: Vec<_> = match node.kind() {
+            "generic_type" => parts.next()?.children().collect(),
+            _ => parts.collect(),
+        };
+        let indices: Box<[_]> = indices.into_iter().map(|index| self.expression(index)).collect();
+        let index = if indices.len() == 1 { indices[0] } else { self.add(Term::Tuple(indices)) };
+        Some(Term::Subscript { object, index })
+    }
+
+    fn slice(&mut self, node: Node) -> Term {
+        let mut bounds = [TermId::NONE; 3];
+        let mut position = 0;
+        for token in node.tokens() {
+            match token.kind() {
+                ":" => position += 1,
+                _ => bounds[position.min(2)] = self.expression(token),
+            }
+        }
+        match bounds {
+            [start, stop, TermId::NONE] => Term::Slice { start, stop },
+            _ => Term::Plain("slice"),
+        }
+    }
+
+    fn unary(&mut self, node: Node) -> Option<Term> {
+        let left = self.expression(node.field("argument")?);
+        let name = match (node.field("operator")?.kind(), self.summary.term(left)) {
+            ("-", Term::Constant(Literal::Int(number))) => {
+                return Some(Term::Constant(Literal::Int(-number)));
+            }
+            ("-", _) => "neg",
+            ("+", _) => "pos",
+            _ => "invert",
+        };
+        Some(Term::Operator { name, left, right: None })
+    }
+
+    /// `a < b < c` is `a < b and b < c`.
+    fn comparison(&mut self, node: Node) -> Option<TermId> {
+        let mut tokens =
+            node.tokens().filter(|token| !matches!(token.kind(), "comment" | "line_continuation"));
+        let mut left = self.expression(tokens.next()?);
+        let mut all = None;
+        while let Some((operator, operand)) = tokens.next().zip(tokens.next()) {
+            let right = self.expression(operand);
+            let link = self.add(Term::Compare { operator: operator.kind(), left, right });
+            all = Some(all.map_or(link, |earlier| self.add(Term::And(earlier, link))));
+            left = right;
+        }
+        all
+    }
+
+    fn short_circuit(&mut self, node: Node) -> Option<TermId> {
+        let (first, second) = (node.field("left")?, node.field("right")?);
+        let is_and = node.field("operator")?.kind() == "and";
+        let left = self.expression(first);
+        let (evaluated, right) = self.branch((first, left), is_and, |this| this.expression(second));
+        let (skipped, ()) = self.branch((first, left), !is_and, |_| ());
+        let (term, then, otherwise) = match is_and {
+            true => (Term::And(left, right), evaluated, skipped),
+            false => (Term::Or(left, right), skipped, evaluated),
+        };
+        self.merge(left, then, otherwise);
+        Some(self.add(term))
+    }
+
+    fn conditional(&mut self, node: Node) -> Option<Term> {
+        let mut parts = node.children();
+        let (first, test, second) = (parts.next()?, parts.next()?, parts.next()?);
+        let condition = self.expression(test);
+        let (if_true, then) = self.branch((test, condition), true, |this| this.expression(first));
+        let (if_false, otherwise) =
+            self.branch((test, condition), false, |this| this.expression(second));
+        self.merge(condition, if_true, if_false);
+        Some(Term::Choice { condition, then, otherwise })
+    }
+
+    fn comprehension(&mut self, node: Node) -> Option<Term> {
+        let first = node.children().find(|clause| clause.kind() == "for_in_clause")?;
+        let (body, iterable) = (node.field("body")?, first.field("right")?);
+        let iterable = self.expression(iterable);
+        let variable = self.add(Term::Element(iterable));
+        let guard = self.guard;
+        self.scopes.push(Scope::new(ScopeKind::Comprehension));
+        for clause in node.children().filter(|clause| *clause != body) {
+            if let Some((target, source)) = clause.field("left").zip(clause.field("right")) {
+                let element = if clause == first {
+                    variable
+                } else {
+                    let source = self.expression(source);
+                    self.add(Term::Element(source))
+                };
+                self.bind_target(target, element);
+            } else if let Some(test) = clause.first_child() {
+                let condition = self.expression(test);
+                self.assume((test, condition), true);
+            }
+        }
+        let element = self.expression(body);
+        self.close_scope();
+        self.guard = guard;
+        Some(match node.kind() {
+            "dictionary_comprehension" => Term::Plain("dict"),
+            _ => Term::Comprehension { iterable, variable, element },
+        })
+    }
+}

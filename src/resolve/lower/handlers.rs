@@ -1,0 +1,259 @@
+//! `try` and `with`: code that expects to fail.
+
+use super::branches::Branch;
+use super::{Lowerer, last_name_text};
+use crate::resolve::failure::Failures;
+use crate::resolve::idioms;
+use crate::resolve::summary::{Guard, Step, Term, TermId, UseId};
+use crate::syntax::{Argument, Node};
+
+/// How much had been lowered at some point.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    uses: usize,
+    mentions: usize,
+    guard: Guard,
+}
+
+impl Lowerer {
+    pub(super) fn mark(&self) -> Mark {
+        Mark { uses: self.summary.uses.len(), mentions: self.mentions.len(), guard: self.guard }
+    }
+
+    /// Notes that failures of the code since `start` are expected, but not inside its functions.
+    pub(super) fn catch_since(&mut self, start: Mark, failures: Failures, in_functions: bool) {
+        let function = self.function();
+        let uses = self.summary.uses[start.uses..].iter_mut().map(|used| &mut used.place);
+        let mentions = self.mentions[start.mentions..].iter_mut().map(|(_, m)| &mut m.place);
+        for place in uses.chain(mentions).filter(|place| in_functions || place.function == function)
+        {
+            place.caught |= failures;
+        }
+    }
+
+    fn raises_since(&mut self, start: Mark, failures: Failures) -> TermId {
+        let failures = failures & Failures::ERROR;
+        if failures.is_empty() {
+            return TermId::UNKNOWN;
+        }
+        let function = self.function();
+        let escapes = |&at: &UseId| {
+            let place = self.summary.uses[at].place;
+            place.function == function && !place.caught.contains(failures)
+        };
+        let uses = (start.uses..self.summary.uses.len()).filter(escapes).collect();
+        self.add(Term::Raises { uses, start: start.guard, failures })
+    }
+
+    pub(super) fn skip_unless_imported(&mut self, start: Mark) {
+        let raises = self.raises_since(start, Failures::ANY_IMPORT);
+        self.catch_since(start, Failures::ANY_IMPORT, false);
+        self.step(Step::Survives(raises));
+    }
+
+    /// Lowers a block in which an expected failure skips the remaining statements.
+    fn attempt(&mut self, block: Node, failures: Failures) {
+        if !failures.intersects(Failures::ERROR) || block.has_error() {
+            return self.block(block);
+        }
+        for statement in block.children() {
+            let start = self.mark();
+            self.statement(statement);
+            let raises = self.raises_since(start, failures);
+            self.step(Step::Survives(raises));
+        }
+    }
+
+    pub(super) fn try_statement(&mut self, node: Node) -> Option<()> {
+        let body = node.field("body")?;
+        let clauses = |kind| node.children().filter(move |child: &Node| child.kind() == kind);
+        let handlers: Vec<_> = clauses("except_clause")
+            .map(|clause| (clause, guarded_failures(body, clause)))
+            .collect();
+        let expected =
+            handlers.iter().fold(Failures::empty(), |all, (_, failures)| all | *failures);
+        let (start, bindings) = (self.mark(), self.scope().binding_count());
+
+        let fork = self.open_branch();
+        let is_unfinished = handlers.is_empty() && clauses("finally_clause").next().is_none();
+        self.muted_if(is_unfinished, |this| this.attempt(body, expected));
+        let conditions: Vec<_> =
+            handlers.iter().map(|(_, failures)| self.raises_since(start, *failures)).collect();
+        self.catch_since(start, expected, false);
+        self.optional_block(clauses("else_clause").next().and_then(|clause| clause.field("body")));
+        let mut outcome = self.close_branch(fork);
+
+        let interrupted = self.values_if_interrupted(bindings);
+        for ((clause, failures), condition) in handlers.into_iter().zip(conditions).rev() {
+            let fork = self.open_branch();
+            interrupted.iter().for_each(|(key, value)| self.refine(key.clone(), *value));
+            self.except_clause(clause, failures, condition);
+            let handler = self.close_branch(fork);
+            outcome = self.merged(condition, handler, outcome);
+        }
+        if let Some(clause) = clauses("finally_clause").next() {
+            let fork = self.open_branch();
+            self.interrupt(bindings);
+            let before_cleanup = self.scope().binding_count();
+            self.optional_block(clause.first_child());
+            let keys = self.scope().keys_bound_since(before_cleanup);
+            let values: Vec<_> = keys.into_iter().map(|key| (self.value_of(&key), key)).collect();
+            self.close_branch(fork);
+            self.resume(outcome);
+            values.into_iter().for_each(|(value, key)| self.refine(key, value));
+        } else {
+            self.resume(outcome);
+        }
+        Some(())
+    }
+
+    fn interrupt(&mut self, bindings: usize) {
+        for (key, value) in self.values_if_interrupted(bindings) {
+            self.refine(key, value);
+        }
+    }
+
+    fn merged(&mut self, condition: TermId, then: Branch, otherwise: Branch) -> Branch {
+        let fork = self.open_branch();
+        self.merge(condition, then, otherwise);
+        self.close_branch(fork)
+    }
+
+    fn except_clause(&mut self, clause: Node, failures: Failures, condition: TermId) {
+        if let Some(value) = clause.field("value") {
+            let is_named = value.kind() == "as_pattern";
+            let classes = if is_named { value.first_child().unwrap_or(value) } else { value };
+            let annotation = self.expression(classes);
+            if let Some(target) = value.field("alias").and_then(Node::first_child) {
+                let error = self.add(Term::Declared { annotation, value: TermId::UNKNOWN });
+                self.bind_target(target, error);
+            }
+        }
+        // Bad values have so many causes that their handlers are seldom fallbacks.
+        self.step(match failures.intersects(Failures::ERROR - Failures::VALUE) {
+            true => Step::Handles(condition),
+            false => Step::Holds(condition, true),
+        });
+        self.optional_block(handler_block(clause));
+    }
+
+    pub(super) fn with_statement(&mut self, node: Node) -> Option<()> {
+        let body = node.field("body")?;
+        let mut expected = Failures::empty();
+        for item in node.first_child()?.children().filter_map(|item| item.field("value")) {
+            let item = item.unparenthesized();
+            let is_named = item.kind() == "as_pattern";
+            let manager = if is_named { item.first_child()? } else { item };
+            let term = self.expression(manager);
+            expected |= expected_by(manager, Some(body));
+            if let Some(target) = item.field("alias").and_then(Node::first_child) {
+                let entered = self.add(Term::Entered(term));
+                self.bind_target(target, entered);
+            }
+        }
+        let (start, bindings) = (self.mark(), self.scope().binding_count());
+        if !expected.intersects(Failures::ERROR) {
+            self.block(body);
+            self.catch_since(start, expected, false);
+            return Some(());
+        }
+        let fork = self.open_branch();
+        self.attempt(body, expected);
+        let condition = self.raises_since(start, expected);
+        self.catch_since(start, expected, false);
+        let completed = self.close_branch(fork);
+        let fork = self.open_branch();
+        self.interrupt(bindings);
+        self.step(Step::Handles(condition));
+        let interrupted = self.close_branch(fork);
+        self.merge(condition, interrupted, completed);
+        Some(())
+    }
+}
+
+/// What a call such as `suppress(...)` or `raises(...)` expects of the code that it wraps.
+pub(super) fn expected_by(call: Node, body: Option<Node>) -> Failures {
+    let function = last_name_text(call);
+    if idioms::expects_warning(function) {
+        return Failures::WARNING;
+    }
+    let is_test = idioms::expects_error(function);
+    if !is_test && !idioms::SUPPRESSORS.contains(&function) {
+        return Failures::empty();
+    }
+    let classes = call.arguments().into_iter().map(Argument::value);
+    match caught_by_any(classes.take(if is_test { 1 } else { usize::MAX })) {
+        (_, true) if is_test || body.is_some_and(only_probes) => Failures::ERROR,
+        (named, _) => named,
+    }
+}
+
+/// The failures that these exception classes name, and whether one of them catches everything.
+fn caught_by_any<'t>(classes: impl Iterator<Item = Node<'t>>) -> (Failures, bool) {
+    let names = classes.flat_map(Node::descendants).filter_map(Node::identifier);
+    names.map(idioms::caught_by).fold((Failures::empty(), false), |(all, is_broad), caught| {
+        (all | caught.unwrap_or_default(), is_broad || caught.is_none())
+    })
+}
+
+/// The failures against which an `except` clause is a guard, and not mere error handling.
+fn guarded_failures(body: Node, clause: Node) -> Failures {
+    let (named, is_broad) = caught_by_any(clause.field("value").into_iter());
+    let is_broad = is_broad || clause.field("value").is_none();
+    let Some(handler) = handler_block(clause) else { return named };
+    let always_raises =
+        handler.children().last().is_some_and(|last| last.kind() == "raise_statement")
+            && !handler.descendants().any(|node| node.kind() == "return_statement");
+    match (only_probes(body), is_broad) {
+        (true, true) => Failures::ERROR,
+        (true, false) => named,
+        // The failure is only reworded, so the program still stops.
+        (false, _) if always_raises => named & Failures::ANY_IMPORT,
+        (false, true) if is_fallback(body, handler) => Failures::ERROR,
+        (false, _) => named,
+    }
+}
+
+fn handler_block(clause: Node<'_>) -> Option<Node<'_>> {
+    clause.children().find(|child| child.kind() == "block")
+}
+
+/// Whether a block does nothing but import and look up names, as a test for them does.
+fn only_probes(block: Node) -> bool {
+    block.children().all(|statement| match statement.kind() {
+        "import_statement" | "import_from_statement" | "pass_statement" => true,
+        _ => action(statement).is_some_and(|(_, value)| {
+            value.dotted_name().is_some() || matches!(value.kind(), "true" | "false" | "none")
+        }),
+    })
+}
+
+/// Whether a handler does the body's one job in another way.
+fn is_fallback(body: Node, handler: Node) -> bool {
+    let mut statements = body.children();
+    let (Some((target, tried)), None) = (statements.next().and_then(action), statements.next())
+    else {
+        return false;
+    };
+    let receiver = |call: Node<'_>| {
+        let callee = call.field("function")?;
+        Some(callee.field("object").unwrap_or(callee).text().to_owned())
+    };
+    handler.children().filter_map(action).any(|(other_target, instead)| {
+        let is_same_job = !target.is_empty() || receiver(tried) == receiver(instead);
+        other_target == target && instead.kind() == "call" && is_same_job
+    })
+}
+
+/// What a simple statement computes, after what it does with it: a target, `return`, or nothing.
+fn action(statement: Node<'_>) -> Option<(&str, Node<'_>)> {
+    let inner = match statement.kind() {
+        "return_statement" => return Some(("return", statement.first_child()?)),
+        "expression_statement" => statement.first_child()?,
+        _ => return None,
+    };
+    match inner.kind() {
+        "assignment" => Some((inner.field("left")?.text(), inner.field("right")?)),
+        _ => Some(("", inner)),
+    }
+}

@@ -1,0 +1,103 @@
+//! Import statements, and imports spelled as strings.
+
+use super::Lowerer;
+use super::scopes::Key;
+use crate::resolve::summary::{Role, Term, TermId};
+use crate::syntax::Node;
+
+impl Lowerer {
+    pub(super) fn import_statement(&mut self, node: Node) {
+        for imported in node.imported_names() {
+            let modules = self.import_each(None, imported.name);
+            let bound = match imported.alias {
+                Some(alias) => Some(alias).zip(modules.last()),
+                None => imported.name.first_child().zip(modules.first()),
+            };
+            if let Some((name, &module)) = bound {
+                self.bind(name.text(), module);
+            }
+            // The uses of a module that failed to import would only repeat the finding.
+            if let (None, [_, .., last]) = (imported.alias, &modules[..]) {
+                self.summary.dotted_imports.push(*last);
+            }
+        }
+    }
+
+    pub(super) fn import_from_statement(&mut self, node: Node) -> Option<()> {
+        let import = node.as_from_import()?;
+        let name = self.name("");
+        let package =
+            (import.level > 0).then(|| self.add(Term::Import { level: import.level, name }));
+        let module = match import.module {
+            Some(dotted) => self.import_each(package, dotted).pop()?,
+            None => package?,
+        };
+        for imported in import.names {
+            let name = self.name(imported.name.text());
+            let term = self.add(Term::Imported { module, name });
+            self.record(term, Role::Read, imported.name);
+            self.summary.imports.push(term);
+            self.bind(imported.alias.unwrap_or(imported.name).text(), term);
+        }
+        if import.is_star {
+            self.summary.star_sources.push(module);
+            for name in self.scope().local_names() {
+                let key = Key::Name(name.clone());
+                let otherwise = self.value_of(&key);
+                let value = self.add(Term::Starred { module, name, otherwise });
+                self.refine(key, value);
+            }
+        }
+        Some(())
+    }
+
+    /// The modules that importing `a.b.c` runs, outermost first.
+    fn import_each(&mut self, mut package: Option<TermId>, dotted: Node) -> Vec<TermId> {
+        let import = |part: Node| {
+            let module = self.import_one(package, part.text());
+            self.record(module, Role::Read, part);
+            package = Some(module);
+            module
+        };
+        dotted.children().map(import).collect()
+    }
+
+    fn import_one(&mut self, package: Option<TermId>, name: &str) -> TermId {
+        let name = self.name(name);
+        let module = self.add(match package {
+            Some(package) => Term::Submodule { package, name },
+            None => Term::Import { level: 0, name },
+        });
+        self.summary.imports.push(module);
+        module
+    }
+
+    /// `import_module("a.b")`. A use is recorded for each part, all on the string.
+    pub(super) fn import_by_path(&mut self, path: &str, literal: Node) -> Option<TermId> {
+        let is_name =
+            |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if !path.split('.').all(is_name) {
+            return None;
+        }
+        path.split('.').fold(None, |package, part| {
+            let module = self.import_one(package, part);
+            self.record(module, Role::Read, literal);
+            Some(module)
+        })
+    }
+
+    /// `sys.modules["a.b"] = value`, or a test's `patch("a.b", value)`.
+    pub(super) fn set_by_path(&mut self, path: &str, value: TermId) {
+        let mut parts: Vec<_> = path.split('.').map(|part| self.name(part)).collect();
+        let last = parts.pop();
+        let owner = parts.into_iter().fold(None, |object, name| {
+            Some(self.add(match object {
+                Some(object) => Term::Attribute { object, name },
+                None => Term::Import { level: 0, name },
+            }))
+        });
+        if let Some(owner) = owner {
+            self.set_attribute(owner, last, value);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! One pass over a syntax tree that produces its [`Summary`].
+
+mod branches;
+mod calls;
+mod definitions;
+mod expressions;
+mod handlers;
+mod imports;
+mod scopes;
+mod statements;
+
+use rustc_hash::FxHashSet;
+
+use self::scopes::{Scope, ScopeKind};
+use super::failure::Failures;
+use super::summary::{Guard, Mention, Name, Place, Role, Step, Summary, Term, TermId, Use};
+use crate::lifecycle::Literal;
+use crate::syntax::{Node, Tree};
+
+/// Code that is nested more deeply is not checked. Python itself stops at about this depth.
+const MAX_DEPTH: usize = 200;
+
+#[derive(Default)]
+struct Lowerer {
+    summary: Summary,
+    names: FxHashSet<Name>,
+    scopes: Vec<Scope>,
+    guard: Guard,
+    /// The current branch has returned, raised or left its loop.
+    has_exited: bool,
+    /// Uses are not recorded: the code is broken, or Python never evaluates it.
+    is_muted: bool,
+    /// Strings are forward references, and names may be bound later.
+    is_in_annotation: bool,
+    /// Python evaluates no annotation in this file.
+    defers_annotations: bool,
+    mentions: Vec<(Name, Mention)>,
+    depth: usize,
+}
+
+pub(super) fn lower(tree: &Tree, is_stub: bool) -> Summary {
+    let mut lowerer = Lowerer { defers_annotations: is_stub, ..Lowerer::default() };
+    lowerer.summary.terms = vec![Term::Unknown, Term::Unbound, Term::Constant(Literal::None)];
+    lowerer.scopes.push(Scope::new(ScopeKind::Module));
+    lowerer.block(tree.root());
+    lowerer.summary.exports = lowerer.close_scope();
+
+    let Lowerer { mut summary, mentions, .. } = lowerer;
+    let functions = summary.functions.iter().map(|function| &function.name);
+    let defined: FxHashSet<_> = functions.chain(summary.classes.iter().map(|c| &c.name)).collect();
+    for (name, mention) in mentions.into_iter().filter(|(name, _)| defined.contains(name)) {
+        summary.mentions.entry(name).or_default().push(mention);
+    }
+    summary.terms.shrink_to_fit();
+    summary.uses.shrink_to_fit();
+    summary
+}
+
+impl Lowerer {
+    fn name(&mut self, text: &str) -> Name {
+        self.names.get(text).cloned().unwrap_or_else(|| {
+            let name = Name::from(text);
+            self.names.insert(name.clone());
+            name
+        })
+    }
+
+    fn add(&mut self, term: Term) -> TermId {
+        self.summary.terms.push(term);
+        TermId(self.summary.terms.len() as u32 - 1)
+    }
+
+    fn replace(&mut self, id: TermId, term: Term) {
+        self.summary.terms[id.0 as usize] = term;
+    }
+
+    fn guarded(&mut self, value: TermId) -> TermId {
+        self.add(Term::Guarded { guard: self.guard, value })
+    }
+
+    fn step(&mut self, step: Step) {
+        self.summary.steps.push((self.guard, step));
+        self.guard = Some(self.summary.steps.len() as u32 - 1);
+    }
+
+    fn place(&self) -> Place {
+        Place { guard: self.guard, caught: Failures::empty(), function: self.function() }
+    }
+
+    fn record(&mut self, term: TermId, role: Role, name: Node) {
+        if !self.is_muted && !self.has_exited {
+            self.summary.uses.push(Use { term, role, range: name.range(), place: self.place() });
+        }
+    }
+
+    fn muted_if<T>(&mut self, is_muted: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let was_muted = self.is_muted;
+        self.is_muted |= is_muted;
+        let result = lower(self);
+        self.is_muted = was_muted;
+        result
+    }
+
+    fn nested<T>(&mut self, too_deep: T, lower: impl FnOnce(&mut Self) -> T) -> T {
+        if self.depth >= MAX_DEPTH {
+            return too_deep;
+        }
+        self.depth += 1;
+        let result = lower(self);
+        self.depth -= 1;
+        result
+    }
+}
+
+/// The `c` of `a.b.c`, of `c`, or of a call of either.
+fn last_name(node: Node<'_>) -> Option<Node<'_>> {
+    let node = if node.kind() == "call" { node.field("function")? } else { node };
+    match node.kind() {
+        "attribute" => node.field("attribute"),
+        "identifier" => Some(node),
+        _ => None,
+    }
+}
+
+fn last_name_text(node: Node<'_>) -> &str {
+    last_name(node).map_or("", Node::text)
+}

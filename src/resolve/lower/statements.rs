@@ -1,0 +1,263 @@
+//! Blocks, simple statements and assignment targets.
+
+use super::scopes::{Key, ScopeKind};
+use super::{Lowerer, last_name_text};
+use crate::resolve::idioms;
+use crate::resolve::summary::{Argument, ArgumentKind, ClassId, Name, Step, Style, Term, TermId};
+use crate::syntax::Node;
+
+impl Lowerer {
+    pub(super) fn optional_block(&mut self, block: Option<Node>) {
+        if let Some(block) = block {
+            self.block(block);
+        }
+    }
+
+    pub(super) fn block(&mut self, block: Node) {
+        if !block.has_error() {
+            return block.children().for_each(|statement| self.statement(statement));
+        }
+        // The parser drops the head of a broken `if` or `try`, and with it what may be a guard.
+        let mut broken_head: Option<usize> = None;
+        for part in block.tokens() {
+            let (_, column) = part.start();
+            let is_statement =
+                part.kind().ends_with("_statement") || part.kind().ends_with("_definition");
+            if is_statement && broken_head.is_some_and(|head| column <= head) {
+                broken_head = None;
+            }
+            self.muted_if(broken_head.is_some(), |this| match part.kind() {
+                "ERROR" | "block" => this.nested((), |this| this.block(part)),
+                _ if is_statement => this.statement(part),
+                _ => {}
+            });
+            let is_head = |token: Node| {
+                matches!(token.kind(), "if" | "elif" | "else" | "try" | "except" | "with")
+            };
+            if is_head(part) || part.kind() == "ERROR" && part.tokens().any(is_head) {
+                broken_head.get_or_insert(column);
+            }
+            // A `return` that lost its function must not end the module.
+            self.has_exited = false;
+        }
+    }
+
+    pub(super) fn statement(&mut self, node: Node) {
+        self.nested(None, |this| {
+            match node.kind() {
+                "if_statement" => this.if_statement(node),
+                "for_statement" => this.for_statement(node)?,
+                "while_statement" => this.while_statement(node)?,
+                "try_statement" => this.try_statement(node)?,
+                "with_statement" => this.with_statement(node)?,
+                "match_statement" => this.match_statement(node)?,
+                "function_definition" | "class_definition" => this.definition(node, &[])?,
+                "decorated_definition" => {
+                    let decorators: Vec<_> = node.decorators().collect();
+                    this.definition(node.field("definition")?, &decorators)?;
+                }
+                _ => this.muted_if(node.has_error(), |this| this.simple_statement(node))?,
+            }
+            Some(())
+        });
+    }
+
+    fn simple_statement(&mut self, node: Node) -> Option<()> {
+        match node.kind() {
+            "expression_statement" => {
+                node.children().for_each(|inner| self.expression_statement(inner))
+            }
+            "import_statement" => self.import_statement(node),
+            "import_from_statement" => self.import_from_statement(node)?,
+            "future_import_statement" => {
+                self.defers_annotations |= node.text().contains("annotations")
+            }
+            "return_statement" => {
+                let value = node.first_child().map_or(TermId::NONE, |value| self.expression(value));
+                let value = self.guarded(value);
+                self.scope().returns.push(value);
+                self.has_exited = true;
+            }
+            "raise_statement" | "break_statement" | "continue_statement" => {
+                self.operands(node);
+                self.has_exited = true;
+            }
+            "assert_statement" => {
+                let mut parts = node.children();
+                let test = parts.next()?;
+                let condition = self.expression(test);
+                if let Some(message) = parts.next() {
+                    self.branch((test, condition), false, |this| this.expression(message));
+                }
+                self.assume((test, condition), true);
+            }
+            "delete_statement" => self.bind_target(node.first_child()?, TermId::UNBOUND),
+            "global_statement" | "nonlocal_statement" => {
+                let is_global = node.kind() == "global_statement";
+                node.children().for_each(|name| self.declare_outer(name.text(), is_global));
+            }
+            "type_alias_statement" => {
+                let value = self.annotation(node.field("right")?, false);
+                let name = node.field("left")?.descendants().find_map(Node::identifier)?;
+                self.bind(name, value);
+            }
+            _ => self.operands(node),
+        }
+        Some(())
+    }
+
+    fn expression_statement(&mut self, node: Node) {
+        if node.kind() == "string" && !node.text().contains('{') {
+            return;
+        }
+        self.expression(node);
+        let callee = node.field("function").and_then(Node::dotted_name);
+        self.has_exited |= callee.is_some_and(|callee| idioms::exits(&callee));
+    }
+
+    pub(super) fn assignment(&mut self, node: Node) -> Option<TermId> {
+        let target = node.field("left")?;
+        let assigned = node.field("right").map(|value| self.expression(value));
+        let scope = self.scope().kind;
+        let value = match node.field("type") {
+            Some(annotation) if !annotation.text().ends_with("TypeAlias") => {
+                let annotation =
+                    self.annotation(annotation, !matches!(scope, ScopeKind::Function(_)));
+                // In a class, the value is often a description of the field, not its content.
+                let value = assigned.filter(|_| !matches!(scope, ScopeKind::Class(_)));
+                self.add(Term::Declared { annotation, value: value.unwrap_or(TermId::UNKNOWN) })
+            }
+            _ => assigned?,
+        };
+        self.bind_target(target, value);
+        if target.text() == idioms::TEST_MARKS {
+            self.step(Step::Runs(value));
+        }
+        Some(value)
+    }
+
+    pub(super) fn augmented_assignment(&mut self, node: Node) -> Option<TermId> {
+        let target = node.field("left")?;
+        let left = self.expression(target);
+        let right = Some(self.expression(node.field("right")?));
+        let name = idioms::binary_method(node.field("operator")?.kind().trim_end_matches('='));
+        let value = self.add(Term::Operator { name, left, right });
+        self.muted_if(true, |this| this.bind_target(target, value));
+        Some(value)
+    }
+
+    pub(super) fn bind_target(&mut self, target: Node, value: TermId) {
+        self.nested(None, |this| {
+            match target.kind() {
+                "identifier" => this.bind(target.text(), value),
+                "attribute" => this.store_attribute(target, value)?,
+                "subscript" => this.store_item(target, value)?,
+                "parenthesized_expression" => this.bind_target(target.first_child()?, value),
+                "list_splat_pattern" | "list_splat" => {
+                    this.bind_target(target.first_child()?, TermId::UNKNOWN)
+                }
+                _ => {
+                    let parts: Vec<_> = target.children().collect();
+                    let mut offset = 0;
+                    for (at, part) in parts.iter().enumerate() {
+                        if part.kind().starts_with("list_splat") {
+                            offset = parts.len() as i64;
+                        }
+                        let item = this.add(Term::Unpacked { value, index: at as i64 - offset });
+                        this.bind_target(*part, item);
+                    }
+                }
+            }
+            Some(())
+        });
+    }
+
+    fn store_attribute(&mut self, target: Node, value: TermId) -> Option<()> {
+        let (owner, name) = (target.field("object")?, target.field("attribute")?.text());
+        let object = self.expression(owner);
+        let interned = self.name(name);
+        self.set_attribute(object, Some(interned), value);
+        // Another object's setter may convert the value, so it isn't what a read gives.
+        if self.own_class(object).is_some() {
+            let key = self.track_attribute(owner.text(), name);
+            self.assign(key, value);
+        } else if let Some(key) = self.tracked_attribute(owner.text(), name) {
+            self.assign(key, TermId::UNKNOWN);
+        }
+        Some(())
+    }
+
+    /// `object.name = value` in any spelling. A computed name is `None`.
+    pub(super) fn set_attribute(&mut self, object: TermId, name: Option<Name>, value: TermId) {
+        match (self.own_class(object), name) {
+            (Some(class), Some(name)) => {
+                let value = self.guarded(value);
+                match self.summary.classes[class].assigned.get(&name) {
+                    Some(&all) => {
+                        if let Term::Either(values) = &mut self.summary.terms[all.0 as usize] {
+                            values.push(value);
+                        }
+                    }
+                    None => {
+                        let all = self.add(Term::Either(vec![value]));
+                        self.summary.classes[class].assigned.insert(name, all);
+                    }
+                }
+            }
+            (Some(class), None) => self.summary.classes[class].is_open = true,
+            (None, name) => self.summary.patches.entry(name).or_default().push(object),
+        }
+    }
+
+    /// The class, if this is the `self` or `cls` of one of its methods.
+    fn own_class(&self, object: TermId) -> Option<ClassId> {
+        let &Term::Parameter { function, index: 0 } = self.summary.origin(object) else {
+            return None;
+        };
+        let function = &self.summary.functions[function];
+        function.class.filter(|_| function.style != Style::Static)
+    }
+
+    fn store_item(&mut self, target: Node, value: TermId) -> Option<()> {
+        let (owner, index) = (target.field("value")?, target.field("subscript")?);
+        let stored = self.expression(target);
+        let &Term::Subscript { object, .. } = self.summary.term(stored) else { return None };
+        let key = index.string_value().map(|key| self.name(&key));
+        match (last_name_text(owner), self.summary.term(object), &key) {
+            ("__dict__", &Term::Attribute { object, .. }, _) => {
+                self.set_attribute(object, key, value)
+            }
+            ("modules", _, Some(module)) => self.set_by_path(&module.clone(), value),
+            _ => {
+                let entry = key.filter(|_| value != TermId::UNBOUND).map(|key| Argument {
+                    kind: ArgumentKind::Keyword(key),
+                    value,
+                    range: index.range(),
+                    value_range: index.range(),
+                });
+                self.change(owner, entry);
+            }
+        }
+        Some(())
+    }
+
+    /// Notes a change in place, if the expression is a variable that may hold a literal container.
+    pub(super) fn change(&mut self, variable: Node, entry: Option<Argument>) -> Option<()> {
+        let key = Key::Name(self.name(variable.identifier()?));
+        let container = self.value_of(&key);
+        // Inference forgets the content of whatever else calls, attributes and subscripts give.
+        let is_opaque = match self.summary.term(container) {
+            Term::Attribute { .. } | Term::Subscript { .. } | Term::Import { .. } => true,
+            Term::Call { callee, .. } => {
+                matches!(self.summary.term(*callee), Term::Attribute { .. })
+            }
+            Term::Changed { entry, .. } => entry.is_none(),
+            _ => false,
+        };
+        if !is_opaque {
+            let changed = self.add(Term::Changed { container, entry: entry.map(Box::new) });
+            self.assign(key, changed);
+        }
+        Some(())
+    }
+}

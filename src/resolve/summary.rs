@@ -1,0 +1,240 @@
+//! A module with its scopes and control flow worked out, and nothing yet known of any library.
+//!
+//! Each expression becomes a term, in which every variable is replaced by what it was bound to.
+//! The same summary is then evaluated under any choice of releases.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use text_size::TextRange;
+
+use super::failure::Failures;
+use crate::lifecycle::Literal;
+use crate::syntax::ParameterKind;
+
+pub(crate) type Name = Arc<str>;
+pub(super) type FunctionId = usize;
+pub(super) type ClassId = usize;
+pub(crate) type UseId = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct TermId(pub(super) u32);
+
+impl TermId {
+    pub(super) const UNKNOWN: Self = Self(0);
+    pub(super) const UNBOUND: Self = Self(1);
+    pub(super) const NONE: Self = Self(2);
+}
+
+/// The last of the steps that lead to a place in the code; `None` if it always runs.
+pub(super) type Guard = Option<u32>;
+
+#[derive(Default)]
+pub(crate) struct Summary {
+    pub(super) terms: Vec<Term>,
+    /// Each with the step before it.
+    pub(super) steps: Vec<(Guard, Step)>,
+    pub(super) uses: Vec<Use>,
+    pub(super) functions: Vec<Function>,
+    pub(super) classes: Vec<Class>,
+    /// What each name holds once the module has run.
+    pub(super) exports: FxHashMap<Name, TermId>,
+    /// The modules of `from module import *`.
+    pub(super) star_sources: Vec<TermId>,
+    /// Every module and name that it imports, anywhere.
+    pub(super) imports: Vec<TermId>,
+    /// The modules of `import a.b`, which are then reached as attributes.
+    pub(super) dotted_imports: Vec<TermId>,
+    /// The objects other than `self` whose attributes it sets, by name. A computed name is `None`.
+    pub(super) patches: FxHashMap<Option<Name>, Vec<TermId>>,
+    /// The places that spell the name of one of its functions or classes.
+    pub(super) mentions: FxHashMap<Name, Vec<Mention>>,
+}
+
+impl Summary {
+    pub(super) fn term(&self, id: TermId) -> &Term {
+        &self.terms[id.0 as usize]
+    }
+
+    /// The term that a variable with a single binding stands for.
+    pub(super) fn origin(&self, mut id: TermId) -> &Term {
+        // Scopes and loops each add a link, and the bound stops `while True: x = x`.
+        for _ in 0..16 {
+            match self.term(id) {
+                Term::Either(members) if members.len() == 1 => id = members[0],
+                Term::Guarded { value, .. } => id = *value,
+                _ => break,
+            }
+        }
+        self.term(id)
+    }
+}
+
+#[rustfmt::skip]
+pub(super) enum Term {
+    Unknown,
+    Unbound,
+    Constant(Literal),
+    /// An instance of this built-in class.
+    Plain(&'static str),
+    /// A name that the module never binds.
+    Builtin(Name),
+    /// A top-level module; or, with an empty name, the package of a relative import.
+    Import { level: usize, name: Name },
+    Submodule { package: TermId, name: Name },
+    /// `from module import name`
+    Imported { module: TermId, name: Name },
+    /// A name that `from module import *` may bind.
+    Starred { module: TermId, name: Name, otherwise: TermId },
+    Attribute { object: TermId, name: Name },
+    Call { callee: TermId, arguments: Box<[Argument]> },
+    Subscript { object: TermId, index: TermId },
+    Slice { start: TermId, stop: TermId },
+    Tuple(Box<[TermId]>),
+    List(Box<[TermId]>),
+    /// A dictionary whose entries are spelled like the keywords of a call.
+    Dict(Box<[Argument]>),
+    /// A container after one entry was set, or after any other change.
+    Changed { container: TermId, entry: Option<Box<Argument>> },
+    /// An operator, by the name of its method without the underscores.
+    Operator { name: &'static str, left: TermId, right: Option<TermId> },
+    Compare { operator: &'static str, left: TermId, right: TermId },
+    Not(TermId),
+    And(TermId, TermId),
+    Or(TermId, TermId),
+    Choice { condition: TermId, then: TermId, otherwise: TermId },
+    /// Any one of these. Every cycle among a module's terms passes through such a term.
+    Either(Vec<TermId>),
+    /// A value that exists only if this place can run.
+    Guarded { guard: Guard, value: TermId },
+    /// A value after `isinstance` said yes or no.
+    Narrowed { value: TermId, class: TermId, is_instance: bool },
+    /// What a `for` loop takes from it.
+    Element(TermId),
+    /// One target of an unpacking, counted from the end if negative.
+    Unpacked { value: TermId, index: i64 },
+    Entered(TermId),
+    Awaited(TermId),
+    /// What calling a coroutine function gives.
+    Coroutine(TermId),
+    /// What calling a generator function gives.
+    Generator(TermId),
+    Comprehension { iterable: TermId, variable: TermId, element: TermId },
+    Declared { annotation: TermId, value: TermId },
+    Parameter { function: FunctionId, index: usize },
+    Function(FunctionId),
+    Class(ClassId),
+    /// `super()` in a method.
+    Super(FunctionId),
+    /// Whether any of these uses, which come after `start`, fails in one of these ways.
+    Raises { uses: Box<[UseId]>, start: Guard, failures: Failures },
+}
+
+#[derive(Clone)]
+pub(super) struct Argument {
+    pub(super) kind: ArgumentKind,
+    pub(super) value: TermId,
+    /// The keyword if there is one, or else the value.
+    pub(super) range: TextRange,
+    pub(super) value_range: TextRange,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum ArgumentKind {
+    Positional,
+    Keyword(Name),
+    Star,
+    DoubleStar,
+}
+
+/// One thing that must be so for the code after it to run.
+pub(super) enum Step {
+    Holds(TermId, bool),
+    /// A [`Term::Raises`] isn't sure to hold.
+    Survives(TermId),
+    /// A [`Term::Raises`] holds, and this is the fallback for it.
+    Handles(TermId),
+    /// This decorator doesn't skip the test.
+    Runs(TermId),
+    /// Either of two branches ran to its end. Both start from the step before this one.
+    Joined(Guard, Guard),
+    /// A function was called.
+    Enters,
+}
+
+/// Where some code stands.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub(super) guard: Guard,
+    /// What the handlers around it expect.
+    pub(super) caught: Failures,
+    pub(super) function: Option<FunctionId>,
+}
+
+/// A place where a release may raise or warn.
+pub(super) struct Use {
+    pub(super) term: TermId,
+    pub(super) role: Role,
+    /// The name that is used; for a call, the callee's.
+    pub(super) range: TextRange,
+    pub(super) place: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// A name is imported or looked up.
+    Read,
+    /// A name is looked up in order to call it.
+    Callee,
+    Call,
+    /// An object is an argument, so others may call it.
+    Passed,
+    Base,
+}
+
+pub(super) struct Mention {
+    pub(super) place: Place,
+    /// The call of which it is the callee.
+    pub(super) call: Option<TermId>,
+}
+
+pub(super) struct Function {
+    pub(super) name: Name,
+    pub(super) parameters: Vec<Parameter>,
+    pub(super) result: TermId,
+    pub(super) class: Option<ClassId>,
+    pub(super) style: Style,
+}
+
+pub(super) struct Parameter {
+    pub(super) name: Name,
+    pub(super) kind: ParameterKind,
+    /// Its value inside the function.
+    pub(super) term: TermId,
+    pub(super) default: Option<TermId>,
+}
+
+/// What its decorators make of a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    Plain,
+    Static,
+    ClassMethod,
+    Property,
+    ContextManager,
+    /// A test's parameter of the same name gets its result.
+    Fixture,
+}
+
+#[derive(Default)]
+pub(super) struct Class {
+    pub(super) name: Name,
+    pub(super) bases: Vec<TermId>,
+    pub(super) members: FxHashMap<Name, TermId>,
+    /// What its methods assign to `self`, each a [`Term::Either`].
+    pub(super) assigned: FxHashMap<Name, TermId>,
+    /// It may have members that its body doesn't spell.
+    pub(super) is_open: bool,
+    /// A decorator may have given it another constructor.
+    pub(super) is_decorated: bool,
+}
