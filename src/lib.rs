@@ -6,6 +6,7 @@ mod check;
 mod cli;
 mod lifecycle;
 mod lsp;
+mod mine;
 mod pins;
 mod resolve;
 mod source;

@@ -2,6 +2,7 @@
 
 mod check;
 mod compat;
+mod db;
 mod findings;
 mod output;
 mod pins;
@@ -32,6 +33,8 @@ enum Command {
     Pins(pins::Arguments),
     /// Run the language server on standard input and output
     Server(server::Arguments),
+    /// Show, fetch or build what is known about libraries
+    Db(db::Arguments),
 }
 
 /// How a command that did its job ended. One that could not returns an error, which is status 2.
@@ -50,6 +53,7 @@ pub fn run() -> ExitCode {
         Command::Compat(arguments) => compat::run(&arguments),
         Command::Pins(arguments) => pins::run(&arguments),
         Command::Server(_) => server::run(),
+        Command::Db(arguments) => db::run(&arguments),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

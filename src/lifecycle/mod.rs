@@ -7,6 +7,7 @@ mod lookup;
 mod path;
 mod signature;
 pub(crate) mod stdlib;
+mod store;
 mod surface;
 mod symbol;
 mod types;
@@ -17,7 +18,8 @@ pub(crate) use history::{Coverage, History, ReleaseIndex};
 pub(crate) use lookup::{Ancestry, Found, Lookup, Receiver, Symbols};
 pub(crate) use path::ApiPath;
 pub(crate) use signature::{Choices, Forward, Overload, Parameter, Signature};
-pub(crate) use surface::{Evidence, Release, Surface};
+pub(crate) use store::{cache_folder, write_atomically};
+pub(crate) use surface::{Evidence, Release, Surface, directly_under};
 pub(crate) use symbol::{
     Attribute, Binding, Class, Function, Kind, Module, Notice, Status, Symbol, Trigger,
 };

@@ -24,6 +24,25 @@ impl Signature {
         self.parameters.iter().find(|p| p.is_named(name))
     }
 
+    /// The parameter of this name, added as an optional keyword if there is none.
+    pub(crate) fn accept_keyword(&mut self, name: &str) -> &mut Parameter {
+        let at = self.parameters.iter().position(|p| p.is_named(name)).unwrap_or_else(|| {
+            let kind = ParameterKind::KeywordOnly;
+            let at = self.parameters.partition_point(|p| p.kind <= kind);
+            self.parameters.insert(at, Parameter::new(name, kind, Some("...".to_owned())));
+            at
+        });
+        &mut self.parameters[at]
+    }
+
+    /// Something stands between the caller and the `def`, and may also translate values.
+    pub(crate) fn give_up_exactness(&mut self) {
+        self.is_exact = false;
+        for choices in self.parameters.iter_mut().filter_map(|p| p.choices.as_mut()) {
+            choices.is_closed = false;
+        }
+    }
+
     pub(crate) fn has(&self, kind: ParameterKind) -> bool {
         self.parameters.iter().any(|p| p.kind == kind)
     }

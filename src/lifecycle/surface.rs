@@ -39,13 +39,19 @@ pub(crate) struct Surface {
 impl Surface {
     /// The names directly in a module or class.
     pub(crate) fn children(&self, scope: &ApiPath) -> impl Iterator<Item = (&ApiPath, &Symbol)> {
-        let prefix = scope.child("");
-        let length = prefix.as_str().len();
-        self.symbols
-            .range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded))
-            .take_while(move |(path, _)| path.as_str().starts_with(prefix.as_str()))
-            .filter(move |(path, _)| !path.as_str()[length..].contains('.'))
+        directly_under(&self.symbols, scope.child(""))
     }
+}
+
+/// The entries whose path is `prefix` and one more name.
+pub(crate) fn directly_under<T>(
+    map: &BTreeMap<ApiPath, T>,
+    prefix: ApiPath,
+) -> impl Iterator<Item = (&ApiPath, &T)> {
+    let length = prefix.as_str().len();
+    map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded))
+        .take_while(move |(path, _)| path.as_str().starts_with(prefix.as_str()))
+        .filter(move |(path, _)| !path.as_str()[length..].contains(['.', ':']))
 }
 
 impl Symbols for Surface {

@@ -1,0 +1,101 @@
+//! Builds a library's history from the releases that libraries.toml lists.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use pep440_rs::Version;
+use pep508_rs::PackageName;
+
+use super::installer::Installer;
+use super::probe::{self, Examples, Probe};
+use super::recipes::{PlannedRelease, Recipes};
+use super::{Mined, reader};
+use crate::lifecycle::{Evidence, HistoryFile, HistoryWriter, write_atomically};
+
+pub(crate) struct Build<'a> {
+    pub(crate) recipes: &'a Recipes,
+    pub(crate) installer: &'a Installer,
+    /// Import each release as well as reading it. This runs the library's code.
+    pub(crate) probe: bool,
+    /// Mine again the releases that the history already has.
+    pub(crate) redo: bool,
+}
+
+pub(crate) enum Progress<'a> {
+    Starting {
+        version: &'a Version,
+        done: usize,
+        total: usize,
+    },
+    /// Something in a release could not be read, and is unknown.
+    Note(String),
+}
+
+pub(crate) struct Built {
+    pub(crate) path: PathBuf,
+    pub(crate) releases: usize,
+    /// How many of the releases were not in the history before.
+    pub(crate) mined: usize,
+    pub(crate) bytes: usize,
+}
+
+impl Build<'_> {
+    /// The history file is replaced only once every release is done.
+    pub(crate) fn run(&self, name: &PackageName, progress: &dyn Fn(Progress)) -> Result<Built> {
+        let folder = &self.recipes.folder;
+        let recipe = self.recipes.get(name)?;
+        ensure!(!recipe.releases.is_empty(), "no releases are listed; run with --update");
+        let examples = Examples::load(&folder.join("examples").join(format!("{name}.toml")))?;
+        let probe = Probe { name, recipe, examples: &examples };
+        let probe = Some(&probe).filter(|_| self.probe && !recipe.read_only);
+        let path = folder.join("histories").join(format!("{name}.history"));
+        let old = fs::read(&path).ok().filter(|_| !self.redo);
+        let old = old.and_then(|bytes| HistoryFile::open(bytes).ok());
+
+        let mut planned: Vec<_> = recipe.releases.iter().collect();
+        planned.sort_by_key(|release| &release.version);
+        planned.dedup_by_key(|release| &release.version);
+        let (mut writer, mut mined) = (HistoryWriter::default(), 0);
+        for (done, release) in planned.iter().enumerate() {
+            let version = &release.version;
+            progress(Progress::Starting { version, done, total: planned.len() });
+            let reused = old.as_ref().and_then(|old| {
+                let position = old.releases().iter().position(|known| {
+                    known.version == *version
+                        && (probe.is_none() || known.evidence == Evidence::Probed)
+                })?;
+                Some(old.surface(position))
+            });
+            if let Some(surface) = reused {
+                writer.add(surface);
+                continue;
+            }
+            let Mined { surface, notes } =
+                self.mine(name, release, probe).with_context(|| format!("{name} {version}"))?;
+            notes.iter().for_each(|n| progress(Progress::Note(format!("{name} {version}: {n}"))));
+            writer.add(surface);
+            mined += 1;
+        }
+        let bytes = writer.finish(name.as_ref());
+        write_atomically(&path, &bytes)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Built { path, releases: planned.len(), mined, bytes: bytes.len() })
+    }
+
+    fn mine(
+        &self,
+        name: &PackageName,
+        release: &PlannedRelease,
+        probe: Option<&Probe>,
+    ) -> Result<Mined> {
+        let download = self.installer.fetch(name, &release.version, release.target())?;
+        let files = download.open()?;
+        let report = probe.map(|probe| probe.report(release, &download, &files)).transpose()?;
+        let mut draft = reader::read(&files)?;
+        if let Some(report) = report {
+            probe::merge(&mut draft, &report);
+        }
+        Ok(draft.finish())
+    }
+}

@@ -1,0 +1,140 @@
+//! The facts that follow from a whole surface, once nothing more will be added to it.
+
+use std::collections::BTreeMap;
+
+use super::{Draft, Presence};
+use crate::lifecycle::{
+    ApiPath, Class, Kind, Notice, Receiver, Status, Surface, Symbols, Trigger, Type, stdlib,
+};
+
+pub(super) fn tidy(draft: &mut Draft) {
+    settle_types(&mut draft.surface);
+    drop_inherited_attributes(draft);
+    drop_hidden(draft);
+    lift_statuses(&mut draft.surface);
+    relate_classes(&mut draft.surface);
+}
+
+/// Points every type and base at the class's definition, so that no hidden alias is needed.
+fn settle_types(surface: &mut Surface) {
+    let paths: Vec<_> = surface.symbols.keys().cloned().collect();
+    for path in paths {
+        let Some(mut kind) = surface.symbol(&path).map(|symbol| symbol.kind.clone()) else {
+            continue;
+        };
+        let mut settle = |part: &mut Type| {
+            let Type::Instance(class) = part else { return };
+            let is_ours = surface.symbol(&ApiPath::new(class.module())).is_some();
+            match surface.follow(class) {
+                Some(found) if matches!(found.kind, Some(Kind::Class(_)) | None) => {
+                    *class = found.path
+                }
+                None if !is_ours
+                    && (class.top_level() == "builtins"
+                        || !stdlib::is_module(class.top_level())) => {}
+                _ => *part = Type::Unknown,
+            }
+        };
+        match &mut kind {
+            Kind::Attribute(attribute) => attribute.value.rewrite(&mut settle),
+            Kind::Function(function) => {
+                function.returns.rewrite(&mut settle);
+                for overload in &mut function.overloads {
+                    overload.returns.rewrite(&mut settle);
+                    overload.parameters.iter_mut().for_each(|(_, one)| one.rewrite(&mut settle));
+                }
+            }
+            Kind::Class(class) => {
+                for base in class.bases.iter_mut().chain(&mut class.metaclass) {
+                    *base = surface.follow(base).map_or_else(|| base.clone(), |found| found.path);
+                }
+            }
+            _ => continue,
+        }
+        surface.symbols.entry(path).and_modify(|symbol| symbol.kind = kind);
+    }
+}
+
+/// `self.name = ...` in a subclass sets the attribute or property that a base already has.
+fn drop_inherited_attributes(draft: &mut Draft) {
+    let surface = &draft.surface;
+    let is_inherited = |path: &ApiPath| {
+        let ancestry = surface.ancestry(&path.parent()?);
+        surface.member_in(ancestry.get(1..)?, path.name(), Receiver::Class).found().map(drop)
+    };
+    let is_assigned = |path: &ApiPath| matches!(surface.symbol(path).map(|s| &s.kind), Some(Kind::Attribute(a)) if a.only_on_instances);
+    let supplied = draft.presence.iter().filter(|(_, presence)| **presence == Presence::Supplied);
+    let inherited =
+        supplied.map(|(path, _)| path).filter(|p| is_assigned(p) && is_inherited(p).is_some());
+    for path in inherited.cloned().collect::<Vec<_>>() {
+        draft.remove(&path);
+    }
+}
+
+/// A hidden class or function may still be a base or have an alias, so it only becomes unreachable.
+fn drop_hidden(draft: &mut Draft) {
+    for (path, _) in draft.presence.iter().filter(|(_, presence)| **presence == Presence::Hidden) {
+        match draft.surface.symbols.get_mut(path) {
+            Some(symbol) if matches!(symbol.kind, Kind::Class(_) | Kind::Function(_)) => {
+                symbol.status =
+                    Status::Tombstone(Notice { trigger: Trigger::Access, replacement: None });
+            }
+            _ => drop(draft.surface.symbols.remove(path)),
+        }
+    }
+}
+
+/// A class is as its own constructor is, and an object that can't be called is a tombstone.
+fn lift_statuses(surface: &mut Surface) {
+    let lifted = |path: &ApiPath, kind: &Kind| match kind {
+        Kind::Class(_) => ["__new__", "__init__"].into_iter().find_map(|method| {
+            Some(&surface.symbol(&path.child(method))?.status).filter(|s| s.notice().is_some())
+        }),
+        Kind::Attribute(attribute) if path.parent()?.is_module() => {
+            let Type::Instance(class) = &attribute.value else { return None };
+            let call = surface.member(class, "__call__", Receiver::Instance).found()?;
+            matches!(call.status, Status::Tombstone(_)).then_some(call.status)
+        }
+        _ => None,
+    };
+    let present = surface.symbols.iter().filter(|(_, symbol)| symbol.status == Status::Present);
+    let changes: Vec<_> = present
+        .filter_map(|(path, symbol)| Some((path.clone(), lifted(path, &symbol.kind)?.clone())))
+        .collect();
+    for (path, status) in changes {
+        surface.symbols.entry(path).and_modify(|symbol| symbol.status = status);
+    }
+}
+
+fn relate_classes(surface: &mut Surface) {
+    let mut subclasses: BTreeMap<ApiPath, Vec<ApiPath>> = BTreeMap::new();
+    let mut public_paths: BTreeMap<ApiPath, ApiPath> = BTreeMap::new();
+    for (path, symbol) in &surface.symbols {
+        if let Kind::Class(class) = &symbol.kind {
+            for base in &class.bases {
+                subclasses.entry(base.clone()).or_default().push(path.clone());
+            }
+        }
+        let Some(found) = surface.follow(path) else { continue };
+        let is_export = matches!(found.kind, Some(Kind::Class(_)))
+            && path.qualified_name() == found.path.qualified_name()
+            && symbol.status.notice().is_none_or(|notice| notice.trigger == Trigger::Call);
+        if is_export {
+            let rank = |p: &ApiPath| {
+                // Among equals, a package above the definition exports it; another just imports it.
+                let is_elsewhere = !found.path.module().starts_with(p.module());
+                (p.is_private(), is_elsewhere, p.module().matches('.').count())
+            };
+            let best = public_paths.entry(found.path.clone()).or_insert_with(|| path.clone());
+            if rank(path) < rank(best) {
+                *best = path.clone();
+            }
+        }
+    }
+    for (path, symbol) in &mut surface.symbols {
+        if let Kind::Class(Class { subclasses: below, public_path, .. }) = &mut symbol.kind {
+            *below = subclasses.remove(path).unwrap_or_default();
+            *public_path = public_paths.remove(path).filter(|public| public != path);
+        }
+    }
+}

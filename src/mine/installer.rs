@@ -1,0 +1,185 @@
+//! Fetches wheels through the user's own pip or uv, which know their index, proxy and credentials.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail};
+use pep440_rs::Version;
+use pep508_rs::PackageName;
+use serde::{Deserialize, Serialize};
+
+use super::ReleaseFiles;
+use super::process::run;
+use crate::lifecycle::cache_folder;
+
+pub(crate) enum Installer {
+    /// The program, and the arguments that make it pip.
+    Pip(PathBuf, &'static [&'static str]),
+    Uv(PathBuf),
+}
+
+/// Which of a release's wheels to take.
+#[derive(Clone, Copy)]
+pub(super) struct Target<'a> {
+    pub(super) python: &'a str,
+    pub(super) platform: Platform,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Platform {
+    #[default]
+    Linux,
+    MacosArm,
+    MacosIntel,
+    Windows,
+}
+
+impl Platform {
+    fn uv_name(self) -> &'static str {
+        match self {
+            Self::Linux => "x86_64-manylinux_2_36",
+            Self::MacosArm => "aarch64-apple-darwin",
+            Self::MacosIntel => "x86_64-apple-darwin",
+            Self::Windows => "x86_64-pc-windows-msvc",
+        }
+    }
+
+    /// pip extends a macOS tag, and `manylinux2014`, to older ones, but no other Linux tag.
+    fn pip_tags(self) -> Vec<String> {
+        let tag = match self {
+            Self::Linux => "manylinux2014_x86_64",
+            Self::MacosArm => "macosx_15_0_arm64",
+            Self::MacosIntel => "macosx_15_0_x86_64",
+            Self::Windows => "win_amd64",
+        };
+        let newer = (5..=36).rev().map(|glibc| format!("manylinux_2_{glibc}_x86_64"));
+        newer.filter(|_| self == Self::Linux).chain([tag.to_owned()]).collect()
+    }
+}
+
+/// A release in the download cache: a wheel from pip, or the files that uv unpacked from one.
+pub(super) enum Download {
+    Wheel(PathBuf),
+    Unpacked { dist_info: PathBuf },
+}
+
+impl Download {
+    fn inside(folder: &Path) -> Option<Self> {
+        fs::read_dir(folder).ok()?.find_map(|entry| {
+            let path = entry.ok()?.path();
+            match path.extension()?.to_str()? {
+                "whl" => Some(Self::Wheel(path)),
+                "dist-info" => Some(Self::Unpacked { dist_info: path }),
+                _ => None,
+            }
+        })
+    }
+
+    pub(super) fn open(&self) -> Result<ReleaseFiles> {
+        let (files, path) = match self {
+            Self::Wheel(path) => (ReleaseFiles::from_wheel(path), path),
+            Self::Unpacked { dist_info } => (ReleaseFiles::from_installed(dist_info), dist_info),
+        };
+        files.with_context(|| format!("cannot read {}", path.display()))
+    }
+}
+
+impl Installer {
+    /// pip where there is one, else uv, unless `VERSICODE_INSTALLER` says which.
+    pub(crate) fn find() -> Result<Self> {
+        match env::var("VERSICODE_INSTALLER").unwrap_or_default().as_str() {
+            "pip" => Self::pip(),
+            "uv" => Self::uv(),
+            "" => (Self::pip().or_else(|_| Self::uv()).ok())
+                .context("neither pip nor uv is on PATH; install one of them to fetch releases"),
+            other => bail!("VERSICODE_INSTALLER is {other:?}; set it to `pip` or `uv`"),
+        }
+    }
+
+    pub(super) fn pip() -> Result<Self> {
+        const MODULE: &[&str] = &["-m", "pip"];
+        let ways = [("pip", &[][..]), ("pip3", &[]), ("python3", MODULE), ("python", MODULE)];
+        (ways.into_iter())
+            .filter_map(|(name, arguments)| Some(Self::Pip(program(name)?, arguments)))
+            .find(|pip| run(pip.command().arg("--version")).is_ok())
+            .context("pip is not on PATH; install it")
+    }
+
+    pub(super) fn uv() -> Result<Self> {
+        program("uv").map(Self::Uv).context("uv is not on PATH; install it with `pip install uv`")
+    }
+
+    /// `pip`, or `uv pip`.
+    pub(super) fn command(&self) -> Command {
+        let (program, arguments) = match self {
+            Self::Pip(program, arguments) => (program, *arguments),
+            Self::Uv(program) => (program, &["pip"][..]),
+        };
+        let mut command = Command::new(program);
+        command.args(arguments).env("PIP_DISABLE_PIP_VERSION_CHECK", "1").env("PIP_NO_INPUT", "1");
+        command
+    }
+
+    /// A subcommand that considers only the target's wheels, so that no setup.py ever runs.
+    pub(super) fn for_wheels(&self, subcommand: &[&str], target: Target) -> Command {
+        let mut command = self.command();
+        command.args(subcommand).args(["--only-binary=:all:", "--python-version", target.python]);
+        match self {
+            Self::Pip(..) => {
+                command.args(target.platform.pip_tags().iter().map(|t| format!("--platform={t}")))
+            }
+            Self::Uv(_) => command
+                .args(["--python-platform", target.platform.uv_name()])
+                .env("MACOSX_DEPLOYMENT_TARGET", "15.0"),
+        };
+        command
+    }
+
+    /// The final releases that have a wheel for the target. Only pip can list them.
+    pub(super) fn versions(&self, name: &PackageName, target: Target) -> Result<Vec<Version>> {
+        let mut command = self.for_wheels(&["index", "versions"], target);
+        let listing = run(command.arg("--ignore-requires-python").arg(name.as_ref()))?;
+        let line = listing.lines().find_map(|line| line.strip_prefix("Available versions:"));
+        let versions = line.context("pip listed no versions")?.split(',');
+        Ok(versions.filter_map(|version| version.trim().parse().ok()).collect())
+    }
+
+    /// Fetches nothing if the cache already has the release.
+    pub(super) fn fetch(
+        &self,
+        name: &PackageName,
+        version: &Version,
+        target: Target,
+    ) -> Result<Download> {
+        let downloads = cache_folder().join("downloads");
+        let wheel = format!("{name}-{version}-{}-{}", target.python, target.platform.uv_name());
+        let folder = downloads.join(wheel);
+        if let Some(download) = Download::inside(&folder) {
+            return Ok(download);
+        }
+        let writable = || format!("cannot write to {}", downloads.display());
+        fs::create_dir_all(&downloads).with_context(writable)?;
+        let partial = tempfile::tempdir_in(&downloads).with_context(writable)?;
+        let (subcommand, destination) = match self {
+            Self::Pip(..) => ("download", "--dest"),
+            Self::Uv(_) => ("install", "--target"),
+        };
+        let mut command = self.for_wheels(&[subcommand, "--no-deps"], target);
+        run(command.arg(destination).arg(partial.path()).arg(format!("{name}=={version}")))?;
+        // If this fails because another process got there first, its download serves as well.
+        let moved = fs::rename(partial.path(), &folder);
+        Download::inside(&folder).with_context(|| match moved {
+            Ok(()) => format!("the installer left no wheel in {}", folder.display()),
+            Err(error) => format!("{}: {error}", writable()),
+        })
+    }
+}
+
+/// Looks only in PATH's absolute folders: a relative one could be inside a repository.
+pub(super) fn program(name: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH")?;
+    let absolute = env::join_paths(env::split_paths(&path).filter(|p| p.is_absolute())).ok()?;
+    which::which_in_global(name, Some(absolute)).ok()?.next()
+}

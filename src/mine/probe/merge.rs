@@ -1,0 +1,192 @@
+//! Corrects the reader's draft with what importing the release showed.
+//!
+//! The probe decides which names exist and which share an object. Of an object that the reader
+//! also found, the reader's description stands, since only it sees bodies and annotations.
+
+use std::collections::BTreeMap;
+
+use super::homes::Homes;
+use super::report::{AccessError, Object, ObjectId, ProbedModule, Report};
+use super::{describe, observations};
+use crate::lifecycle::{
+    ApiPath, Evidence, Kind, Module, Status, Surface, Symbol, Symbols, Trigger, Type,
+};
+use crate::mine::docstring::DocFacts;
+use crate::mine::draft::{Draft, Presence};
+use crate::mine::messages;
+
+/// The interpreter sets these, so they follow Python's version and not the library's.
+const IMPLICIT: &str = "__annotations__ __builtins__ __cached__ __dict__ __doc__ __file__ __loader__ \
+    __module__ __name__ __package__ __path__ __spec__ __warningregistry__ __weakref__";
+
+struct Merger<'a> {
+    draft: &'a mut Draft,
+    /// The draft as the reader left it.
+    read: &'a Surface,
+    report: &'a Report,
+    homes: &'a Homes<'a>,
+    /// Classes whose members are still to be merged.
+    classes: Vec<(ApiPath, &'a BTreeMap<String, ObjectId>)>,
+}
+
+pub(in crate::mine) fn merge(draft: &mut Draft, report: &Report) {
+    let read = draft.surface.clone();
+    let homes = Homes::choose(&read, report);
+    let mut merger = Merger { draft, read: &read, report, homes: &homes, classes: Vec::new() };
+    for (path, module) in &report.modules {
+        merger.module(path, module);
+    }
+    for (id, home) in homes.unbound.iter().filter_map(|id| Some((*id, homes.of(*id)?))) {
+        merger.bind(home, id);
+        merger.draft.presence.insert(home.clone(), Presence::Hidden);
+    }
+    while let Some((path, members)) = merger.classes.pop() {
+        merger.scope(&path, members);
+    }
+    observations::apply(draft, report, &homes);
+    draft.surface.release.evidence = Evidence::Probed;
+}
+
+impl Merger<'_> {
+    fn module(&mut self, path: &ApiPath, probed: &ProbedModule) {
+        let read = self.read.symbol(path);
+        let status = read.map(|symbol| symbol.status.clone()).unwrap_or_default();
+        if let Some(real) = &probed.same_as {
+            self.draft.remove(path);
+            let alias = Symbol { kind: Kind::Alias(real.clone()), status };
+            return self.draft.set(path.clone(), alias, Presence::Certain);
+        }
+        let had_open_path =
+            matches!(read.map(|s| &s.kind), Some(Kind::Module(m)) if m.has_open_path);
+        let module = Module {
+            is_open: probed.is_open,
+            has_open_path: had_open_path && probed.names.contains_key("__path__"),
+            exports: probed.exports.clone(),
+        };
+        self.draft.set(
+            path.clone(),
+            Symbol { kind: Kind::Module(module), status },
+            Presence::Certain,
+        );
+        self.scope(path, &probed.names);
+        for (name, message) in &probed.deprecations {
+            if let Some(symbol) = self.draft.surface.symbols.get_mut(&path.child(name)) {
+                symbol.status =
+                    Status::Deprecated(messages::notice(Trigger::Access, message, name));
+            }
+        }
+        for (name, error) in &probed.errors {
+            if let Some(status) = status_after(error, name) {
+                let symbol = Symbol { status, ..Symbol::attribute(Type::Unknown) };
+                self.draft.set(path.child(name), symbol, Presence::Certain);
+            }
+        }
+    }
+
+    fn scope(&mut self, scope: &ApiPath, names: &BTreeMap<String, ObjectId>) {
+        for (path, _) in self.read.children(scope).filter(|(p, _)| !names.contains_key(p.name())) {
+            self.unseen(path, scope.is_module());
+        }
+        for (name, id) in names {
+            if messages::is_identifier(name) && !IMPLICIT.split_whitespace().any(|n| n == name) {
+                self.bind(&scope.child(name), *id);
+            }
+        }
+    }
+
+    /// The reader found the name, and the probe did not.
+    fn unseen(&mut self, path: &ApiPath, is_in_module: bool) {
+        let presence = self.draft.presence(path);
+        let Some(symbol) = self.draft.surface.symbols.get_mut(path) else { return };
+        match (presence, &mut symbol.kind) {
+            (Presence::Hidden, _) => {}
+            (Presence::Conditional, _) => symbol.status = Status::Uncertain,
+            (Presence::Supplied, Kind::Attribute(_)) if !is_in_module => {}
+            // A field of a model or a dataclass leaves the class, and appears on its instances.
+            (_, Kind::Attribute(field)) if !is_in_module => field.only_on_instances = true,
+            (_, Kind::Class(_)) => drop(self.draft.presence.insert(path.clone(), Presence::Hidden)),
+            _ => self.draft.remove(path),
+        }
+    }
+
+    fn bind(&mut self, path: &ApiPath, id: ObjectId) {
+        let (report, homes) = (self.report, self.homes);
+        let Some(object) = report.objects.get(id) else { return };
+        let read = self.read.symbol(path);
+        let instance =
+            |class: ObjectId| homes.of(class).cloned().map_or(Type::Unknown, Type::Instance);
+        let written_target = match read.map(|symbol| &symbol.kind) {
+            Some(Kind::Alias(target))
+                if matches!(object, Object::Foreign { .. } | Object::Plain) =>
+            {
+                Some(target)
+            }
+            _ => None,
+        };
+        let (mut symbol, doc) = match (object, written_target.or(homes.of(id))) {
+            (_, Some(home)) if home != path => (Symbol::new(Kind::Alias(home.clone())), &None),
+            (Object::Class(class), _) => {
+                self.classes.push((path.clone(), &class.members));
+                (describe::class(read, class, homes, self.read), &class.doc)
+            }
+            (Object::Function(function), _) => {
+                (describe::function(self.read, path, function), &function.doc)
+            }
+            (Object::Property { class, doc, deprecation }, _) => {
+                let mut symbol = as_attribute(read, class.map_or(Type::Unknown, instance));
+                if let Some(message) = deprecation {
+                    symbol.status =
+                        Status::Deprecated(messages::notice(Trigger::Access, message, path.name()));
+                }
+                if let Status::Deprecated(notice) | Status::Tombstone(notice) = &mut symbol.status {
+                    notice.trigger = Trigger::Access;
+                }
+                (symbol, doc)
+            }
+            (Object::Value { class, doc }, _) => match read {
+                Some(function @ Symbol { kind: Kind::Function(_), .. }) => (function.clone(), doc),
+                _ => (as_attribute(read, instance(*class)), doc),
+            },
+            _ => (as_attribute(read, Type::Unknown), &None),
+        };
+        if symbol.status == Status::Uncertain {
+            symbol.status = Status::Present;
+        }
+        if !matches!(symbol.kind, Kind::Class(_))
+            && matches!(read.map(|s| &s.kind), Some(Kind::Class(_)))
+        {
+            self.draft.remove(path);
+        }
+        if matches!(symbol.kind, Kind::Alias(_)) {
+            self.draft.docs.remove(path);
+        }
+        self.draft
+            .docs
+            .extend(doc.as_deref().and_then(DocFacts::of).map(|doc| (path.clone(), doc)));
+        self.draft.set(path.clone(), symbol, Presence::Certain);
+    }
+}
+
+/// `seen` is the type of the value that was there; an annotation may allow for more.
+fn as_attribute(read: Option<&Symbol>, seen: Type) -> Symbol {
+    let declared = match read.map(|symbol| &symbol.kind) {
+        Some(Kind::Attribute(attribute)) => attribute.value.clone(),
+        Some(Kind::Function(function)) => function.returns.clone(),
+        _ => Type::Unknown,
+    };
+    let status = read.map(|symbol| symbol.status.clone()).unwrap_or_default();
+    Symbol { status, ..Symbol::attribute(if declared == Type::Unknown { seen } else { declared }) }
+}
+
+/// `None` if the name is simply absent.
+fn status_after(error: &AccessError, name: &str) -> Option<Status> {
+    let notice = messages::notice(Trigger::Access, &error.message, name);
+    if messages::says_removed(&error.message) {
+        Some(Status::Tombstone(notice))
+    } else if !error.is_attribute_error || messages::has_any(&error.message, &["install"]) {
+        // It needs an optional package that the probe's environment lacks.
+        Some(Status::Uncertain)
+    } else {
+        notice.replacement.is_some().then_some(Status::Tombstone(notice))
+    }
+}

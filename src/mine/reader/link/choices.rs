@@ -1,0 +1,94 @@
+//! Finds the parameters that take only certain strings.
+
+use super::Linker;
+use crate::lifecycle::{ApiPath, Notice, Signature};
+use crate::mine::reader::outline::{Action, Check, Expr, FunctionOutline, Test, What, When};
+
+impl Linker<'_> {
+    /// `if how not in ("a", "b"): raise`, or a chain of `elif` that ends so.
+    pub(super) fn add_checked_choices(
+        &self,
+        scope: &ApiPath,
+        outline: &FunctionOutline,
+        signature: &mut Signature,
+    ) {
+        for event in &outline.events {
+            if let (Action::Raise(_), When::If(tests)) = (&event.action, &event.when)
+                && let [Test { parameter, check: Check::IsIn(table), is_negated: true }] =
+                    &tests[..]
+                && let Some(accepted) = self.strings(scope, table)
+            {
+                close(signature, parameter, accepted, Vec::new());
+            }
+        }
+    }
+
+    /// Validation tables in a class's body are about its constructor.
+    pub(super) fn add_class_choices(&self, class: &ApiPath, signature: &mut Signature) {
+        for definition in self.class_at(class).iter().flat_map(|class| class.scope.values()) {
+            if let What::Variable { value: Some(table), .. } = &definition.what {
+                self.add_tabled_choices(class, table, signature);
+            }
+        }
+    }
+
+    /// A validation table: `{"how": [Options({"a", "b"}, deprecated={"b"}), None]}`.
+    pub(super) fn add_tabled_choices(
+        &self,
+        scope: &ApiPath,
+        table: &Expr,
+        signature: &mut Signature,
+    ) {
+        let Expr::Dict(rows) = table else { return };
+        for (name, constraints) in rows {
+            if let (Some(name), Expr::Items(constraints)) = (name.as_str(), constraints)
+                && let Some((accepted, deprecated)) = self.options(scope, constraints)
+            {
+                close(signature, name, accepted, deprecated);
+            }
+        }
+    }
+
+    /// `None` if some constraint may let in other strings.
+    fn options(&self, scope: &ApiPath, constraints: &[Expr]) -> Option<(Vec<String>, Vec<String>)> {
+        let (mut accepted, mut deprecated) = (Vec::new(), Vec::new());
+        let mut pending: Vec<_> = constraints.iter().collect();
+        while let Some(constraint) = pending.pop() {
+            match constraint {
+                Expr::Call(call) if constraint.last_name().ends_with("Options") => {
+                    accepted.extend(self.strings(scope, call.positional().last()?)?);
+                    let old =
+                        call.arguments.iter().find(|(k, _)| k.as_deref() == Some("deprecated"));
+                    deprecated.extend(
+                        old.and_then(|(_, old)| self.strings(scope, old)).into_iter().flatten(),
+                    );
+                }
+                Expr::Call(call) => pending.extend(call.values()),
+                Expr::Name(name) if matches!(name.as_str(), "str" | "object") => return None,
+                Expr::Joined(_) => return None,
+                _ => {}
+            }
+        }
+        Some((accepted, deprecated))
+    }
+}
+
+fn close(
+    signature: &mut Signature,
+    name: &str,
+    mut accepted: Vec<String>,
+    deprecated: Vec<String>,
+) {
+    let parameter = signature.parameters.iter_mut().find(|parameter| parameter.is_named(name));
+    let Some(parameter) = parameter.filter(|_| !accepted.is_empty()) else { return };
+    let choices = parameter.choices.get_or_insert_default();
+    choices.deprecated.extend(deprecated.into_iter().map(|value| (value, Notice::default())));
+    accepted.append(&mut choices.accepted);
+    accepted.retain(|value| {
+        !choices.rejected.contains(value) && !choices.deprecated.iter().any(|(old, _)| old == value)
+    });
+    accepted.sort();
+    accepted.dedup();
+    choices.accepted = accepted;
+    choices.is_closed = true;
+}

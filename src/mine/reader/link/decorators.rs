@@ -1,0 +1,286 @@
+//! Works out what a decorator does to the function below it.
+//!
+//! A deprecating decorator's name says what it is about; any other is judged by its wrapper.
+
+use super::Linker;
+use super::functions::Decorated;
+use crate::lifecycle::{
+    ApiPath, Binding, Literal, Notice, Parameter, Signature, Status, Trigger, Type, stdlib,
+};
+use crate::mine::messages::{self, has_any, is_identifier};
+use crate::mine::reader::outline::{Call, Expr, FunctionOutline, What};
+use crate::syntax::ParameterKind;
+
+const MAX_DELEGATIONS: usize = 3;
+
+/// Words that don't narrow `deprecated` down to some part of a function.
+const GENERAL_WORDS: [&str; 17] = [
+    "api",
+    "as",
+    "attribute",
+    "became",
+    "class",
+    "cls",
+    "func",
+    "function",
+    "is",
+    "mark",
+    "method",
+    "moved",
+    "property",
+    "renamed",
+    "warn",
+    "warning",
+    "with",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    Property,
+    Deprecates,
+    DeprecatesParameters,
+    DeprecatesPositions,
+    Other,
+}
+
+impl Linker<'_> {
+    pub(super) fn role(&self, scope: &ApiPath, decorator: &Expr) -> Role {
+        let path = decorator.head().and_then(|name| self.resolve(scope, name));
+        let name = path.as_ref().map_or(decorator.last_name(), ApiPath::name).to_ascii_lowercase();
+        let words: Vec<_> =
+            name.split('_').filter(|word| word.contains(char::is_alphabetic)).collect();
+        let is_key_word = |word: &str| word.starts_with("deprecat") || word == "legacy";
+        let deprecates = has_any(&name, &["deprecat"]);
+        let has_method =
+            |method| path.as_ref().is_some_and(|p| self.class_member(p, method, 0).is_some());
+        if words.iter().any(|word| is_key_word(word))
+            && words.iter().all(|word| is_key_word(word) || GENERAL_WORDS.contains(word))
+        {
+            Role::Deprecates
+        } else if has_any(&name, &["keyword_only", "kwonly"])
+            || deprecates && has_any(&name, &["positional", "posarg", "nonkeyword"])
+        {
+            Role::DeprecatesPositions
+        } else if (deprecates || has_any(&name, &["rename", "delete"]))
+            && has_any(&name, &["arg", "param", "keyword"])
+            && !has_any(&name, &["value", "default"])
+        {
+            Role::DeprecatesParameters
+        } else if has_any(&name, &["property"]) || has_method("__get__") && !has_method("__call__")
+        {
+            Role::Property
+        } else {
+            Role::Other
+        }
+    }
+
+    /// What a decorator in the role of [`Role::Deprecates`] says.
+    pub(super) fn decorator_notice(
+        &self,
+        scope: &ApiPath,
+        decorator: &Expr,
+        subject: &str,
+    ) -> Notice {
+        let Expr::Call(call) = decorator else { return Notice::default() };
+        let mut notice = messages::notice(Trigger::Call, &self.message(scope, call), subject);
+        if has_any(decorator.last_name(), &["rename"]) {
+            let new = call.positional().filter_map(Expr::as_str).find(|name| is_identifier(name));
+            notice.replacement = new.map(str::to_owned).or(notice.replacement);
+        }
+        notice
+    }
+
+    pub(super) fn decorate(
+        &self,
+        scope: &ApiPath,
+        decorator: &Expr,
+        name: &str,
+        target: &mut Decorated,
+    ) {
+        let no_arguments = Call { callee: Expr::Other, arguments: Vec::new() };
+        let call = if let Expr::Call(call) = decorator { call } else { &no_arguments };
+        match self.role(scope, decorator) {
+            Role::Property => target.is_property = true,
+            Role::Deprecates => {
+                target.is_property |= has_any(decorator.last_name(), &["property"]);
+                if !matches!(target.status, Status::Tombstone(_)) {
+                    target.status =
+                        Status::Deprecated(self.decorator_notice(scope, decorator, name));
+                }
+            }
+            Role::DeprecatesParameters => deprecate_parameters(call, &mut target.signature),
+            Role::DeprecatesPositions => deprecate_positions(call, &mut target.signature),
+            Role::Other => {
+                call.values()
+                    .for_each(|v| self.add_tabled_choices(scope, v, &mut target.signature));
+                self.wrap(scope, decorator, target, 0);
+            }
+        }
+    }
+
+    fn wrap(&self, scope: &ApiPath, decorator: &Expr, target: &mut Decorated, depth: usize) {
+        let path = decorator.head().and_then(|name| self.resolve(scope, name));
+        let Some(path) = path.filter(|_| depth <= MAX_DELEGATIONS) else {
+            return target.signature.give_up_exactness();
+        };
+        let own_scope = path.parent().unwrap_or_else(|| path.clone());
+        match self.what(&path) {
+            Some(What::Function(function)) => self.wrap_in(&own_scope, function, target, depth),
+            Some(What::Variable { value: Some(value @ Expr::Call(call)), .. }) => {
+                let partial = call.positional().next().filter(|_| value.last_name() == "partial");
+                self.wrap(&own_scope, partial.unwrap_or(value), target, depth + 1);
+            }
+            Some(What::Class(_)) => {
+                // As a factory its `__call__` makes a wrapper; otherwise its instance is one.
+                match self.function_named(&path, "self.__call__") {
+                    Some((_, call))
+                        if call.parameters.len() == 2 && call.keywords.destination.is_none() =>
+                    {
+                        self.wrap_in(&path, call, target, depth);
+                    }
+                    _ => target.signature.give_up_exactness(),
+                }
+            }
+            _ if stdlib::is_module(path.top_level()) || path.top_level() == "typing_extensions" => {
+                apply_standard(path.name(), target);
+            }
+            _ => target.signature.give_up_exactness(),
+        }
+    }
+
+    fn wrap_in(
+        &self,
+        scope: &ApiPath,
+        decorator: &FunctionOutline,
+        target: &mut Decorated,
+        depth: usize,
+    ) {
+        let wrapper = &decorator.wrapper;
+        // A decorator that is itself decorated may be anything but what its body shows.
+        let is_plain =
+            |inner: &Expr| matches!(inner.last_name(), "staticmethod" | "classmethod" | "wraps");
+        if wrapper.alters_arguments || !decorator.decorators.iter().all(is_plain) {
+            target.signature.give_up_exactness();
+        }
+        for keyword in &wrapper.own_keywords {
+            target.signature.accept_keyword(keyword);
+        }
+        if target.status == Status::Present {
+            target.status = self.status_of(scope, &wrapper.events, Trigger::Call, "");
+        }
+        for returned in decorator.returned.iter().filter(|value| matches!(value, Expr::Call(_))) {
+            if returned.head().is_some_and(|name| self.resolve(scope, name).is_some()) {
+                match self.role(scope, returned) {
+                    Role::Property => target.is_property = true,
+                    _ => self.wrap(scope, returned, target, depth + 1),
+                }
+            }
+        }
+    }
+}
+
+fn apply_standard(name: &str, target: &mut Decorated) {
+    match name {
+        "staticmethod" => target.function.binding = Binding::Static,
+        "classmethod" => target.function.binding = Binding::Class,
+        "contextmanager" | "asynccontextmanager" => {
+            target.function.returns = match std::mem::take(&mut target.function.returns) {
+                Type::Iterable(yielded) => Type::ContextManager(yielded),
+                _ => Type::Unknown,
+            };
+        }
+        "singledispatch" | "singledispatchmethod" => target.signature.give_up_exactness(),
+        _ => {}
+    }
+}
+
+/// The names in an argument that is a string or a list of them.
+fn identifiers(value: &Expr) -> Vec<&str> {
+    let items =
+        if let Expr::Items(items) = value { &items[..] } else { std::slice::from_ref(value) };
+    items.iter().filter_map(Expr::as_str).filter(|text| is_identifier(text)).collect()
+}
+
+fn deprecate_parameters(call: &Call, signature: &mut Signature) {
+    let is_plural = call.callee.last_name().ends_with('s');
+    let (mut old, mut new) = (Vec::new(), None);
+    let mut pairs: Vec<(&str, Option<&str>)> = Vec::new();
+    for (keyword, value) in &call.arguments {
+        match (keyword.as_deref(), value) {
+            (Some("mapping"), _) => {}
+            (_, Expr::Dict(rows)) => {
+                let renamed = rows.iter().map(|(old, new)| (old.as_str(), identifiers(new).pop()));
+                pairs.extend(renamed.filter_map(|(old, new)| Some((old?, new))));
+            }
+            (Some(keyword), _) if has_any(keyword, &["new", "alternative"]) => {
+                new = new.or(identifiers(value).pop());
+            }
+            (Some(keyword), _) if !has_any(keyword, &["old", "name", "arg", "param"]) => {
+                if matches!(value, Expr::Items(_)) || signature.parameter(keyword).is_some() {
+                    pairs.push((keyword, None));
+                }
+            }
+            _ if is_plural || old.is_empty() => old.extend(identifiers(value)),
+            _ => new = new.or(identifiers(value).pop()),
+        }
+    }
+    pairs.extend(old.into_iter().map(|old| (old, new)));
+    if pairs.is_empty() {
+        signature.give_up_exactness();
+    }
+    // A rename that names no release is permanent, and silent.
+    let is_version = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+    let warns = has_any(call.callee.last_name(), &["deprecat"])
+        || call.values().filter_map(Expr::as_str).any(is_version);
+    for (old, new) in pairs {
+        for replacement in signature.parameters.iter_mut().filter(|p| Some(p.name.as_str()) == new)
+        {
+            // The old keyword satisfies it, and the decorator may translate its values.
+            replacement.default.get_or_insert_with(|| "...".to_owned());
+            replacement.choices = None;
+        }
+        if signature.parameters.iter().any(|p| p.is_variadic() && p.name == old) {
+            continue;
+        }
+        let parameter = signature.accept_keyword(old);
+        if warns && new != Some(old) {
+            let replacement = new.map(str::to_owned);
+            parameter.status = Status::Deprecated(Notice { trigger: Trigger::Call, replacement });
+        }
+    }
+}
+
+fn deprecate_positions(call: &Call, signature: &mut Signature) {
+    let parameters = &mut signature.parameters;
+    let keyword =
+        |word| call.arguments.iter().find(|(k, _)| k.as_ref().is_some_and(|k| k.contains(word)));
+    let names_the_rest = has_any(call.callee.last_name(), &["nonkeyword"]);
+    let listed = call.positional().find(|value| matches!(value, Expr::Items(_)));
+    let allowed = keyword("allowed").map(|(_, value)| value).or(listed.filter(|_| names_the_rest));
+    let named = call.values().filter_map(Expr::as_str).find_map(|name| {
+        parameters.iter().position(|p| p.is_named(name) && p.kind == ParameterKind::Ordinary)
+    });
+    let first = match allowed {
+        Some(Expr::Items(items)) => Some(items.len()),
+        Some(Expr::Literal(Literal::Int(count))) => usize::try_from(*count).ok(),
+        _ if names_the_rest => parameters.iter().position(|p| p.default.is_some()),
+        _ => named,
+    };
+    let has_star = parameters.iter().any(|p| p.kind == ParameterKind::Star);
+    for (position, parameter) in parameters.iter_mut().enumerate() {
+        match (first, parameter.kind) {
+            (Some(first), ParameterKind::Ordinary) if position >= first => {}
+            // The `def` already has its future form, and the decorator allows the old one.
+            (None, ParameterKind::KeywordOnly) if !has_star => {
+                parameter.kind = ParameterKind::Ordinary
+            }
+            _ => continue,
+        }
+        parameter.deprecated_by_position = true;
+    }
+    let going = keyword("deprecated").map(|(_, names)| identifiers(names)).unwrap_or_default();
+    let is_going = |parameter: &&mut Parameter| going.contains(&parameter.name.as_str());
+    for parameter in parameters.iter_mut().filter(is_going) {
+        parameter.status = Status::Deprecated(Notice::default());
+    }
+}

@@ -1,0 +1,207 @@
+//! Builds a function's signature, and marks what its body deprecates.
+
+use super::Linker;
+use crate::lifecycle::{
+    ApiPath, Forward, Function, Kind, Literal, Notice, Overload, Parameter, Signature, Status,
+    Symbol, Trigger, Type,
+};
+use crate::mine::messages::{self, has_any};
+use crate::mine::reader::outline::{
+    Action, Check, Destination, Expr, FunctionOutline, ParameterOutline, Test, When,
+};
+use crate::syntax::ParameterKind;
+
+/// A function on its way through its decorators.
+pub(super) struct Decorated {
+    pub(super) function: Function,
+    pub(super) signature: Signature,
+    pub(super) status: Status,
+    pub(super) is_property: bool,
+}
+
+impl Decorated {
+    pub(super) fn into_symbol(self) -> Symbol {
+        let Self { function, signature, mut status, is_property } = self;
+        if !is_property {
+            let function = Function { signature: Some(signature), ..function };
+            return Symbol { kind: Kind::Function(function), status };
+        }
+        if let Status::Deprecated(notice) | Status::Tombstone(notice) = &mut status {
+            notice.trigger = Trigger::Access;
+        }
+        Symbol { status, ..Symbol::attribute(function.returns) }
+    }
+}
+
+impl Linker<'_> {
+    pub(super) fn function(&self, path: &ApiPath, outline: &FunctionOutline) -> Decorated {
+        let scope = path.parent().unwrap_or_else(|| path.clone());
+        let is_declaration = outline.is_overload() || self.outline(path).is_none_or(|m| m.is_stub);
+        let mut signature = Signature {
+            parameters: outline.parameters.iter().map(parameter).collect(),
+            is_exact: !is_declaration,
+            forward: outline.keywords.destination.as_ref().and_then(|to| self.forward(&scope, to)),
+        };
+        for (name, default) in &outline.keywords.taken {
+            if signature.parameter(name).is_none() {
+                signature.accept_keyword(name).default =
+                    Some(spelled(default.as_ref().unwrap_or(&Expr::Other)));
+            }
+        }
+        self.mark_parameters(&scope, outline, &mut signature);
+        self.add_checked_choices(&scope, outline, &mut signature);
+        if path.name() == "__init__" {
+            self.add_class_choices(&scope, &mut signature);
+        }
+
+        let mut function =
+            Function { returns: self.result(path, outline, 0), ..Function::default() };
+        self.add_overloads(path, outline, &mut function);
+        let status = self.status_of(&scope, &outline.events, Trigger::Call, path.name());
+        let mut decorated = Decorated { function, signature, status, is_property: false };
+        for decorator in outline.decorators.iter().rev() {
+            self.decorate(&scope, decorator, path.name(), &mut decorated);
+        }
+        // In a stub, the last overload stands in for the function, but may alone be deprecated.
+        if outline.is_overload() && !outline.overloads.is_empty() {
+            decorated.status = Status::Present;
+        }
+        decorated
+    }
+
+    fn forward(&self, scope: &ApiPath, destination: &Destination) -> Option<Forward> {
+        Some(match destination {
+            Destination::Super => Forward::Super,
+            Destination::Rejected => Forward::Rejected,
+            Destination::Method(name) => Forward::Method(name.clone()),
+            Destination::Named(name) => {
+                Forward::Callable(self.resolve(&ApiPath::new(scope.module()), name)?)
+            }
+        })
+    }
+
+    fn add_overloads(&self, path: &ApiPath, outline: &FunctionOutline, function: &mut Function) {
+        let declared = outline.overloads.iter().chain(Some(outline).filter(|o| o.is_overload()));
+        let overload = |outline: &FunctionOutline| {
+            let typed = |one: &ParameterOutline| {
+                let annotation = one.annotation.as_ref();
+                (
+                    parameter(one),
+                    annotation.map_or(Type::Unknown, |a| self.annotation(path, a, None)),
+                )
+            };
+            let parameters = outline.parameters.iter().map(typed).collect();
+            Overload { parameters, returns: self.result(path, outline, 0) }
+        };
+        let overloads: Vec<Overload> = declared.map(overload).collect();
+        if !overloads.is_empty() {
+            function.returns = Type::union(overloads.iter().map(|one| one.returns.clone()));
+        }
+        if overloads.iter().any(|one| one.returns != function.returns) {
+            function.overloads = overloads;
+        }
+    }
+
+    fn mark_parameters(
+        &self,
+        scope: &ApiPath,
+        outline: &FunctionOutline,
+        signature: &mut Signature,
+    ) {
+        for event in &outline.events {
+            let (announced, is_removal) = match &event.action {
+                Action::Call(call) => (self.deprecations(scope, call), false),
+                action => {
+                    let message = self.announcement(scope, action);
+                    (message.map(|message| (When::Always, message)).into_iter().collect(), true)
+                }
+            };
+            for (when, message) in announced {
+                let When::If(tests) = event.when.and(when) else { continue };
+                for test in &tests {
+                    let found = signature.parameters.iter_mut().find(|p| p.name == test.parameter);
+                    let Some(parameter) = found else { continue };
+                    let notice = messages::notice(Trigger::Call, &message, &test.parameter);
+                    self.mark(scope, outline, test, parameter, notice, is_removal);
+                }
+            }
+        }
+        for parameter in &mut signature.parameters {
+            let declared = outline.parameters.iter().find(|p| p.name == parameter.name);
+            let default = declared.and_then(|declared| declared.default.as_ref());
+            let spelling = default.map_or("", |d| d.as_str().unwrap_or_else(|| d.last_name()));
+            // A default that says so marks a parameter whose warning comes later, in another method.
+            if has_any(spelling, &["deprecat"]) && parameter.status == Status::Present {
+                parameter.status = Status::Deprecated(Notice::default());
+            }
+        }
+    }
+
+    fn mark(
+        &self,
+        scope: &ApiPath,
+        outline: &FunctionOutline,
+        test: &Test,
+        parameter: &mut Parameter,
+        notice: Notice,
+        is_removal: bool,
+    ) {
+        let declared = outline.parameters.iter().map(|p| (&p.name, &p.default));
+        let mut defaults = declared.chain(outline.keywords.taken.iter().map(|(n, d)| (n, d)));
+        let default = defaults.find_map(|(name, d)| d.as_ref().filter(|_| *name == test.parameter));
+        match holds_by_default(&test.check, parameter, default) {
+            Some(holds) if holds == test.is_negated => {
+                parameter.status =
+                    if is_removal { Status::Tombstone(notice) } else { Status::Deprecated(notice) };
+            }
+            Some(_) => parameter.deprecated_to_omit |= !is_removal && !parameter.is_variadic(),
+            None => {
+                let (Check::IsIn(table), false) = (&test.check, test.is_negated) else { return };
+                for value in self.strings(scope, table).into_iter().flatten() {
+                    let choices = parameter.choices.get_or_insert_default();
+                    if is_removal {
+                        choices.rejected.push(value);
+                    } else {
+                        choices.deprecated.push((value, notice.clone()));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// For a check that tells the default from any other value, whether the default passes it.
+fn holds_by_default(check: &Check, parameter: &Parameter, default: Option<&Expr>) -> Option<bool> {
+    match (check, default) {
+        (Check::IsGiven, _) => Some(false),
+        (Check::IsTrue, _) if parameter.kind == ParameterKind::Star => Some(false),
+        (Check::IsTrue, Some(Expr::Literal(Literal::None))) => Some(false),
+        (Check::IsTrue, Some(Expr::Literal(Literal::Bool(value)))) => Some(*value),
+        (Check::IsIn(Expr::Items(items)), Some(default)) => match (&items[..], default) {
+            ([Expr::Literal(Literal::Bool(tested))], Expr::Literal(Literal::Bool(value))) => {
+                Some(tested == value)
+            }
+            ([tested @ Expr::Name(_)], Expr::Name(_)) => {
+                (tested.last_name() == default.last_name()).then_some(true)
+            }
+            ([tested @ Expr::Literal(_)], _) => (tested == default).then_some(true),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn parameter(outline: &ParameterOutline) -> Parameter {
+    Parameter::new(&outline.name, outline.kind, outline.default.as_ref().map(spelled))
+}
+
+fn spelled(default: &Expr) -> String {
+    let is_plain = |text: &str| text.len() <= 30 && !text.contains(['\'', '\\', '\n', '\t', '{']);
+    match default {
+        Expr::Literal(Literal::None) => "None".to_owned(),
+        Expr::Literal(Literal::Bool(value)) => if *value { "True" } else { "False" }.to_owned(),
+        Expr::Literal(Literal::Int(value)) => value.to_string(),
+        Expr::Literal(Literal::Str(text)) if is_plain(text) => format!("'{text}'"),
+        _ => "...".to_owned(),
+    }
+}

@@ -1,0 +1,152 @@
+//! Turns outlines into symbols, resolving the names between them.
+
+mod annotations;
+mod choices;
+mod classes;
+mod decorators;
+mod functions;
+mod inference;
+mod modules;
+mod names;
+mod stars;
+mod variables;
+mod warnings;
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::outline::{Context, Definition, ModuleOutline, Scope, What};
+use crate::lifecycle::{ApiPath, Kind, Symbol, Type};
+use crate::mine::docstring::DocFacts;
+use crate::mine::draft::{Draft, Presence};
+
+/// How many aliases, helpers or type aliases one question may pass through.
+const MAX_DEPTH: usize = 24;
+
+pub(super) struct Linker<'a> {
+    modules: BTreeMap<ApiPath, &'a ModuleOutline>,
+    /// Every name in a module or a class.
+    entries: BTreeMap<ApiPath, Entry<'a>>,
+    /// Modules that take an unknown set of names by `import *`.
+    starred_open: FxHashSet<ApiPath>,
+}
+
+#[derive(Clone)]
+enum Entry<'a> {
+    Defined(&'a Definition),
+    Starred { from: ApiPath, context: Context, offset: u32, is_guess: bool },
+}
+
+impl Entry<'_> {
+    fn is_guess(&self) -> bool {
+        matches!(self, Self::Starred { is_guess: true, .. })
+    }
+
+    fn context(&self) -> Context {
+        match self {
+            Self::Defined(definition) => definition.context,
+            Self::Starred { context, .. } => *context,
+        }
+    }
+}
+
+struct Linked {
+    path: ApiPath,
+    symbol: Symbol,
+    presence: Presence,
+    doc: Option<DocFacts>,
+}
+
+impl Linked {
+    fn new(path: ApiPath, symbol: Symbol) -> Self {
+        Self { path, symbol, presence: Presence::Certain, doc: None }
+    }
+}
+
+impl<'a> Linker<'a> {
+    pub(super) fn new(modules: BTreeMap<ApiPath, &'a ModuleOutline>) -> Self {
+        let mut entries = BTreeMap::new();
+        let mut scopes: Vec<(ApiPath, &Scope)> =
+            modules.iter().map(|(path, module)| (path.clone(), &module.scope)).collect();
+        while let Some((path, scope)) = scopes.pop() {
+            for (name, definition) in scope {
+                if let What::Class(class) = &definition.what {
+                    scopes.push((path.child(name), &class.scope));
+                }
+                entries.insert(path.child(name), Entry::Defined(definition));
+            }
+        }
+        let mut linker = Self { modules, entries, starred_open: FxHashSet::default() };
+        linker.expand_star_imports();
+        linker
+    }
+
+    pub(super) fn define_all(&self, draft: &mut Draft, is_wanted: fn(&ModuleOutline) -> bool) {
+        let is_in_wanted = |path: &ApiPath| self.outline(path).is_some_and(is_wanted);
+        let names = self.entries.par_iter().filter(|(path, _)| is_in_wanted(path));
+        let modules = self.modules.par_iter().filter(|(_, outline)| is_wanted(outline));
+        let linked: Vec<Linked> = (names.flat_map_iter(|(path, entry)| self.link(path, entry)))
+            .chain(modules.flat_map_iter(|(path, outline)| self.module(path, outline)))
+            .collect();
+        for Linked { path, symbol, presence, doc } in linked {
+            draft.define(path, symbol, presence, doc);
+        }
+        for (path, outline) in self.modules.iter().filter(|(_, outline)| is_wanted(outline)) {
+            self.apply_side_effects(path, outline, draft);
+        }
+    }
+
+    /// The symbol at `path`, and for a class the members that its body doesn't bind.
+    fn link(&self, path: &ApiPath, entry: &Entry) -> Vec<Linked> {
+        let scope = path.parent().unwrap_or_else(|| path.clone());
+        let mut linked = Linked::new(path.clone(), Symbol::attribute(Type::Unknown));
+        linked.presence = match entry.context() {
+            Context::Always => Presence::Certain,
+            Context::Superseded => Presence::Hidden,
+            Context::TypeChecking if scope.is_module() && !self.is_lazy(&scope) => Presence::Hidden,
+            _ if entry.is_guess() => Presence::Supplied,
+            _ => Presence::Conditional,
+        };
+        let definition = match entry {
+            Entry::Defined(definition) => Some(*definition),
+            Entry::Starred { .. } => None,
+        };
+        let has_rival = definition.is_some_and(|definition| definition.has_rival);
+        let mut more = Vec::new();
+        match definition.map(|definition| &definition.what) {
+            Some(What::Class(class)) => {
+                (linked.symbol, more) = self.class(path, class, has_rival);
+                linked.doc = class.doc.clone();
+            }
+            Some(What::Function(function)) if !has_rival => {
+                linked.symbol = self.function(path, function).into_symbol();
+                linked.doc = function.doc.clone();
+            }
+            _ if has_rival => {}
+            Some(What::Variable { annotation, value }) => {
+                self.variable(&mut linked, &scope, annotation.as_ref(), value.as_ref());
+            }
+            _ => {
+                if let Some(target) = self.follow(path, 0).filter(|target| target != path) {
+                    linked.symbol = Symbol::new(Kind::Alias(target));
+                }
+            }
+        }
+        more.insert(0, linked);
+        more
+    }
+
+    /// The outline of the module that holds `path`.
+    fn outline(&self, path: &ApiPath) -> Option<&'a ModuleOutline> {
+        self.modules.get(path.module()).copied()
+    }
+
+    fn what(&self, path: &ApiPath) -> Option<&'a What> {
+        match self.entries.get(path)? {
+            Entry::Defined(definition) => Some(&definition.what),
+            Entry::Starred { .. } => None,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Assignments: aliases, functions wrapped by a call, and plain values.
+
+use super::decorators::Role;
+use super::{Linked, Linker};
+use crate::lifecycle::{ApiPath, Kind, Status, Symbol, Type};
+use crate::mine::draft::Presence;
+use crate::mine::reader::outline::{Call, Expr, What};
+
+impl Linker<'_> {
+    pub(super) fn variable(
+        &self,
+        linked: &mut Linked,
+        scope: &ApiPath,
+        annotation: Option<&Expr>,
+        value: Option<&Expr>,
+    ) {
+        let path = &linked.path;
+        if value.is_none() && linked.presence == Presence::Certain {
+            let is_shared =
+                scope.is_module() || annotation.is_some_and(|a| a.last_name() == "ClassVar");
+            linked.presence = if is_shared { Presence::Conditional } else { Presence::Declared };
+        }
+        let declared = annotation.map(|annotation| self.annotation(path, annotation, None));
+        let target = self.follow(path, 0).filter(|target| target != path);
+        let wrapped = match value {
+            Some(Expr::Call(call)) => self.wrapped(path, scope, call),
+            _ => None,
+        };
+        linked.symbol = match (wrapped, declared.filter(|t| *t != Type::Unknown), target) {
+            (Some(symbol), ..) => symbol,
+            (_, Some(declared), _) => Symbol::attribute(declared),
+            (_, _, Some(target)) => Symbol::new(Kind::Alias(target)),
+            _ => Symbol::attribute(self.variable_type(path, scope, value)),
+        };
+    }
+
+    fn variable_type(&self, path: &ApiPath, scope: &ApiPath, value: Option<&Expr>) -> Type {
+        match value.map_or(Type::Unknown, |value| self.infer(path, value, 0)) {
+            // A descriptor gives something other than itself.
+            Type::Instance(class)
+                if !scope.is_module()
+                    && (self.class_at(&class).is_none()
+                        || self.class_member(&class, "__get__", 0).is_some()) =>
+            {
+                Type::Unknown
+            }
+            Type::None => Type::Unknown,
+            other => other,
+        }
+    }
+
+    /// `old = deprecated(new)`, `name = property(getter)` or `f = decorator(...)(f)`.
+    fn wrapped(&self, path: &ApiPath, scope: &ApiPath, call: &Call) -> Option<Symbol> {
+        let (position, target) = call.values().enumerate().find_map(|(position, value)| {
+            let target = self.resolve(scope, value.as_name()?)?;
+            let is_category = target.name().ends_with("Warning");
+            let is_definition = matches!(self.what(&target)?, What::Function(_) | What::Class(_));
+            (is_definition && !is_category).then_some((position, target))
+        })?;
+        let decorator = match &call.callee {
+            factory @ Expr::Call(_) => factory.clone(),
+            _ => {
+                let mut rest = call.clone();
+                rest.arguments.remove(position);
+                Expr::Call(rest.into())
+            }
+        };
+        let role = self.role(scope, &decorator);
+        let original_name = target.name().split('#').next().unwrap_or_default();
+        let is_standard = matches!(decorator.last_name(), "staticmethod" | "classmethod");
+        let mut symbol = match self.what(&target)? {
+            What::Function(function) if role != Role::Other || is_standard => {
+                let mut decorated = self.function(&target, function);
+                self.decorate(scope, &decorator, path.name(), &mut decorated);
+                decorated.into_symbol()
+            }
+            What::Class(_) if role == Role::Deprecates => {
+                let status =
+                    Status::Deprecated(self.decorator_notice(scope, &decorator, path.name()));
+                Symbol { status, ..Symbol::attribute(Type::Unknown) }
+            }
+            _ => return None,
+        };
+        if let Status::Deprecated(notice) = &mut symbol.status
+            && original_name != path.name()
+            && !original_name.starts_with('_')
+        {
+            notice.replacement.get_or_insert_with(|| original_name.to_owned());
+        }
+        Some(symbol)
+    }
+}

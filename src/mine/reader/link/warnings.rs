@@ -1,0 +1,135 @@
+//! Tells which calls announce a deprecation, and which exceptions announce a removal.
+
+use super::Linker;
+use crate::lifecycle::{ApiPath, Status, Trigger};
+use crate::mine::messages::{self, has_any, is_identifier};
+use crate::mine::reader::outline::{Action, Call, Event, Expr, FunctionOutline, Test, When};
+use crate::syntax::ParameterKind;
+
+/// Libraries wrap `warnings.warn` in a helper, and sometimes wrap that.
+const MAX_HELPERS: usize = 2;
+
+impl Linker<'_> {
+    /// What always happens when this code runs.
+    pub(super) fn status_of(
+        &self,
+        scope: &ApiPath,
+        events: &[Event],
+        trigger: Trigger,
+        subject: &str,
+    ) -> Status {
+        let mut status = Status::Present;
+        for event in events.iter().filter(|event| event.when == When::Always) {
+            let Some(message) = self.announcement(scope, &event.action) else { continue };
+            let notice = messages::notice(trigger, &message, subject);
+            match event.action {
+                Action::Raise(_) => return Status::Tombstone(notice),
+                _ if status == Status::Present => status = Status::Deprecated(notice),
+                _ => {}
+            }
+        }
+        status
+    }
+
+    /// The message, if the action surely warns of a deprecation or raises about a removal.
+    pub(super) fn announcement(&self, scope: &ApiPath, action: &Action) -> Option<String> {
+        match action {
+            Action::Call(call) => {
+                let mut found = self.deprecations(scope, call).into_iter();
+                found.find(|(when, _)| *when == When::Always).map(|(_, message)| message)
+            }
+            Action::Raise(Expr::Call(error)) => {
+                let message = self.message(scope, error);
+                let is_removal = error.callee.last_name().contains("Removed");
+                (is_removal || messages::says_removed(&message)).then_some(message)
+            }
+            _ => None,
+        }
+    }
+
+    /// The deprecations that a call may announce, each with its test of the caller's variables.
+    pub(super) fn deprecations(&self, scope: &ApiPath, call: &Call) -> Vec<(When, String)> {
+        self.deprecations_within(scope, call, 0)
+    }
+
+    fn deprecations_within(
+        &self,
+        scope: &ApiPath,
+        call: &Call,
+        depth: usize,
+    ) -> Vec<(When, String)> {
+        let name = call.callee.last_name();
+        let message = self.message(scope, call);
+        let is_warning = has_any(name, &["warn"])
+            && !has_any(name, &["maybe", "_if", "check", "filter", "catch", "warns", "ignore"])
+            && !name.ends_with("Warning");
+        let is_deprecation = has_any(name, &["deprecat"])
+            || has_any(&message, &["deprecat"])
+            || call.values().any(|value| self.is_deprecation_category(scope, value, &message));
+        let helper = call.callee.as_name().and_then(|name| self.function_named(scope, name));
+        let mut found = Vec::new();
+        if let Some((path, helper)) = helper.filter(|_| depth < MAX_HELPERS) {
+            let helper_scope = path.parent().unwrap_or(path);
+            for event in &helper.events {
+                let Action::Call(inner) = &event.action else { continue };
+                for (when, said) in self.deprecations_within(&helper_scope, inner, depth + 1) {
+                    let when = in_callers_terms(event.when.and(when), call, helper);
+                    found.push((when, format!("{message} {said}")));
+                }
+            }
+        }
+        if found.is_empty() && is_warning && is_deprecation {
+            found.push((When::Always, message));
+        }
+        found
+    }
+
+    fn is_deprecation_category(&self, scope: &ApiPath, value: &Expr, message: &str) -> bool {
+        let Some(class) = value.head().and_then(|name| self.resolve(scope, name)) else {
+            return false;
+        };
+        // A FutureWarning is as often about a change in behaviour that nobody need act on.
+        let is_about_going = messages::says_deprecated(message) || !message.contains(' ');
+        self.lineage(&class, 0).iter().any(|class| match class.name() {
+            "FutureWarning" => is_about_going,
+            name => name.contains("Deprecat") && name.contains("Warning"),
+        })
+    }
+
+    /// The strings in a call's arguments, as one text.
+    pub(super) fn message(&self, scope: &ApiPath, call: &Call) -> String {
+        let mut pieces = Vec::new();
+        for (keyword, value) in &call.arguments {
+            let constant = value.as_name().and_then(|name| self.constant(scope, name));
+            let value = match constant.map_or(value, |(_, value)| value) {
+                Expr::Call(inner) => inner.values().next().unwrap_or(value),
+                value => value,
+            };
+            let Some(text) = value.as_str() else { continue };
+            let is_advice =
+                keyword.as_ref().is_some_and(|k| has_any(k, &["alt", "new", "replace"]));
+            if is_advice && text.split('.').all(is_identifier) {
+                pieces.insert(0, format!("use `{text}` instead."));
+            } else {
+                pieces.push(text.to_owned());
+            }
+        }
+        pieces.join(" ")
+    }
+}
+
+/// Renames a helper's parameters to the variables that the call passes for them.
+fn in_callers_terms(when: When, call: &Call, helper: &FunctionOutline) -> When {
+    let When::If(tests) = when else { return when };
+    let is_bound = |name: &&str| matches!(*name, "self" | "cls");
+    let positional = helper.parameters.iter().filter(|p| p.kind < ParameterKind::Star);
+    let positional: Vec<_> = positional.map(|p| p.name.as_str()).skip_while(is_bound).collect();
+    let rename = |test: Test| {
+        let by_keyword = call.arguments.iter().find(|(k, _)| k.as_ref() == Some(&test.parameter));
+        let position = positional.iter().position(|name| *name == test.parameter);
+        let passed =
+            by_keyword.map(|(_, value)| value).or_else(|| call.positional().nth(position?));
+        Some(Test { parameter: passed?.as_name()?.to_owned(), ..test })
+    };
+    tests.into_iter().map(rename).collect::<Option<_>>().map_or(When::Sometimes, When::If)
+}

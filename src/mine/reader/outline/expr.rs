@@ -1,0 +1,176 @@
+//! The few kinds of expression that say something about an API.
+
+use crate::lifecycle::Literal;
+use crate::syntax::{Argument, Node};
+
+/// Real annotations and decorators are far shallower; the limit bounds recursion.
+const MAX_DEPTH: usize = 16;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::mine::reader) enum Expr {
+    /// A name, or a dotted one.
+    Name(String),
+    /// The computed parts of a string are `{}`.
+    Literal(Literal),
+    Call(Box<Call>),
+    Subscript(Box<Expr>, Vec<Expr>),
+    /// A list, set or tuple.
+    Items(Vec<Expr>),
+    Dict(Vec<(Expr, Expr)>),
+    /// `a | b`
+    Either(Box<[Expr; 2]>),
+    /// `a + b`, or `*a` among items.
+    Joined(Vec<Expr>),
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::mine::reader) struct Call {
+    pub(in crate::mine::reader) callee: Expr,
+    /// Each with its keyword, if it has one.
+    pub(in crate::mine::reader) arguments: Vec<(Option<String>, Expr)>,
+}
+
+impl Call {
+    pub(in crate::mine::reader) fn positional(&self) -> impl Iterator<Item = &Expr> {
+        self.arguments.iter().filter(|(keyword, _)| keyword.is_none()).map(|(_, value)| value)
+    }
+
+    pub(in crate::mine::reader) fn values(&self) -> impl Iterator<Item = &Expr> {
+        self.arguments.iter().map(|(_, value)| value)
+    }
+}
+
+impl Expr {
+    pub(in crate::mine::reader) fn of(node: Node) -> Self {
+        Self::convert(node, 0).unwrap_or(Self::Other)
+    }
+
+    pub(in crate::mine::reader) fn string(text: impl Into<String>) -> Self {
+        Self::Literal(Literal::Str(text.into()))
+    }
+
+    pub(in crate::mine::reader) fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Literal(Literal::Str(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(in crate::mine::reader) fn as_name(&self) -> Option<&str> {
+        match self {
+            Self::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The dotted name at the start of `a.b(c)[d]`.
+    pub(in crate::mine::reader) fn head(&self) -> Option<&str> {
+        match self {
+            Self::Call(call) => call.callee.head(),
+            Self::Subscript(value, _) => value.head(),
+            other => other.as_name(),
+        }
+    }
+
+    /// The last part of [`head`](Self::head), or nothing.
+    pub(in crate::mine::reader) fn last_name(&self) -> &str {
+        self.head().and_then(|name| name.rsplit('.').next()).unwrap_or_default()
+    }
+
+    /// Replaces every name by what `replace` gives for it, if anything.
+    pub(super) fn replace_names(&mut self, replace: &impl Fn(&str) -> Option<Self>) {
+        match self {
+            Self::Name(name) => {
+                if let Some(replacement) = replace(name) {
+                    *self = replacement;
+                }
+            }
+            Self::Call(call) => {
+                call.callee.replace_names(replace);
+                call.arguments.iter_mut().for_each(|(_, value)| value.replace_names(replace));
+            }
+            Self::Subscript(value, _) => value.replace_names(replace),
+            Self::Items(items) | Self::Joined(items) => {
+                items.iter_mut().for_each(|item| item.replace_names(replace));
+            }
+            _ => {}
+        }
+    }
+
+    fn convert<'t>(node: Node<'t>, depth: usize) -> Option<Self> {
+        if depth > MAX_DEPTH {
+            return None;
+        }
+        let inner = |node| Self::convert(node, depth + 1).unwrap_or(Self::Other);
+        let node = node.unparenthesized();
+        Some(match node.kind() {
+            "type" => inner(node.first_child()?),
+            "identifier" | "attribute" => Self::Name(node.dotted_name()?.join(".")),
+            "member_type" => Self::Name(node.text().to_owned()),
+            "none" => Self::Literal(Literal::None),
+            "true" | "false" => Self::Literal(Literal::Bool(node.kind() == "true")),
+            "integer" => Self::Literal(Literal::Int(node.text().parse().ok()?)),
+            "string" | "concatenated_string" => Self::string(template(node)),
+            "list" | "tuple" | "set" | "expression_list" => {
+                Self::Items(node.children().map(inner).collect())
+            }
+            "list_splat" => Self::Joined(vec![inner(node.first_child()?)]),
+            "dictionary" => {
+                let pair = |pair: Node<'t>| match (pair.field("key"), pair.field("value")) {
+                    (Some(key), Some(value)) => (inner(key), inner(value)),
+                    _ => (Self::Other, Self::Other),
+                };
+                Self::Dict(node.children().map(pair).collect())
+            }
+            "subscript" => {
+                let mut parts = node.children().map(inner);
+                Self::Subscript(Box::new(parts.next()?), parts.collect())
+            }
+            "generic_type" => {
+                let mut parts = node.children();
+                let value = inner(parts.next()?);
+                Self::Subscript(Box::new(value), parts.next()?.children().map(inner).collect())
+            }
+            "union_type" => {
+                let mut parts = node.children().map(inner);
+                Self::Either(Box::new([parts.next()?, parts.next()?]))
+            }
+            "binary_operator" => {
+                let (left, right) = (inner(node.field("left")?), inner(node.field("right")?));
+                match (node.field("operator")?.kind(), left.as_str(), right.as_str()) {
+                    ("|", ..) => Self::Either(Box::new([left, right])),
+                    ("%", Some(_), _) => left,
+                    ("+", None, None) => Self::Joined(vec![left, right]),
+                    ("+", a, b) => Self::string([a.unwrap_or("{}"), b.unwrap_or("{}")].concat()),
+                    _ => return None,
+                }
+            }
+            "call" => {
+                let function = node.field("function")?;
+                if function.field("attribute").is_some_and(|name| name.text() == "format") {
+                    return Self::convert(function.field("object")?, depth + 1);
+                }
+                let argument = |argument| match argument {
+                    Argument::Positional(value) => (None, inner(value)),
+                    Argument::Keyword { name, value } => (Some(name.text().into()), inner(value)),
+                    Argument::Star(_) | Argument::DoubleStar(_) => (None, Self::Other),
+                };
+                let arguments = node.arguments().into_iter().map(argument).collect();
+                Self::Call(Box::new(Call { callee: inner(function), arguments }))
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn template(string: Node) -> String {
+    string.string_value().unwrap_or_else(|| {
+        let pieces = string.descendants().filter_map(|part| match part.kind() {
+            "string_content" => Some(part.text()),
+            "interpolation" => Some("{}"),
+            _ => None,
+        });
+        pieces.collect()
+    })
+}

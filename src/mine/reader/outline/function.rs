@@ -1,0 +1,193 @@
+//! A `def`, and what its body shows about how it may be called.
+
+use rustc_hash::FxHashMap;
+
+use super::effects::targets;
+use super::keywords::Keywords;
+use super::{Effects, Event, Expr, Wrapper, events};
+use crate::lifecycle::Literal;
+use crate::mine::docstring::DocFacts;
+use crate::syntax::{Node, ParameterKind};
+
+pub(in crate::mine::reader) struct FunctionOutline {
+    pub(in crate::mine::reader) parameters: Vec<ParameterOutline>,
+    pub(in crate::mine::reader) decorators: Vec<Expr>,
+    pub(in crate::mine::reader) annotation: Option<Expr>,
+    /// PEP 695 type parameters.
+    pub(in crate::mine::reader) type_parameters: Vec<String>,
+    pub(in crate::mine::reader) is_async: bool,
+    pub(in crate::mine::reader) is_generator: bool,
+    pub(in crate::mine::reader) overloads: Vec<FunctionOutline>,
+    pub(in crate::mine::reader) doc: Option<DocFacts>,
+    pub(in crate::mine::reader) events: Vec<Event>,
+    pub(in crate::mine::reader) keywords: Keywords,
+    /// Each returned expression, with local variables replaced by their only value.
+    pub(in crate::mine::reader) returned: Vec<Expr>,
+    /// Attributes set on the first parameter.
+    pub(in crate::mine::reader) attributes: Vec<AttributeOutline>,
+    /// Only for a function that sets something in a way that may matter.
+    pub(in crate::mine::reader) effects: Option<Box<Effects>>,
+    /// How it would treat a function that it decorates.
+    pub(in crate::mine::reader) wrapper: Wrapper,
+}
+
+pub(in crate::mine::reader) struct ParameterOutline {
+    pub(in crate::mine::reader) name: String,
+    pub(in crate::mine::reader) kind: ParameterKind,
+    pub(in crate::mine::reader) annotation: Option<Expr>,
+    pub(in crate::mine::reader) default: Option<Expr>,
+}
+
+pub(in crate::mine::reader) struct AttributeOutline {
+    pub(in crate::mine::reader) name: String,
+    pub(in crate::mine::reader) annotation: Option<Expr>,
+    pub(in crate::mine::reader) value: Expr,
+}
+
+impl FunctionOutline {
+    pub(super) fn of(node: Node, decorators: Vec<Expr>) -> Self {
+        let parameters: Vec<_> = (node.parameters().iter())
+            .map(|parameter| ParameterOutline {
+                name: parameter.name.text().to_owned(),
+                kind: parameter.kind,
+                annotation: parameter.annotation.map(Expr::of),
+                default: parameter.default.map(Expr::of),
+            })
+            .collect();
+        let body = node.field("body").unwrap_or(node);
+        let first = parameters.first().map_or("", |first| &first.name);
+        // In `__new__`, and in other factories, the instance is a local variable.
+        let receiver = if first == "cls" && body.text().contains("self.") { "self" } else { first };
+        let scan = Scan::of(body, receiver);
+        let sets_things = scan.stores_elsewhere
+            || ["setattr", "__dict__", ".update("].iter().any(|word| body.text().contains(word));
+        let type_parameters = node.field("type_parameters").into_iter().flat_map(Node::children);
+        Self {
+            annotation: node.field("return_type").map(Expr::of),
+            type_parameters: type_parameters
+                .filter_map(|one| Some(one.descendants().find_map(Node::identifier)?.to_owned()))
+                .collect(),
+            is_async: node.is_async(),
+            is_generator: scan.is_generator,
+            overloads: Vec::new(),
+            doc: body.docstring().and_then(|doc| DocFacts::of(&doc)),
+            events: events::of(body, &parameters),
+            keywords: Keywords::of(node, &parameters, |name| scan.locals.contains_key(name)),
+            returned: scan.returned.iter().map(|node| scan.value(*node, &parameters)).collect(),
+            attributes: scan.attributes(&parameters),
+            effects: (sets_things || receiver != "self" && !scan.assigned_attributes.is_empty())
+                .then(|| Effects::of(body).into()),
+            wrapper: Wrapper::of(node, &scan.inner_functions),
+            parameters,
+            decorators,
+        }
+    }
+
+    pub(in crate::mine::reader) fn is_overload(&self) -> bool {
+        self.decorators.iter().any(|decorator| decorator.last_name() == "overload")
+    }
+
+    /// Takes in a later `def` of the same name that continues this one; returns any other.
+    pub(super) fn absorb(&mut self, mut later: Self) -> Option<Self> {
+        let is_accessor = |decorator: &Expr| {
+            matches!(decorator.last_name(), "setter" | "deleter" | "expression" | "register")
+        };
+        if later.decorators.iter().any(is_accessor) {
+            self.attributes.append(&mut later.attributes);
+        } else if self.is_overload() {
+            later.overloads = std::mem::take(&mut self.overloads);
+            let earlier = std::mem::replace(self, later);
+            self.overloads.push(earlier);
+        } else {
+            return Some(later);
+        }
+        None
+    }
+}
+
+/// One pass over a body.
+#[derive(Default)]
+struct Scan<'t> {
+    /// Each local variable, with its value if it is assigned just once.
+    locals: FxHashMap<&'t str, Option<Node<'t>>>,
+    returned: Vec<Option<Node<'t>>>,
+    /// The attribute's name, and the assignment if it is the only target.
+    assigned_attributes: Vec<(&'t str, Option<Node<'t>>)>,
+    inner_functions: Vec<Node<'t>>,
+    stores_elsewhere: bool,
+    is_generator: bool,
+}
+
+impl<'t> Scan<'t> {
+    fn of(body: Node<'t>, receiver: &str) -> Self {
+        let mut scan = Self::default();
+        let mut inner_end = body.range().start();
+        for node in body.descendants() {
+            let is_own = node.range().start() >= inner_end;
+            let mut bound = None;
+            match node.kind() {
+                "function_definition" | "lambda" | "class_definition" => {
+                    inner_end = inner_end.max(node.range().end());
+                    scan.inner_functions.push(node);
+                    bound = node.field("name");
+                }
+                "return_statement" if is_own => scan.returned.push(node.first_child()),
+                "yield" if is_own => scan.is_generator = true,
+                "assignment" | "augmented_assignment" | "for_statement" => {
+                    bound = node.field("left");
+                }
+                "named_expression" => bound = node.field("name"),
+                "as_pattern_target" => bound = Some(node),
+                "import_statement" | "import_from_statement" => bound = Some(node),
+                _ => {}
+            }
+            for target in bound.into_iter().flat_map(targets) {
+                let whole =
+                    Some(node).filter(|_| node.kind() == "assignment" && bound == Some(target));
+                match (target.identifier(), target.field("object"), target.field("attribute")) {
+                    (Some(name), ..) => {
+                        let value = whole.and_then(|assignment| assignment.field("right"));
+                        scan.locals.entry(name).and_modify(|known| *known = None).or_insert(value);
+                    }
+                    (_, Some(object), Some(name)) if object.text() == receiver => {
+                        scan.assigned_attributes.push((name.text(), whole));
+                    }
+                    _ => scan.stores_elsewhere = true,
+                }
+            }
+        }
+        scan
+    }
+
+    /// The expression in terms of the first parameter and of names outside the function.
+    fn value(&self, node: Option<Node>, parameters: &[ParameterOutline]) -> Expr {
+        let Some(mut node) = node else { return Expr::Literal(Literal::None) };
+        let is_later_parameter = |name: &str| parameters.iter().skip(1).any(|p| p.name == name);
+        if !parameters.iter().any(|parameter| parameter.name == node.text())
+            && let Some(Some(only_value)) = self.locals.get(node.text())
+        {
+            node = *only_value;
+        }
+        let mut value = Expr::of(node);
+        value.replace_names(&|name| {
+            let head = name.split('.').next()?;
+            (self.locals.contains_key(head) || is_later_parameter(head)).then_some(Expr::Other)
+        });
+        value
+    }
+
+    fn attributes(&self, parameters: &[ParameterOutline]) -> Vec<AttributeOutline> {
+        let outline = |&(name, assignment): &(&str, Option<Node>)| {
+            let right = assignment.and_then(|node| node.field("right"));
+            let passed = right.map(Node::text).filter(|name| !self.locals.contains_key(name));
+            let parameter = parameters.iter().find(|p| Some(p.name.as_str()) == passed);
+            let declared = assignment.and_then(|node| node.field("type")).map(Expr::of);
+            AttributeOutline {
+                name: name.to_owned(),
+                annotation: declared.or_else(|| parameter?.annotation.clone()),
+                value: right.map_or(Expr::Other, |right| self.value(Some(right), parameters)),
+            }
+        };
+        self.assigned_attributes.iter().map(outline).collect()
+    }
+}

@@ -1,0 +1,134 @@
+//! What a function does with its `**kwargs`.
+
+use super::{Expr, ParameterOutline};
+use crate::syntax::{Argument, Node, ParameterKind};
+
+#[derive(Default)]
+pub(in crate::mine::reader) struct Keywords {
+    /// The keywords that the body looks for by name, each with the default that it gives.
+    pub(in crate::mine::reader) taken: Vec<(String, Option<Expr>)>,
+    /// Where all the others go, if every use of the dictionary is understood.
+    pub(in crate::mine::reader) destination: Option<Destination>,
+}
+
+pub(in crate::mine::reader) enum Destination {
+    Super,
+    Method(String),
+    /// A dotted name outside the function.
+    Named(String),
+    Rejected,
+}
+
+impl Keywords {
+    pub(super) fn of(
+        function: Node,
+        parameters: &[ParameterOutline],
+        is_local: impl Fn(&str) -> bool,
+    ) -> Self {
+        let mut keywords = Self::default();
+        let last = parameters.last().filter(|last| last.kind == ParameterKind::DoubleStar);
+        let (Some(last), Some(body)) = (last, function.field("body")) else { return keywords };
+        let name = last.name.as_str();
+        let (mut uses, mut understood, mut may_have_returned) = (0, 0, false);
+        for statement in body.children() {
+            if rejects_leftovers(statement, name) && !may_have_returned && uses == understood {
+                keywords.destination.get_or_insert(Destination::Rejected);
+                return keywords;
+            }
+            let is_simple = matches!(
+                statement.kind(),
+                "expression_statement" | "return_statement" | "assignment" | "call"
+            );
+            let always_runs = is_simple && !may_have_returned;
+            for node in statement.descendants() {
+                uses += usize::from(node.identifier() == Some(name) || node.text() == "locals");
+                may_have_returned |= node.kind() == "return_statement";
+                if let Some(by_key) = KeyUse::of(node, name) {
+                    understood += 1;
+                    if by_key.is_lookup && !is_stored(statement, node) {
+                        keywords.taken.push((by_key.key, by_key.default));
+                    }
+                } else if always_runs && keywords.destination.is_none() && splats(node, name) {
+                    understood += 1;
+                    keywords.destination = destination(node, function, parameters, &is_local);
+                    uses += usize::from(keywords.destination.is_none());
+                }
+            }
+        }
+        keywords.destination = keywords.destination.filter(|_| uses == understood);
+        keywords
+    }
+}
+
+/// A use of a dictionary with a constant key.
+pub(super) struct KeyUse {
+    pub(super) key: String,
+    default: Option<Expr>,
+    is_lookup: bool,
+}
+
+impl KeyUse {
+    pub(super) fn of(node: Node, dictionary: &str) -> Option<Self> {
+        let lookup =
+            |key: Node, default| Some(Self { key: key.string_value()?, default, is_lookup: true });
+        match node.kind() {
+            "subscript" if node.field("value")?.text() == dictionary => {
+                lookup(node.field("subscript")?, None)
+            }
+            "comparison_operator" => {
+                let test = node.comparison().filter(|test| test.right.text() == dictionary)?;
+                lookup(test.left, None)
+            }
+            "call" => {
+                let method = node.field("function")?.text().strip_prefix(dictionary)?;
+                let arguments = node.arguments();
+                let default = arguments.get(1).map(|default| Expr::of(default.value()));
+                let none = Expr::Literal(crate::lifecycle::Literal::None);
+                let found = lookup(arguments.first()?.value(), default.or(Some(none)))?;
+                let is_lookup = matches!(method, ".pop" | ".get");
+                (is_lookup || method == ".setdefault").then_some(Self { is_lookup, ..found })
+            }
+            _ => None,
+        }
+    }
+}
+
+fn is_stored(statement: Node, subscript: Node) -> bool {
+    subscript.kind() == "subscript"
+        && statement.descendants().any(|node| node.field("left") == Some(subscript))
+}
+
+fn splats(call: Node, name: &str) -> bool {
+    let is_splat = |argument: &_| matches!(argument, Argument::DoubleStar(v) if v.text() == name);
+    call.kind() == "call" && call.arguments().iter().any(is_splat)
+}
+
+/// `if kwargs: raise TypeError(...)`
+fn rejects_leftovers(statement: Node, name: &str) -> bool {
+    let (Some(test), Some(then)) = (statement.field("condition"), statement.field("consequence"))
+    else {
+        return false;
+    };
+    let length = format!("len({name})");
+    let tests = [name.to_owned(), format!("{length} > 0"), format!("{length} != 0"), length];
+    tests.iter().any(|spelling| spelling == test.text())
+        && then.children().any(|inner| inner.kind() == "raise_statement")
+}
+
+fn destination(
+    call: Node,
+    function: Node,
+    parameters: &[ParameterOutline],
+    is_local: impl Fn(&str) -> bool,
+) -> Option<Destination> {
+    let callee = call.field("function")?;
+    if callee.field("object").is_some_and(|object| object.text().starts_with("super(")) {
+        let is_same_method = callee.field("attribute")?.text() == function.field("name")?.text();
+        return is_same_method.then_some(Destination::Super);
+    }
+    match callee.dotted_name()?[..] {
+        ["self", method] => Some(Destination::Method(method.to_owned())),
+        [head, ..] if is_local(head) || parameters.iter().any(|p| p.name == head) => None,
+        ref parts => Some(Destination::Named(parts.join("."))),
+    }
+}

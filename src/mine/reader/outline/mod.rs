@@ -1,0 +1,109 @@
+//! What one file says, with its names still unresolved.
+
+mod effects;
+mod events;
+mod expr;
+mod function;
+mod keywords;
+mod statements;
+mod wrapper;
+
+use std::collections::BTreeMap;
+
+pub(super) use effects::Effects;
+pub(super) use events::{Action, Check, Event, Test, When};
+pub(super) use expr::{Call, Expr};
+pub(super) use function::{FunctionOutline, ParameterOutline};
+pub(super) use keywords::Destination;
+pub(super) use wrapper::Wrapper;
+
+use crate::lifecycle::ApiPath;
+use crate::mine::docstring::DocFacts;
+
+#[derive(Default)]
+pub(super) struct ModuleOutline {
+    pub(super) scope: Scope,
+    pub(super) star_imports: Vec<StarImport>,
+    /// Everything assigned or added to `__all__`.
+    pub(super) exports: Option<Vec<Expr>>,
+    /// Warnings and exceptions that importing it always causes.
+    pub(super) events: Vec<Event>,
+    /// Calls made for their effect, which may add to the classes that they are given.
+    pub(super) calls: Vec<Call>,
+    /// `target.name = value`, by the dotted target and name; for `table[key] = value`, by nothing.
+    pub(super) patches: Vec<(String, Expr)>,
+    pub(super) effects: Effects,
+    pub(super) is_stub: bool,
+    /// It is compiled, unreadable or broken.
+    pub(super) is_unknown: bool,
+}
+
+impl ModuleOutline {
+    pub(super) fn unknown() -> Self {
+        Self { is_unknown: true, ..Self::default() }
+    }
+}
+
+pub(super) type Scope = BTreeMap<String, Definition>;
+
+pub(super) struct Definition {
+    pub(super) what: What,
+    pub(super) context: Context,
+    /// Another branch defines the name too, so this may not be what it means.
+    pub(super) has_rival: bool,
+    /// Its place in the file: of two bindings, the later wins.
+    pub(super) offset: u32,
+}
+
+/// When a statement runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Context {
+    Always,
+    Sometimes,
+    /// In an `except` clause, so only when the usual way failed.
+    Fallback,
+    /// Under `if TYPE_CHECKING`.
+    TypeChecking,
+    /// It ran, but the name was then deleted or bound again.
+    Superseded,
+}
+
+pub(super) enum What {
+    Module(ApiPath),
+    /// `from module import name`.
+    Imported {
+        module: ApiPath,
+        name: String,
+    },
+    Function(Box<FunctionOutline>),
+    Class(Box<ClassOutline>),
+    Variable {
+        annotation: Option<Expr>,
+        value: Option<Expr>,
+    },
+}
+
+pub(super) struct StarImport {
+    pub(super) module: ApiPath,
+    pub(super) context: Context,
+    pub(super) offset: u32,
+}
+
+pub(super) struct ClassOutline {
+    pub(super) bases: Vec<Expr>,
+    pub(super) metaclass: Option<Expr>,
+    pub(super) decorators: Vec<Expr>,
+    pub(super) scope: Scope,
+    pub(super) doc: Option<DocFacts>,
+    /// Its body binds names through `locals()` or the like.
+    pub(super) is_dynamic: bool,
+}
+
+impl ClassOutline {
+    pub(super) fn methods(&self) -> impl Iterator<Item = (&str, &FunctionOutline)> {
+        self.scope.iter().filter_map(|(name, definition)| match &definition.what {
+            What::Function(function) => Some((name.as_str(), &**function)),
+            _ => None,
+        })
+    }
+}

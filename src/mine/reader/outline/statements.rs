@@ -1,0 +1,314 @@
+//! Collects the names that the statements of a module or a class bind.
+
+use super::{
+    ClassOutline, Context, Definition, Effects, Expr, FunctionOutline, ModuleOutline, Scope,
+    StarImport, What, events,
+};
+use crate::lifecycle::{ApiPath, Literal};
+use crate::mine::docstring::DocFacts;
+use crate::mine::files::ModuleFiles;
+use crate::syntax::{Argument, Node, Tree};
+
+/// CPython refuses more levels of indentation than this.
+const MAX_DEPTH: usize = 100;
+
+struct Collector<'a> {
+    module: &'a ModuleFiles<'a>,
+    outline: ModuleOutline,
+    depth: usize,
+}
+
+impl ModuleOutline {
+    pub(in crate::mine::reader) fn of(tree: &Tree, module: &ModuleFiles, is_stub: bool) -> Self {
+        let outline = Self { is_stub, ..Self::default() };
+        let mut collector = Collector { module, outline, depth: 0 };
+        let mut scope = Scope::new();
+        collector.block(tree.root(), &mut scope, Context::Always);
+        let mut outline = Self { scope, ..collector.outline };
+        outline.effects = Effects::of(tree.root());
+        outline.events = events::of(tree.root(), &[]);
+        outline.is_unknown |= tree.root().has_error();
+        for name in &outline.effects.global_names {
+            let unknown = || definition(unknown_value(), Context::Sometimes, tree.root());
+            outline.scope.entry(name.clone()).or_insert_with(unknown).has_rival = true;
+        }
+        outline
+    }
+}
+
+impl Collector<'_> {
+    fn block(&mut self, block: Node, scope: &mut Scope, context: Context) {
+        if self.depth >= MAX_DEPTH {
+            self.outline.is_unknown = true;
+            return;
+        }
+        self.depth += 1;
+        for statement in block.children() {
+            self.statement(statement, scope, context);
+        }
+        self.depth -= 1;
+    }
+
+    fn statement(&mut self, node: Node, scope: &mut Scope, context: Context) {
+        let sometimes = context.max(Context::Sometimes);
+        match node.kind() {
+            "import_statement" | "import_from_statement" => self.import(node, scope, context),
+            "future_import_statement" => {
+                for imported in node.imported_names() {
+                    bind_unknown(imported.alias.unwrap_or(imported.name), scope, context);
+                }
+            }
+            "function_definition" | "class_definition" => self.define(node, vec![], scope, context),
+            "decorated_definition" => {
+                if let Some(inner) = node.field("definition") {
+                    self.define(inner, node.decorators().map(Expr::of).collect(), scope, context);
+                }
+            }
+            "expression_statement" => self.block(node, scope, context),
+            "assignment" | "augmented_assignment" => self.assignment(node, scope, context),
+            "type_alias_statement" => {
+                let name = node.descendants().find_map(Node::identifier);
+                let value = node.field("right").map(Expr::of);
+                let what = What::Variable { annotation: None, value };
+                bind(scope, name.unwrap_or_default(), definition(what, context, node));
+            }
+            "call" => self.call(node),
+            "delete_statement" if context == Context::Always => {
+                let targets = node.children().flat_map(|n| n.children().chain([n]));
+                let is_plain = !node.text().contains(['.', '[']);
+                for name in targets.filter_map(Node::identifier).filter(|_| is_plain) {
+                    if let Some(deleted) = scope.get_mut(name) {
+                        deleted.context = Context::Superseded;
+                    }
+                }
+            }
+            "if_statement" => self.branches(node, scope, context),
+            "except_clause" => self.block(node, scope, context.max(Context::Fallback)),
+            "for_statement" => {
+                node.field("left").inspect(|left| bind_unknown(*left, scope, sometimes));
+                self.block(node, scope, sometimes);
+            }
+            "with_clause" | "named_expression" | "case_pattern" => bind_inner(node, scope, context),
+            "try_statement" | "while_statement" | "with_statement" | "match_statement" => {
+                self.block(node, scope, sometimes);
+            }
+            "block" | "else_clause" | "elif_clause" | "finally_clause" | "case_clause" => {
+                self.block(node, scope, context);
+            }
+            _ => {}
+        }
+    }
+
+    fn branches(&mut self, node: Node, scope: &mut Scope, context: Context) {
+        let Some(condition) = node.field("condition") else { return };
+        bind_inner(condition, scope, context);
+        let test = condition.unparenthesized().text();
+        let sometimes = context.max(Context::Sometimes);
+        let for_types = context.max(Context::TypeChecking);
+        let (then, otherwise) = match test.strip_suffix("TYPE_CHECKING") {
+            Some(start) if start.starts_with("not ") => (context, for_types),
+            Some(start) if !start.contains(' ') => (for_types, context),
+            _ if test.starts_with("__name__ ==") && test.contains("__main__") => {
+                (Context::Superseded, context)
+            }
+            _ => (sometimes, sometimes),
+        };
+        for part in node.children().skip(1) {
+            let context = if part.kind() == "block" { then } else { otherwise };
+            self.block(part, scope, context);
+        }
+    }
+
+    fn import(&mut self, node: Node, scope: &mut Scope, context: Context) {
+        let Some(import) = node.as_from_import() else {
+            for imported in node.imported_names() {
+                let module = ApiPath::new(imported.name.module_name());
+                let (name, module) = match imported.alias {
+                    Some(alias) => (alias.text(), module.clone()),
+                    None => (module.top_level(), ApiPath::new(module.top_level())),
+                };
+                bind(scope, name, definition(What::Module(module), context, node));
+            }
+            return;
+        };
+        let mut parts: Vec<_> = self.module.name.split('.').map(str::to_owned).collect();
+        let kept = (parts.len() + usize::from(self.module.is_package)).saturating_sub(import.level);
+        parts.truncate(if import.level == 0 { 0 } else { kept });
+        parts.extend(import.module.map(Node::module_name));
+        let module = ApiPath::new(parts.join("."));
+        for imported in import.names {
+            let name = imported.alias.unwrap_or(imported.name).text();
+            if name == "__all__" {
+                self.outline.exports.get_or_insert_default().push(Expr::Other);
+            }
+            let what = What::Imported { module: module.clone(), name: imported.name.text().into() };
+            bind(scope, name, definition(what, context, node));
+        }
+        if import.is_star {
+            let offset = node.range().start().into();
+            self.outline.star_imports.push(StarImport { module, context, offset });
+        }
+    }
+
+    fn define(&mut self, node: Node, decorators: Vec<Expr>, scope: &mut Scope, context: Context) {
+        let (Some(name), Some(body)) = (node.field("name"), node.field("body")) else { return };
+        let name = name.text();
+        if node.kind() == "function_definition" {
+            let mut function = FunctionOutline::of(node, decorators);
+            if let Some(What::Function(earlier)) = scope.get_mut(name).map(|d| &mut d.what) {
+                match earlier.absorb(function) {
+                    Some(unrelated) => function = unrelated,
+                    None => return,
+                }
+            }
+            return bind(scope, name, definition(What::Function(function.into()), context, node));
+        }
+        let mut class = ClassOutline {
+            bases: Vec::new(),
+            metaclass: None,
+            decorators,
+            scope: Scope::new(),
+            doc: body.docstring().and_then(|doc| DocFacts::of(&doc)),
+            is_dynamic: body.children().any(|statement| {
+                !statement.kind().ends_with("definition")
+                    && ["locals()", "vars()", "exec("].iter().any(|w| statement.text().contains(w))
+            }),
+        };
+        for argument in node.arguments() {
+            let mut value = Expr::of(argument.value());
+            refer_to_earlier(&mut value, name, scope);
+            match argument {
+                Argument::Positional(_) => class.bases.push(value),
+                Argument::Keyword { name, .. } if name.text() == "metaclass" => {
+                    class.metaclass = Some(value);
+                }
+                Argument::Keyword { .. } => {}
+                Argument::Star(_) | Argument::DoubleStar(_) => class.bases.push(Expr::Other),
+            }
+        }
+        self.block(body, &mut class.scope, Context::Always);
+        bind(scope, name, definition(What::Class(class.into()), context, node));
+    }
+
+    fn assignment(&mut self, node: Node, scope: &mut Scope, context: Context) {
+        // `a = b = value` nests to the right.
+        let chain: Vec<_> = std::iter::successors(Some(node), |link| {
+            link.field("right").filter(|right| right.kind() == "assignment")
+        })
+        .collect();
+        let right = chain.last().and_then(|last| last.field("right"));
+        for target in chain.iter().filter_map(|link| link.field("left")) {
+            let mut value = right.map(Expr::of);
+            match (target.kind(), target.text()) {
+                (_, "__all__") => {
+                    self.outline.exports.get_or_insert_default().extend(value.clone())
+                }
+                ("attribute", dotted) => {
+                    self.outline.patches.push((dotted.into(), value.unwrap_or(Expr::Other)));
+                    continue;
+                }
+                ("identifier", _) => {}
+                _ => {
+                    bind_unknown(target, scope, context);
+                    self.outline.patches.extend(value.map(|value| (String::new(), value)));
+                    let changed =
+                        target.field("value").and_then(|table| scope.get_mut(table.text()));
+                    changed.into_iter().for_each(|table| table.has_rival = true);
+                    continue;
+                }
+            }
+            if node.kind() == "augmented_assignment" {
+                value = Some(Expr::Other);
+            }
+            value.iter_mut().for_each(|value| refer_to_earlier(value, target.text(), scope));
+            let what = What::Variable { annotation: node.field("type").map(Expr::of), value };
+            bind(scope, target.text(), definition(what, context, node));
+        }
+    }
+
+    fn call(&mut self, node: Node) {
+        let Expr::Call(call) = Expr::of(node) else { return };
+        let argument = call.values().next().cloned().unwrap_or(Expr::Other);
+        match call.callee.as_name() {
+            Some("__all__.extend") => self.outline.exports.get_or_insert_default().push(argument),
+            Some("__all__.append") => {
+                self.outline.exports.get_or_insert_default().push(Expr::Items(vec![argument]));
+            }
+            _ => self.outline.calls.push(*call),
+        }
+    }
+}
+
+fn definition(what: What, context: Context, node: Node) -> Definition {
+    Definition { what, context, has_rival: false, offset: node.range().start().into() }
+}
+
+fn unknown_value() -> What {
+    What::Variable { annotation: None, value: Some(Expr::Other) }
+}
+
+fn bind(scope: &mut Scope, name: &str, mut new: Definition) {
+    let Some(old) = scope.get_mut(name) else {
+        scope.insert(name.to_owned(), new);
+        return;
+    };
+    let is_placeholder = |what: &What| {
+        matches!(what, What::Variable { value: None | Some(Expr::Literal(Literal::None)), .. })
+    };
+    match (old.context, new.context) {
+        // What type checkers are shown is the best description of what is bound at run time.
+        (Context::TypeChecking, context) if context < Context::TypeChecking => {
+            old.context = context;
+            old.has_rival = true;
+            if matches!(new.what, What::Function(_) | What::Class(_)) {
+                *old = new;
+            }
+        }
+        (Context::Superseded, _) | (_, Context::Always) => *old = new,
+        (_, Context::TypeChecking | Context::Superseded) => {}
+        (_, Context::Fallback) if !is_placeholder(&old.what) => {}
+        (context, _) if is_placeholder(&old.what) => {
+            new.context = context.min(new.context);
+            *old = new;
+        }
+        _ => old.has_rival |= !is_placeholder(&new.what),
+    }
+}
+
+/// In `f = wrap(f)` and `class A(A)`, the inner name means the earlier binding, so it is set aside.
+fn refer_to_earlier(value: &mut Expr, name: &str, scope: &mut Scope) {
+    let Some(earlier) = scope.get(name) else { return };
+    let aside = format!("{name}#{}", earlier.offset);
+    let before = value.clone();
+    value.replace_names(&|used| {
+        let rest = used.strip_prefix(name).filter(|r| r.is_empty() || r.starts_with('.'))?;
+        Some(Expr::Name([&aside, rest].concat()))
+    });
+    if *value != before
+        && let Some(earlier) = scope.remove(name)
+    {
+        scope.insert(aside, Definition { context: Context::Superseded, ..earlier });
+    }
+}
+
+/// Binds each name in a target such as `a, (b, c)`.
+fn bind_unknown(target: Node, scope: &mut Scope, context: Context) {
+    if !matches!(target.kind(), "subscript" | "attribute") {
+        for name in target.descendants().filter_map(Node::identifier) {
+            bind(scope, name, definition(unknown_value(), context, target));
+        }
+    }
+}
+
+/// Binds the targets of `as` and `:=` inside an expression.
+fn bind_inner(node: Node, scope: &mut Scope, context: Context) {
+    for inner in node.descendants() {
+        match inner.kind() {
+            "as_pattern_target" => bind_unknown(inner, scope, context),
+            "named_expression" => {
+                inner.field("name").inspect(|name| bind_unknown(*name, scope, context));
+            }
+            _ => {}
+        }
+    }
+}
