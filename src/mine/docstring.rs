@@ -28,8 +28,8 @@ static SPHINX_RESULT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl DocFacts {
-    /// `None` if it states nothing of interest.
-    pub(super) fn of(doc: &str) -> Option<Self> {
+    /// `None` if the docstring of `name` states nothing of interest.
+    pub(super) fn of(doc: &str, name: &str) -> Option<Self> {
         let mut lines: Vec<_> = (doc.lines())
             .map(|line| Line { indent: line.len() - line.trim_start().len(), text: line.trim() })
             .collect();
@@ -60,55 +60,51 @@ impl DocFacts {
                 let inline = line.text.splitn(4, ' ').nth(3);
                 let words: Vec<_> = inline.into_iter().chain(body.map(|next| next.text)).collect();
                 let owner = lines[..at].iter().rev().find(|earlier| earlier.indent < line.indent);
-                facts.directive(
-                    section,
-                    owner.filter(|_| Some(line.indent) > margin),
-                    &words.join(" "),
-                );
+                let text = words.join(" ");
+                match owner.filter(|_| Some(line.indent) > margin) {
+                    Some(owner) => facts.parameter_directive(section, owner.text, &text),
+                    None if section.is_empty() && is_about_all_of(name, &text) => {
+                        facts.deprecation = Some(messages::notice(Trigger::Call, &text, name));
+                    }
+                    None => {}
+                }
             }
         }
         (facts != Self::default()).then_some(facts)
     }
 
     /// `owner` is the line that the directive is indented under.
-    fn directive(&mut self, section: &str, owner: Option<&Line>, text: &str) {
-        let notice = messages::notice(Trigger::Call, text, "");
-        let Some(owner) = owner else {
-            // In a summary, a directive may still be about one way of calling the function.
-            let narrowing = ["parameter", "argument", "keyword", "passing", "support", "option"];
-            let topic = text.split(". ").next().unwrap_or_default();
-            let is_narrow =
-                has_any(topic, &narrowing) || has_any(topic, &["default", "behav", "="]);
-            if section.is_empty() && !is_narrow {
-                self.deprecation = Some(notice);
-            }
-            return;
-        };
-        let names = match owner.text.strip_prefix(":param ") {
+    fn parameter_directive(&mut self, section: &str, owner: &str, text: &str) {
+        let names = match owner.strip_prefix(":param ") {
             Some(rest) => rest,
-            None if section.ends_with("Parameters") => owner.text,
+            None if section.ends_with("Parameters") => owner,
             None => return,
         };
         for name in names.split(':').next().unwrap_or_default().split(',').map(str::trim) {
-            if is_identifier(name) && is_about_whole_parameter(text, name) {
-                self.deprecated_parameters.push((name.to_owned(), notice.clone()));
+            if is_identifier(name) && is_about_all_of(name, text) {
+                let notice = messages::notice(Trigger::Call, text, name);
+                self.deprecated_parameters.push((name.to_owned(), notice));
             }
         }
     }
 }
 
-/// Directives under a parameter are as often about one of its values, or about its default.
-fn is_about_whole_parameter(text: &str, name: &str) -> bool {
-    let topic = text.split(". ").next().unwrap_or_default().replace(['`', '*'], "");
+/// A directive is as often about one value, a default or one way of calling.
+fn is_about_all_of(name: &str, directive: &str) -> bool {
+    let topic = directive.split(". ").next().unwrap_or_default().replace(['`', '*'], "");
     let topic = topic.replace(&format!("'{name}'"), name).replace(&format!("\"{name}\""), name);
-    let narrowing = ["=", "'", "\"", "passing", "default", "value", "support", "position", "when "];
-    let subjects = ["this keyword", "this parameter", "this argument", "this option"];
-    let first_words = topic.split(' ').take(3).collect::<Vec<_>>().join(" ");
+    let narrowing = [
+        "=", " '", "\"", "passing", "setting", "default", "value", "support", "position", "when ",
+        "true", "false", "none",
+    ];
+    let subject =
+        topic.split(" is ").next().unwrap_or_default().split(" will ").next().unwrap_or_default();
+    let is_named = subject.split(' ').count() <= 4
+        && (messages::mentions(subject, name) || subject.starts_with("This "));
+    let only_advises =
+        topic.starts_with("Use ") || topic.contains("instead") && !topic.contains("deprecated");
     !has_any(&topic, &narrowing)
-        && (topic.is_empty()
-            || topic.starts_with("Use ")
-            || has_any(&topic, &subjects)
-            || messages::mentions(&first_words, name) && messages::says_deprecated(&topic))
+        && (topic.is_empty() || only_advises || is_named && messages::says_deprecated(&topic))
 }
 
 fn numpydoc_results(indent: usize, lines: &[Line]) -> Vec<String> {
@@ -151,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_directive_under_a_parameter_marks_that_parameter_but_not_for_one_value() {
-        let facts = DocFacts::of(DOC).unwrap();
+        let facts = DocFacts::of(DOC, "add").unwrap();
         let notice = Notice { trigger: Trigger::Call, replacement: Some("speed".into()) };
         assert_eq!(facts.deprecation, None);
         assert_eq!(facts.deprecated_parameters, [("fast".to_owned(), notice)]);
@@ -160,9 +156,13 @@ mod tests {
 
     #[test]
     fn a_directive_in_the_summary_marks_the_function() {
-        let facts = DocFacts::of("Adds up.\n\n    .. deprecated:: 2.0\n        Use `total`.\n    ");
+        let facts =
+            DocFacts::of("Adds up.\n\n    .. deprecated:: 2.0\n        Use `total`.\n    ", "add");
         assert_eq!(facts.unwrap().deprecation.unwrap().replacement.as_deref(), Some("total"));
         let narrow = "Adds up.\n\n    .. deprecated:: 2.0\n        The `fast` argument.\n    ";
-        assert_eq!(DocFacts::of(narrow), None);
+        assert_eq!(DocFacts::of(narrow, "add"), None);
+        let narrow =
+            "Adds up.\n\n    .. deprecated:: 2.0\n        Returning a tuple is deprecated.\n    ";
+        assert_eq!(DocFacts::of(narrow, "add"), None);
     }
 }

@@ -119,6 +119,8 @@ impl Installer {
         };
         let mut command = Command::new(program);
         command.args(arguments).env("PIP_DISABLE_PIP_VERSION_CHECK", "1").env("PIP_NO_INPUT", "1");
+        // uv would fetch an interpreter just to choose a wheel for it.
+        command.env("UV_PYTHON_DOWNLOADS", "never");
         command
     }
 
@@ -137,7 +139,7 @@ impl Installer {
         command
     }
 
-    /// The final releases that have a wheel for the target. Only pip can list them.
+    /// The final releases that have an sdist, or a wheel for the target. Only pip can list them.
     pub(super) fn versions(&self, name: &PackageName, target: Target) -> Result<Vec<Version>> {
         let mut command = self.for_wheels(&["index", "versions"], target);
         let listing = run(command.arg("--ignore-requires-python").arg(name.as_ref()))?;

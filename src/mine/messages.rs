@@ -14,7 +14,7 @@ static REPLACEMENTS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     let leads = r"renamed(?:\s+to)?|replaced\s+(?:by|with)|in\s+favou?r\s+of|superseded\s+by|moved\s+to|alias\s+(?:for|of)";
     let filler = r"(?:(?:the|builtin|function|method|class|parameter|keyword|argument)\s+)*";
     [
-        format!(r"(?i:\b(?:use|using))\s+{filler}{NAME}(\s+(?:\w+\s+)?instead)?"),
+        format!(r"(?i:\b(?:use|using))\s+{filler}{NAME}(\s+(?:(?:method|function|class|parameter|keyword|argument|attribute|property)\s+)?instead)?"),
         format!(r"(?i:\b(?:{leads}))\s+{filler}{NAME}(\s*(?:[.,;]|$))?"),
     ]
     .map(|pattern| Regex::new(&pattern).expect("the pattern is valid"))
@@ -37,16 +37,30 @@ pub(super) fn replacement(message: &str) -> Option<String> {
 
 /// `subject` is the deprecated name itself, which some messages repeat as they explain it.
 pub(super) fn notice(trigger: Trigger, message: &str, subject: &str) -> Notice {
-    Notice { trigger, replacement: replacement(message).filter(|name| name != subject) }
+    let is_other =
+        |name: &String| name != subject || message.contains(&format!("builtin `{name}`"));
+    Notice { trigger, replacement: replacement(message).filter(is_other) }
 }
 
 pub(super) fn says_deprecated(message: &str) -> bool {
     has_any(message, &["deprecat", "be removed", "renamed", "legacy"])
 }
 
+/// Strict, since a tombstone is an error and many exceptions merely speak of removing things.
 pub(super) fn says_removed(message: &str) -> bool {
-    has_any(message, &["removed", "no longer", "been moved", "renamed", "expired"])
-        && !has_any(message, &["will be removed"])
+    let phrases = [
+        "been removed",
+        "was removed",
+        "were removed",
+        "is removed in",
+        "been moved",
+        "was moved",
+        "been renamed",
+        "was renamed",
+        "no longer supported",
+        "no longer available",
+    ];
+    has_any(&message.split_whitespace().collect::<Vec<_>>().join(" "), &phrases)
 }
 
 /// Whether the message has the name as a whole word.
@@ -79,6 +93,7 @@ mod tests {
             ("Use the builtin `float` here", Some("float")),
             ("Do not use `old_thing` in new code", None),
             ("Use a list of pairs", None),
+            ("Use public APIs instead.", None),
             ("It has been moved to the `shop-extras` package", None),
         ] {
             assert_eq!(replacement(message).as_deref(), name, "{message}");

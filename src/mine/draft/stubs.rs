@@ -9,8 +9,12 @@ pub(super) fn overlay(surface: &mut Surface, stubs: &Surface) {
                 continue;
             };
             let real = real.path;
+            // A stub that deprecates one path to an object says nothing about its other paths.
+            let is_old_path = declared.status != Status::Present && real != *path;
             if !matches!(declared.kind, Kind::Class(_)) {
-                refine(surface, &real, declared);
+                if !is_old_path {
+                    refine(surface, &real, declared);
+                }
                 continue;
             }
             let members: Vec<_> =

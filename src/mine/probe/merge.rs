@@ -160,9 +160,11 @@ impl Merger<'_> {
         if matches!(symbol.kind, Kind::Alias(_)) {
             self.draft.docs.remove(path);
         }
-        self.draft
-            .docs
-            .extend(doc.as_deref().and_then(DocFacts::of).map(|doc| (path.clone(), doc)));
+        self.draft.docs.extend(
+            doc.as_deref()
+                .and_then(|doc| DocFacts::of(doc, path.name()))
+                .map(|doc| (path.clone(), doc)),
+        );
         self.draft.set(path.clone(), symbol, Presence::Certain);
     }
 }

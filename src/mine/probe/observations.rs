@@ -173,7 +173,12 @@ fn add_values(symbol: &mut Symbol, seen: &ObservedValues, is_member: bool) {
         notice.replacement = notice.replacement.filter(|new| seen.accepted.contains(new));
         notice
     };
-    signature.accept_keyword(&seen.parameter).choices = Some(Box::new(Choices {
+    let parameter = signature.accept_keyword(&seen.parameter);
+    if parameter.status != Status::Present {
+        // Every value warned, but for the parameter's sake.
+        return;
+    }
+    parameter.choices = Some(Box::new(Choices {
         accepted: seen.accepted.clone(),
         deprecated: seen
             .deprecated

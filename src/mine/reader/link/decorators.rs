@@ -203,7 +203,7 @@ fn identifiers(value: &Expr) -> Vec<&str> {
 
 fn deprecate_parameters(call: &Call, signature: &mut Signature) {
     let is_plural = call.callee.last_name().ends_with('s');
-    let (mut old, mut new) = (Vec::new(), None);
+    let (mut old, mut new) = (Vec::new(), Vec::new());
     let mut pairs: Vec<(&str, Option<&str>)> = Vec::new();
     for (keyword, value) in &call.arguments {
         match (keyword.as_deref(), value) {
@@ -213,7 +213,7 @@ fn deprecate_parameters(call: &Call, signature: &mut Signature) {
                 pairs.extend(renamed.filter_map(|(old, new)| Some((old?, new))));
             }
             (Some(keyword), _) if has_any(keyword, &["new", "alternative"]) => {
-                new = new.or(identifiers(value).pop());
+                new.extend(identifiers(value));
             }
             (Some(keyword), _) if !has_any(keyword, &["old", "name", "arg", "param"]) => {
                 if matches!(value, Expr::Items(_)) || signature.parameter(keyword).is_some() {
@@ -221,10 +221,10 @@ fn deprecate_parameters(call: &Call, signature: &mut Signature) {
                 }
             }
             _ if is_plural || old.is_empty() => old.extend(identifiers(value)),
-            _ => new = new.or(identifiers(value).pop()),
+            _ => new.extend(identifiers(value)),
         }
     }
-    pairs.extend(old.into_iter().map(|old| (old, new)));
+    pairs.extend(old.into_iter().enumerate().map(|(at, old)| (old, new.get(at).copied())));
     if pairs.is_empty() {
         signature.give_up_exactness();
     }

@@ -54,6 +54,7 @@ impl FunctionOutline {
                 default: parameter.default.map(Expr::of),
             })
             .collect();
+        let name = node.field("name").map_or("", Node::text);
         let body = node.field("body").unwrap_or(node);
         let first = parameters.first().map_or("", |first| &first.name);
         // In `__new__`, and in other factories, the instance is a local variable.
@@ -70,7 +71,7 @@ impl FunctionOutline {
             is_async: node.is_async(),
             is_generator: scan.is_generator,
             overloads: Vec::new(),
-            doc: body.docstring().and_then(|doc| DocFacts::of(&doc)),
+            doc: body.docstring().and_then(|doc| DocFacts::of(&doc, name)),
             events: events::of(body, &parameters),
             keywords: Keywords::of(node, &parameters, |name| scan.locals.contains_key(name)),
             returned: scan.returned.iter().map(|node| scan.value(*node, &parameters)).collect(),

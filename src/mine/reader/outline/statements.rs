@@ -168,7 +168,7 @@ impl Collector<'_> {
             metaclass: None,
             decorators,
             scope: Scope::new(),
-            doc: body.docstring().and_then(|doc| DocFacts::of(&doc)),
+            doc: body.docstring().and_then(|doc| DocFacts::of(&doc, name)),
             is_dynamic: body.children().any(|statement| {
                 !statement.kind().ends_with("definition")
                     && ["locals()", "vars()", "exec("].iter().any(|w| statement.text().contains(w))
