@@ -60,7 +60,7 @@ fn a_closed_pipe_keeps_the_exit_status() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let project = Project::new(&[PIN, ("a.py", OLD)]);
-    assert_eq!(project.command("check").stdout(writer).output().unwrap().status.code(), Some(1));
+    assert_eq!(project.command("check").stdout(writer).stderr(Stdio::null()).output().unwrap().status.code(), Some(1));
 }
 
 #[test]
@@ -110,9 +110,9 @@ fn a_range_is_judged_at_the_release_that_would_run() {
     let too_new = ["a.py:2 not-yet-added"];
     assert_eq!(project.findings("check"), NOTHING);
     assert_eq!(project.findings("check --pin numpy>=1.24"), ["a.py:2 outside-range"]);
-    // numpy 2 needs Python 3.9, and scipy 1.11.4 needs a numpy below 1.28.
+    // numpy 2 needs Python 3.9, and pandas 2.1.4 needs a numpy below 2.
     assert_eq!(project.findings("check --python-version 3.8"), too_new);
-    assert_eq!(project.findings("check --pin scipy==1.11.4"), too_new);
+    assert_eq!(project.findings("check --pin pandas==2.1.4"), too_new);
     project.write(".venv/lib/python3.11/site-packages/numpy-1.26.4.dist-info/RECORD", "");
     assert_eq!(project.findings("check"), too_new);
     assert_eq!(project.findings("check --pin numpy>=2"), NOTHING);
@@ -122,7 +122,7 @@ fn a_range_is_judged_at_the_release_that_would_run() {
 
 #[test]
 fn a_range_gives_way_to_the_pins_of_what_it_needs() {
-    let code = ("a.py", "import pandas\npandas.DataFrame.append");
+    let code = ("a.py", "import pandas\npandas.DataFrame().append([])");
     let project = Project::new(&[("requirements.txt", "pandas"), code]);
     assert_eq!(project.findings("check"), ["a.py:2 removed"]);
     assert_eq!(project.findings("check --pin numpy==1.19.5"), ["a.py:2 deprecated"]);

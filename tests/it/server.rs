@@ -132,7 +132,7 @@ fn a_half_typed_manifest_is_marked_and_the_other_pins_stay() {
 fn a_uri_keeps_the_editors_spelling() {
     let (project, mut editor, _) = started();
     for name in ["c%3A/[id]/a%20b.py", "%5Bid%5D/%c3%a9.py"] {
-        let spelled = uri(&project, "") + name;
+        let spelled = format!("{}/{name}", uri(&project, "sub"));
         editor.open(&spelled, "python", CODE);
         editor.expect(&spelled, REMOVED);
     }
