@@ -1,5 +1,6 @@
 //! From a release's files to its API surface, and from surfaces to a history.
 
+mod absences;
 mod build;
 mod docstring;
 mod draft;
@@ -12,6 +13,7 @@ mod process;
 mod reader;
 mod recipes;
 
+pub(crate) use absences::keep_known_absences;
 pub(crate) use build::{Build, Built, Progress};
 pub(crate) use draft::Mined;
 pub(crate) use files::ReleaseFiles;

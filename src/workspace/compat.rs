@@ -143,10 +143,16 @@ impl Fit {
     /// The releases with the fewest obstacles. A history has at least one release.
     fn best(&self) -> Vec<usize> {
         let fewest = self.obstacles.iter().map(Vec::len).min();
-        let mut best: Vec<_> = (0..self.obstacles.len()).filter(|&at| Some(self.obstacles[at].len()) == fewest).collect();
-// Separate runs fail for different reasons, so only the newest is described.
-if !self.exists() && let Some(gap) = best.windows(2).rposition(|pair| pair[0] + 1 != pair[1]) { best.drain(..=gap); }
-best
+        let mut best: Vec<_> = (0..self.obstacles.len())
+            .filter(|&at| Some(self.obstacles[at].len()) == fewest)
+            .collect();
+        // Separate runs fail for different reasons, so only the newest is described.
+        if !self.exists()
+            && let Some(gap) = best.windows(2).rposition(|pair| pair[0] + 1 != pair[1])
+        {
+            best.drain(..=gap);
+        }
+        best
     }
 
     fn version(&self, at: usize) -> &Version {

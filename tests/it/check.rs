@@ -60,7 +60,17 @@ fn a_closed_pipe_keeps_the_exit_status() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let project = Project::new(&[PIN, ("a.py", OLD)]);
-    assert_eq!(project.command("check").stdout(writer).stderr(Stdio::null()).output().unwrap().status.code(), Some(1));
+    assert_eq!(
+        project
+            .command("check")
+            .stdout(writer)
+            .stderr(Stdio::null())
+            .output()
+            .unwrap()
+            .status
+            .code(),
+        Some(1)
+    );
 }
 
 #[test]
