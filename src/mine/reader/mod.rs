@@ -5,6 +5,8 @@
 
 mod link;
 mod outline;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

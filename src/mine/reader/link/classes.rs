@@ -81,7 +81,9 @@ impl Linker<'_> {
                 .extend(names.filter(|n| is_identifier(n)).map(|name| uncertain(path.child(name))));
         }
         if hides_constructor {
-            let constructor = Symbol::new(Kind::Function(Function::default()));
+            let signature = self.dataclass_constructor(path).filter(|_| !has_rival);
+            let constructor =
+                Symbol::new(Kind::Function(Function { signature, ..Function::default() }));
             let linked = Linked::new(path.child("__init__"), constructor);
             members.push(Linked { presence: Presence::Supplied, ..linked });
         }

@@ -195,7 +195,7 @@ fn parameter(outline: &ParameterOutline) -> Parameter {
     Parameter::new(&outline.name, outline.kind, outline.default.as_ref().map(spelled))
 }
 
-fn spelled(default: &Expr) -> String {
+pub(super) fn spelled(default: &Expr) -> String {
     let is_plain = |text: &str| text.len() <= 30 && !text.contains(['\'', '\\', '\n', '\t', '{']);
     match default {
         Expr::Literal(Literal::None) => "None".to_owned(),

@@ -3,6 +3,7 @@
 mod annotations;
 mod choices;
 mod classes;
+mod dataclasses;
 mod decorators;
 mod functions;
 mod inference;

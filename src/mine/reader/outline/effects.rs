@@ -37,7 +37,9 @@ impl Effects {
                         harmless_end = harmless_end.max(node.range().end());
                     }
                 }
-                "subscript" if node.text().starts_with("globals()[\"__") => {
+                "subscript"
+                    if node.text().starts_with("globals()[") && node.text().contains("__") =>
+                {
                     harmless_end = harmless_end.max(node.range().end());
                 }
                 "subscript" if node.text() == "sys.modules[__name__]" => {

@@ -95,8 +95,16 @@ pub(super) struct ClassOutline {
     pub(super) decorators: Vec<Expr>,
     pub(super) scope: Scope,
     pub(super) doc: Option<DocFacts>,
+    /// The annotated assignments of its body, in order, even those that a later `def` replaces.
+    pub(super) fields: Vec<Field>,
     /// Its body binds names through `locals()` or the like.
     pub(super) is_dynamic: bool,
+}
+
+pub(super) struct Field {
+    pub(super) name: String,
+    pub(super) annotation: Expr,
+    pub(super) value: Option<Expr>,
 }
 
 impl ClassOutline {

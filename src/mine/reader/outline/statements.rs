@@ -1,7 +1,7 @@
 //! Collects the names that the statements of a module or a class bind.
 
 use super::{
-    ClassOutline, Context, Definition, Effects, Expr, FunctionOutline, ModuleOutline, Scope,
+    ClassOutline, Context, Definition, Effects, Expr, Field, FunctionOutline, ModuleOutline, Scope,
     StarImport, What, events,
 };
 use crate::lifecycle::{ApiPath, Literal};
@@ -168,6 +168,7 @@ impl Collector<'_> {
             metaclass: None,
             decorators,
             scope: Scope::new(),
+            fields: fields(body),
             doc: body.docstring().and_then(|doc| DocFacts::of(&doc, name)),
             is_dynamic: body.children().any(|statement| {
                 !statement.kind().ends_with("definition")
@@ -241,6 +242,22 @@ impl Collector<'_> {
 
 fn definition(what: What, context: Context, node: Node) -> Definition {
     Definition { what, context, has_rival: false, offset: node.range().start().into() }
+}
+
+fn fields(class_body: Node) -> Vec<Field> {
+    let statements = class_body.children().filter(|node| !node.kind().ends_with("definition"));
+    let field = |node: Node| {
+        Some(Field {
+            annotation: Expr::of(node.field("type")?),
+            name: node.field("left")?.identifier()?.to_owned(),
+            value: node.field("right").map(Expr::of),
+        })
+    };
+    statements
+        .flat_map(Node::descendants)
+        .filter(|n| n.kind() == "assignment")
+        .filter_map(field)
+        .collect()
 }
 
 fn unknown_value() -> What {

@@ -1,0 +1,127 @@
+use super::Shop;
+
+#[test]
+fn a_warning_that_always_comes_deprecates_the_function() {
+    Shop::of(
+        "import warnings
+class GoneSoon(DeprecationWarning): ...
+def _complain(text): warnings.warn(text, GoneSoon)
+def direct(): warnings.warn('Use `fresh` instead', GoneSoon)
+def through_helper(): _complain('old')
+def sometimes(x):
+    if x.size > 3: warnings.warn('old', GoneSoon)
+def after_return(x):
+    if x.size: return
+    warnings.warn('old', GoneSoon)
+def other_warning(): warnings.warn('slow', RuntimeWarning)
+def behaviour(): warnings.warn('The order will change soon', FutureWarning)
+class Basket:
+    def __init__(self): warnings.warn('old', GoneSoon)",
+    )
+    .has_states(&[
+        ("direct", "deprecated for fresh"),
+        ("through_helper", "deprecated"),
+        ("Basket", "deprecated"),
+        ("sometimes", "present"),
+        ("after_return", "present"),
+        ("other_warning", "present"),
+        ("behaviour", "present"),
+    ]);
+}
+
+#[test]
+fn decorators_deprecate_by_name_by_wrapper_or_by_call() {
+    Shop::of(
+        "import warnings
+from typing_extensions import deprecated
+def retiring(function):
+    def wrapper(*args, **kwargs):
+        warnings.warn('going', DeprecationWarning)
+        return function(*args, **kwargs)
+    return wrapper
+@deprecated('Use `fresh`')
+def by_name(): ...
+@retiring
+def by_wrapper(): ...
+def fresh(): ...
+by_call = deprecated('old')(fresh)",
+    )
+    .has_states(&[
+        ("by_name", "deprecated for fresh"),
+        ("by_wrapper", "deprecated"),
+        ("by_call", "deprecated for fresh"),
+        ("fresh", "present"),
+    ]);
+}
+
+#[test]
+fn only_an_exception_about_removal_makes_a_tombstone() {
+    Shop::of(
+        "MESSAGE = '`Old` has been removed. Use `New`.'
+class Old:
+    def __init__(self): raise NotImplementedError(MESSAGE)
+def abstract(): raise NotImplementedError('Subclasses clear expired or removed items')",
+    )
+    .has_states(&[("Old", "tombstone for New"), ("abstract", "present")]);
+}
+
+#[test]
+fn a_warning_under_a_test_marks_that_parameter_or_value() {
+    let shop = Shop::of(
+        "from warnings import warn
+def _check(copy):
+    if copy is not flags.unset: warn('copy is deprecated', FutureWarning)
+def pay(card=None, fast=False, unit='g', loader=None, copy=unset, tip=None, **options):
+    if card is not None: warn('Use `token` instead', DeprecationWarning)
+    if fast: raise TypeError('fast has been removed')
+    if unit in ('oz', 'lb'): warn('old unit', DeprecationWarning)
+    if loader is None: warn('give a loader', DeprecationWarning)
+    _check(copy)
+    tip = tip or usual_tip()
+    if tip is not None: warn('old', DeprecationWarning)
+    coupon = options.pop('coupon', None)
+    if coupon is not None: warn('old', DeprecationWarning)",
+    );
+    assert_eq!(shop.state("pay"), "present");
+    let states = ["card", "fast", "unit", "loader", "copy", "tip", "coupon"];
+    assert_eq!(
+        states.map(|name| shop.parameter_state("pay", name)),
+        [
+            "deprecated for token",
+            "tombstone",
+            "present",
+            "present",
+            "deprecated",
+            "present",
+            "deprecated"
+        ]
+    );
+    let parameter = |name| shop.signature("pay").parameter(name).unwrap();
+    assert!(parameter("loader").deprecated_to_omit);
+    let values = &parameter("unit").choices.as_ref().unwrap().deprecated;
+    assert_eq!(values.iter().map(|(value, _)| value).collect::<Vec<_>>(), ["oz", "lb"]);
+}
+
+#[test]
+fn decorators_that_name_parameters_mark_only_those() {
+    let shop = Shop::of(
+        "from tools import *
+@deprecate_kwarg('colour', 'color')
+def paint(color): ...
+@rename_parameter('seed', 'rng')
+def silent(rng=None): ...
+@deprecate_positional_args(version='2')
+def future_form(a, *, b=1): ...
+@deprecate_nonkeyword_arguments(version=None, allowed_args=['a', 'b'])
+def old_form(a, b=1, c=2): ...",
+    );
+    assert_eq!(shop.state("paint"), "present");
+    assert_eq!(shop.parameter_state("paint", "colour"), "deprecated for color");
+    assert_eq!(shop.parameter_state("silent", "seed"), "present");
+    let by_position = |name| {
+        let parameters = shop.signature(name).parameters.iter();
+        parameters.map(|parameter| parameter.deprecated_by_position).collect::<Vec<_>>()
+    };
+    assert_eq!(by_position("future_form"), [false, true]);
+    assert_eq!(by_position("old_form"), [false, false, true]);
+}
