@@ -94,7 +94,7 @@ pub(super) enum Term {
     List(Box<[TermId]>),
     /// A dictionary whose entries are spelled like the keywords of a call.
     Dict(Box<[Argument]>),
-    /// A container after one entry was set, or after any other change.
+    /// A container after one entry was set or appended, or after any other change.
     Changed { container: TermId, entry: Option<Box<Argument>> },
     /// An operator, by the name of its method without the underscores.
     Operator { name: &'static str, left: TermId, right: Option<TermId> },

@@ -2,5 +2,6 @@
 
 mod check;
 mod editor;
+mod markdown;
 mod project;
 mod server;

@@ -7,8 +7,9 @@ use super::results::Call;
 use super::value::{Api, Subject, Value};
 use crate::lifecycle::{Found, Kind, Lookup, Trigger};
 use crate::resolve::access::{ModuleName, Origin};
+use crate::resolve::arguments::Arguments;
 use crate::resolve::context::Module;
-use crate::resolve::summary::{Name, Term};
+use crate::resolve::summary::{Name, Term, TermId};
 use crate::resolve::{Access, Owner, idioms};
 
 /// The outcome of looking a name up on one object.
@@ -33,7 +34,7 @@ impl<'w> Evaluator<'w> {
         let (owner, name) = match term {
             Term::Submodule { package: owner, name }
             | Term::Imported { module: owner, name }
-            | Term::Attribute { object: owner, name } => (self.value(module, *owner), name),
+            | Term::Attribute { object: owner, name } => (self.operand(module, *owner), name),
             _ => return Vec::new(),
         };
         if owner == Value::NONE {
@@ -49,6 +50,22 @@ impl<'w> Evaluator<'w> {
     pub(super) fn named(&mut self, module: &'w Module, term: &'w Term) -> Value<'w> {
         let members = self.members(module, term);
         Value::union(members.into_iter().map(|member| self.value_of(member)))
+    }
+
+    /// The value of a term that isn't called. An unlisted member then comes from `__getattr__`.
+    pub(super) fn operand(&mut self, module: &'w Module, term: TermId) -> Value<'w> {
+        let value = self.value(module, term);
+        if !value.objects().any(|one| matches!(one, Value::Missing(_))) {
+            return value;
+        }
+        value.each(|one| match one {
+            Value::Missing(api) if matches!(api.receiver, Value::Instance(..)) => {
+                let name = Arguments::implicit([Value::Plain("str")]);
+                self.call_method(&api.receiver, "__getattr__", &name).loosened()
+            }
+            Value::Missing(_) => Value::Unknown,
+            _ => one.clone(),
+        })
     }
 
     pub(super) fn attribute(&mut self, object: &Value<'w>, name: &Name) -> Value<'w> {

@@ -116,7 +116,7 @@ impl<'w> Evaluator<'w> {
         left: TermId,
         right: TermId,
     ) -> Value<'w> {
-        let (left, right) = (self.value(module, left), self.value(module, right));
+        let (left, right) = (self.operand(module, left), self.operand(module, right));
         let subject = subject_of([&left, &right].into_iter());
         let is_positive = !matches!(operator, "is not" | "!=" | "not in");
         if right.is_none() && matches!(operator, "is" | "is not" | "==" | "!=") {

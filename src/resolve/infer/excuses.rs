@@ -236,9 +236,7 @@ impl<'w> Evaluator<'w> {
         let mut paths: Vec<_> =
             packages.chain(context.project.find_module(&file.path, 1, "conftest")).collect();
         for &import in &file.summary.imports {
-            if let Value::OwnModule(own) = self.value(file, import) {
-                paths.extend(own.path.clone());
-            }
+            paths.extend(self.own_module_behind(file, import));
         }
         let others = paths.iter().map(|path| context.module(path)).filter(|module| *module != file);
         let mut modules: Vec<_> =

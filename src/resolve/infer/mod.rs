@@ -82,7 +82,7 @@ impl<'w> Evaluator<'w> {
         let value =
             self.limited(Value::Doubt(Subject::Any), |this| match module.summary.term(id) {
                 Term::Either(members) => this.either(module, key, members),
-                term => this.compute(module, term),
+                term => this.compute(module, term).trimmed(),
             });
         self.memory.values.insert(key, value.clone());
         self.memory.trail.push(key);

@@ -1,7 +1,9 @@
 //! Imports, and the names in modules.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Evaluator;
 use super::attributes::Member;
@@ -9,7 +11,7 @@ use super::value::{OwnModule, Value};
 use crate::lifecycle::{ApiPath, Kind, Lookup, Symbols, stdlib};
 use crate::resolve::access::ModuleName;
 use crate::resolve::context::{MAX_NAMESPACE_DEPTH, Module};
-use crate::resolve::summary::{Name, Term};
+use crate::resolve::summary::{Name, Term, TermId};
 use crate::resolve::{Access, Owner};
 
 impl<'w> Evaluator<'w> {
@@ -46,11 +48,7 @@ impl<'w> Evaluator<'w> {
         names
     }
 
-    fn is_foreign(
-        &mut self,
-        module: &'w Module,
-        mut import: crate::resolve::summary::TermId,
-    ) -> bool {
+    fn is_foreign(&mut self, module: &'w Module, mut import: TermId) -> bool {
         while let Term::Submodule { package, .. } = module.summary.term(import) {
             import = *package;
         }
@@ -91,6 +89,22 @@ impl<'w> Evaluator<'w> {
             Value::External(dotted) => Member::Other(self.external(&format!("{dotted}.{name}"))),
             _ => Member::Other(Value::Unknown),
         }
+    }
+
+    /// The project's module that an import runs. No name in that module is evaluated for this.
+    pub(super) fn own_module_behind(
+        &mut self,
+        module: &'w Module,
+        import: TermId,
+    ) -> Option<Arc<Path>> {
+        let imported = match module.summary.term(import) {
+            Term::Imported { module: source, name } => match self.value(module, *source) {
+                Value::OwnModule(package) => self.own_submodule(&package, name)?,
+                _ => return None,
+            },
+            _ => self.value(module, import),
+        };
+        if let Value::OwnModule(own) = imported { own.path.clone() } else { None }
     }
 
     fn own_submodule(&self, package: &OwnModule, name: &str) -> Option<Value<'w>> {

@@ -35,7 +35,7 @@ impl<'w> Evaluator<'w> {
         object: TermId,
         index: TermId,
     ) -> Value<'w> {
-        let object = self.value(module, object);
+        let object = self.operand(module, object);
         if object == Value::Unknown {
             return object;
         }
@@ -45,7 +45,7 @@ impl<'w> Evaluator<'w> {
             }
             _ => None,
         };
-        let index = self.value(module, index);
+        let index = self.operand(module, index);
         object.each(|one| match (versions::parts(one), &bounds, index.integer()) {
             (Some(parts), Some([start, stop]), _) => versions::slice(one, &parts, start, stop),
             (Some(parts), _, Some(at)) => item_at(&parts, at).unwrap_or_else(|| one.obscured()),
@@ -169,6 +169,11 @@ impl<'w> Evaluator<'w> {
                 );
                 Value::Dict(Rc::new(entries))
             }
+            (Value::List(_) | Value::Wrapped(Wrapper::Sequence, _), Some(entry)) => {
+                let is_empty = matches!(one, Value::List(items) if items.is_empty());
+                let earlier = if is_empty { Value::Never } else { self.element(one) };
+                Value::union([earlier, self.value(module, entry.value)]).wrapped(Wrapper::Sequence)
+            }
             (Value::Dict(_), _) => Value::Plain("dict"),
             (Value::List(_), _) => Value::Plain("list"),
             _ => one.clone(),
@@ -182,8 +187,8 @@ impl<'w> Evaluator<'w> {
         left: TermId,
         right: Option<TermId>,
     ) -> Value<'w> {
-        let left = self.value(module, left);
-        let Some(right) = right.map(|right| self.value(module, right)) else {
+        let left = self.operand(module, left);
+        let Some(right) = right.map(|right| self.operand(module, right)) else {
             return left
                 .each(|one| self.call_method(one, &format!("__{name}__"), &Arguments::default()));
         };

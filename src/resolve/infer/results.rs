@@ -226,6 +226,10 @@ impl<'w> Evaluator<'w> {
                     Fit::No
                 }
             }
+            (
+                Type::Sequence(item) | Type::Iterable(item),
+                Value::Wrapped(Wrapper::Sequence, own),
+            ) => self.fit(own, item),
             _ if !is_known => Fit::Maybe,
             (Type::None | Type::Literal(Literal::None), _) => verdict(value.is_none()),
             (Type::Literal(_), _) => Fit::No,

@@ -15,6 +15,7 @@ use crate::resolve::{Access, LibraryId};
 
 /// A value with more alternatives than this is as good as unknown.
 const MAX_ALTERNATIVES: usize = 12;
+const MAX_SIZE: usize = 200;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Value<'w> {
@@ -137,6 +138,10 @@ impl<'w> Value<'w> {
                 }
             }
         }
+        // A list that is still empty says nothing against what is appended to it.
+        if flat.iter().any(|one| matches!(one, Self::Wrapped(Wrapper::Sequence, _))) {
+            flat.retain(|one| !matches!(one, Self::List(items) if items.is_empty()));
+        }
         match flat.len() {
             _ if is_unknown => subject.map_or(Self::Unknown, Self::Doubt),
             0 => Self::Never,
@@ -164,6 +169,26 @@ impl<'w> Value<'w> {
             // A lone `None` is a placeholder for something that is assigned elsewhere.
             Self::Constant(Literal::None, None) => Self::Unknown,
             _ => Self::union(self.objects().map(operate)),
+        }
+    }
+
+    /// Containers can double at every line, so the content of a big one is forgotten.
+    pub(super) fn trimmed(self) -> Self {
+        match self.builtin_class() {
+            _ if self.size() <= MAX_SIZE => self,
+            Some(class) => Self::Plain(class),
+            None => Self::Unknown,
+        }
+    }
+
+    fn size(&self) -> usize {
+        1 + match self {
+            Self::Tuple(items) | Self::List(items) | Self::Union(items) => {
+                items.iter().map(Self::size).sum()
+            }
+            Self::Dict(entries) => entries.values().map(Self::size).sum(),
+            Self::Wrapped(_, inner) => inner.size(),
+            _ => 0,
         }
     }
 

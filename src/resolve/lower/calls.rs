@@ -27,8 +27,10 @@ impl Lowerer {
 
         let start = self.mark();
         let written = node.arguments();
-        let only_inspects = matches!(spelled, "getattr" | "hasattr" | "callable" | "signature");
-        let role = (!only_inspects).then_some(Role::Passed);
+        // These don't call their arguments, or are checked as calls of them.
+        let is_special =
+            matches!(spelled, "getattr" | "hasattr" | "callable" | "signature" | "partial");
+        let role = (!is_special).then_some(Role::Passed);
         let arguments: Box<[_]> = written.iter().map(|one| self.argument(*one, role)).collect();
         let expected = expected_by(node, None);
         if !expected.is_empty() {
@@ -46,10 +48,14 @@ impl Lowerer {
             return Some(term);
         }
         self.dynamic_assignment(function, &arguments);
+        if spelled == "partial" {
+            self.partial(&written, &arguments);
+        }
         if idioms::MUTATORS.contains(&spelled)
             && let Some(owner) = function.field("object")
         {
-            self.change(owner, None);
+            let item = arguments.first().filter(|_| spelled == "append");
+            self.change(owner, item.cloned());
         }
         let call = self.add(Term::Call { callee, arguments });
         self.record(call, Role::Call, name.unwrap_or(function));
@@ -91,6 +97,17 @@ impl Lowerer {
             self.record(value, role, name);
         }
         value
+    }
+
+    /// `partial(f, a, b=c)` is checked like `f(a, b=c, **more)`.
+    fn partial(&mut self, written: &[syntax::Argument], arguments: &[Argument]) -> Option<()> {
+        let (function, given) = arguments.split_first()?;
+        let name = last_name(written[0].value())?;
+        let more = Argument { kind: ArgumentKind::DoubleStar, value: TermId::UNKNOWN, ..*function };
+        let arguments = given.iter().cloned().chain([more]).collect();
+        let call = self.add(Term::Call { callee: function.value, arguments });
+        self.record(call, Role::Call, name);
+        Some(())
     }
 
     fn string_argument(&self, argument: Option<&Argument>) -> Option<String> {
