@@ -23,10 +23,12 @@ pub(super) fn at_pins(evaluator: &mut Evaluator, world: &World) -> Vec<Finding> 
                 let agrees = |problem: &Problem| {
                     problem.range == explanation.range && (problem.state.fails() || !is_error)
                 };
-                witness
-                    .problems(*used)
-                    .iter()
-                    .any(|problem| agrees(problem) && !witness.is_excused(*used, problem))
+                context.with_callee(*used).any(|used| {
+                    witness
+                        .problems(used)
+                        .iter()
+                        .any(|problem| agrees(problem) && !witness.is_excused(used, problem))
+                })
             });
         }
     }

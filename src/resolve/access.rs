@@ -91,6 +91,7 @@ impl Access {
                     definers.iter().map(|class| world.member(class, &self.name, receiver));
                 match found.next() {
                     None => missing,
+                    Some(_) if self.was_retired(world, &ancestry) => missing,
                     Some(Lookup::Found(first))
                         if found.all(|other| {
                             other.found().is_some_and(|other| other.status == first.status)
@@ -104,6 +105,18 @@ impl Access {
             }
             other => other,
         }
+    }
+
+    /// Whether an earlier release announced that the class would lose the member. Code that is
+    /// written for the class is then broken, even if some subclass keeps its own.
+    fn was_retired(&self, world: &World, ancestry: &Ancestry) -> bool {
+        ancestry.iter().any(|(class, _)| {
+            let Some(library) = world.context.library_of(class) else { return false };
+            let path = class.child(&self.name);
+            let earlier = 0..world.release(library.id).unwrap_or(0);
+            let last = earlier.rev().find_map(|release| library.history().symbol(release, &path));
+            last.is_some_and(|symbol| symbol.status.notice().is_some())
+        })
     }
 
     /// The library's subclasses of the receiver's class that may give the name another meaning.

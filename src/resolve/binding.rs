@@ -65,13 +65,20 @@ impl<'w> Callee<'w> {
     }
 
     pub(super) fn constructor(world: &'w World, class: &ApiPath) -> Option<Self> {
-        class_at(world, class)?;
+        let has_subclasses = !class_at(world, class)?.subclasses.is_empty();
         let receiver = world.ancestry(class);
         let method = |name| Self::method(world, &receiver, 0, name);
         let rank = |callee: &Self| (!callee.names_parameters(), callee.place_in_ancestry());
         let callee =
             [method("__init__"), method("__new__")].into_iter().flatten().min_by_key(rank)?;
-        Some(Self { is_intercepted: has_calling_metaclass(world, &receiver), ..callee })
+        // `__new__` may choose a subclass, whose `__init__` then gets the arguments.
+        let may_switch = has_subclasses
+            && callee.found.bound_at.name() == "__init__"
+            && method("__new__").is_some();
+        Some(Self {
+            is_intercepted: may_switch || has_calling_metaclass(world, &receiver),
+            ..callee
+        })
     }
 
     fn method(

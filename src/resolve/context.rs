@@ -100,6 +100,15 @@ impl<'p> Context<'p> {
         0..self.file().summary.uses.len()
     }
 
+    /// A use and, if it is a call, the lookup of its callee. One release may fail at the lookup
+    /// and another at the call.
+    pub(crate) fn with_callee(&self, used: UseId) -> impl Iterator<Item = UseId> {
+        let uses = &self.file().summary.uses;
+        let mut earlier =
+            (0..used).rev().take_while(|&at| uses[at].range.start() >= uses[used].range.start());
+        earlier.find(|&at| uses[at].range == uses[used].range).into_iter().chain([used])
+    }
+
     pub(crate) fn library(&self, id: LibraryId) -> &PinnedLibrary {
         &self.libraries[id.0]
     }

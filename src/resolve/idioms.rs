@@ -108,6 +108,19 @@ pub(super) fn parses_versions(name: &str) -> bool {
     matches!(name, "parse" | "parse_version") || name.ends_with("Version")
 }
 
+/// Whether a call is recognised by this name alone, even if the callee can't be followed.
+pub(super) fn is_idiom(name: &str) -> bool {
+    runs_when(name).is_some()
+        || NEVER_PASSES.contains(&name)
+        || parses_versions(name)
+        || reads_metadata(name)
+}
+
+/// Whether a function of this name takes the name of an installed distribution.
+pub(super) fn reads_metadata(name: &str) -> bool {
+    matches!(name, "version" | "get_distribution" | "distribution")
+}
+
 /// Whether a name that we can't follow is evidently the outcome of a test of versions.
 pub(super) fn is_about_versions(name: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {

@@ -4,6 +4,7 @@ mod definitions;
 mod expressions;
 mod imports;
 mod node;
+mod repair;
 mod strings;
 
 pub(crate) use definitions::{Parameter, ParameterKind};

@@ -73,12 +73,6 @@ impl<'t> Node<'t> {
         TextRange::new(offset(self.raw.start_byte()), offset(self.raw.end_byte()))
     }
 
-    /// The line on which it starts, and the bytes before it on that line, both counted from 0.
-    pub(crate) fn start(self) -> (usize, usize) {
-        let point = self.raw.start_position();
-        (point.row, point.column)
-    }
-
     /// Whether only indentation stands before it on its line.
     pub(crate) fn starts_line(self) -> bool {
         let before = self.source.get(..self.raw.start_byte()).unwrap_or("");

@@ -39,9 +39,7 @@ impl<'w> Evaluator<'w> {
             return Some(Value::Doubt(Subject::Any).wrapped(Wrapper::TestMark));
         }
         let first = arguments.at(0)?;
-        if matches!(name, "version" | "get_distribution" | "distribution")
-            && first.subject().is_none()
-        {
+        if idioms::reads_metadata(name) && first.subject().is_none() {
             let library = self.world.context.distribution(first.text()?);
             let text =
                 library.map_or(Value::Doubt(Subject::Any), |library| self.version_text(library));
@@ -116,12 +114,14 @@ impl<'w> Evaluator<'w> {
 
     pub(super) fn builtin_method(
         &mut self,
+        module: &'w Module,
         object: &Value<'w>,
         name: &str,
-        arguments: &Arguments<Value<'w>>,
+        written: &[Argument],
     ) -> Option<Value<'w>> {
         if let Some(Value::Constant(Literal::Str(text), Some(subject))) = versions::as_text(object)
         {
+            let arguments = self.arguments(module, written);
             let result = versions::text_method(
                 &text,
                 &subject,
@@ -140,7 +140,10 @@ impl<'w> Evaluator<'w> {
         Some(match name {
             "values" => item.wrapped(Wrapper::Iterable),
             "items" => Value::Tuple([Value::Unknown, item].into()).wrapped(Wrapper::Iterable),
-            "get" => Value::union([item, arguments.at(1).cloned().unwrap_or(Value::NONE)]),
+            "get" => Value::union([
+                item,
+                written.get(1).map_or(Value::NONE, |default| self.value(module, default.value)),
+            ]),
             _ => return None,
         })
     }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Evaluator;
+use super::conditions::speaks_of_versions;
 use super::results::Call;
 use super::value::{Api, Definition, Value, Wrapper, subject_of};
 use crate::lifecycle::Kind;
@@ -10,6 +11,7 @@ use crate::resolve::access::Origin;
 use crate::resolve::arguments::{Arguments, Passed};
 use crate::resolve::binding::origin_of_instances;
 use crate::resolve::context::Module;
+use crate::resolve::idioms;
 use crate::resolve::summary::{Argument, ArgumentKind, Style, Term, TermId};
 
 impl<'w> Evaluator<'w> {
@@ -43,12 +45,11 @@ impl<'w> Evaluator<'w> {
         callee: TermId,
         written: &[Argument],
     ) -> Value<'w> {
-        let arguments = self.arguments(module, written);
         let function = self.value(module, callee);
         let origin = module.summary.origin(callee);
         if let Term::Attribute { object, name } = origin {
             let object = self.value(module, *object);
-            if let Some(result) = self.builtin_method(&object, name, &arguments) {
+            if let Some(result) = self.builtin_method(module, &object, name, written) {
                 return result;
             }
         }
@@ -58,6 +59,19 @@ impl<'w> Evaluator<'w> {
             (_, Value::OwnClass(class)) => &class.class().name,
             _ => "",
         };
+        // Most calls are of functions whose arguments matter only if they are about versions.
+        let has_version =
+            || written.iter().any(|one| speaks_of_versions(&module.summary, one.value));
+        match function {
+            Value::Unknown if !idioms::is_idiom(name) && !has_version() => return function,
+            Value::OwnFunction(own, is_bound)
+                if !has_version() && self.own_result(own).subject().is_none() =>
+            {
+                return self.call_own(own, is_bound, &Arguments::default());
+            }
+            _ => {}
+        }
+        let arguments = self.arguments(module, written);
         let is_own = matches!(function, Value::OwnFunction(..));
         let idiom = if is_own { None } else { self.idiom(module, name, written, &arguments) };
         idiom.unwrap_or_else(|| self.apply(&function, &arguments))

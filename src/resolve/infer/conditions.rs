@@ -84,7 +84,7 @@ impl<'w> Evaluator<'w> {
                 _ => {
                     let value = this.value(module, condition);
                     match this.truth(&value).is(expected) {
-                        Truth::Open if speaks_of_versions(&module.summary, condition, 4) => {
+                        Truth::Open if speaks_of_versions(&module.summary, condition) => {
                             Truth::Doubtful(Subject::Any)
                         }
                         truth => truth,
@@ -216,9 +216,13 @@ fn contains(container: &Value, item: &Value) -> Option<bool> {
     }
 }
 
-/// Whether the names in a condition that we can't evaluate show it to be a test of versions.
-fn speaks_of_versions(summary: &Summary, term: TermId, depth: usize) -> bool {
-    let inside = |term: &TermId| depth > 0 && speaks_of_versions(summary, *term, depth - 1);
+/// Whether the names in an expression show it to be about versions, even if we can't evaluate it.
+pub(super) fn speaks_of_versions(summary: &Summary, term: TermId) -> bool {
+    names_a_version(summary, term, 4)
+}
+
+fn names_a_version(summary: &Summary, term: TermId, depth: usize) -> bool {
+    let inside = |term: &TermId| depth > 0 && names_a_version(summary, *term, depth - 1);
     match summary.origin(term) {
         Term::Attribute { object, name } => idioms::is_about_versions(name) || inside(object),
         Term::Imported { name, .. } | Term::Starred { name, .. } | Term::Builtin(name) => {
@@ -226,7 +230,8 @@ fn speaks_of_versions(summary: &Summary, term: TermId, depth: usize) -> bool {
         }
         Term::Function(function) => idioms::is_about_versions(&summary.functions[*function].name),
         Term::Call { callee, arguments } => {
-            inside(callee) || arguments.iter().any(|one| inside(&one.value))
+            let reads_metadata = matches!(summary.origin(*callee), Term::Attribute { name, .. } | Term::Imported { name, .. } if &**name == "version");
+            reads_metadata || inside(callee) || arguments.iter().any(|one| inside(&one.value))
         }
         Term::Compare { left, right, .. } => inside(left) || inside(right),
         Term::Subscript { object, .. } => inside(object),

@@ -115,7 +115,7 @@ impl<'w> Evaluator<'w> {
 
     pub(super) fn guarded(&mut self, module: &'w Module, guard: Guard, value: TermId) -> Value<'w> {
         let value = self.value(module, value);
-        if value == Value::Never {
+        if matches!(value, Value::Never | Value::Unknown) {
             return value;
         }
         let reach = self.reach(module, guard, Start::Function);

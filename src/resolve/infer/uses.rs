@@ -117,7 +117,7 @@ impl<'w> Evaluator<'w> {
                 .iter()
                 .any(|library| library.history().assigns(&access.name))
         };
-        let may_be_assigned = on_instance.is_some() && !is_tombstone && is_assigned();
+        let may_be_assigned = !is_tombstone && is_assigned();
         if may_be_assigned && on_instance == Some(true) && !is_called {
             return None;
         }

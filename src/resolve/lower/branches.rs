@@ -136,13 +136,10 @@ impl Lowerer {
                 self.optional_block(clause.field("body"));
                 continue;
             };
-            let is_broken = clause.children().any(|child| {
-                child.kind() != "block" && !child.kind().ends_with("_clause") && child.has_error()
-            });
-            let condition = self.muted_if(is_broken, |this| this.expression(test));
-            let (then, ()) = self.branch((test, condition), true, |this| {
-                this.muted_if(is_broken, |this| this.optional_block(clause.field("consequence")));
-            });
+            let condition = self.expression(test);
+            let consequence = clause.field("consequence");
+            let (then, ()) =
+                self.branch((test, condition), true, |this| this.optional_block(consequence));
             chain.push((condition, then, self.open_branch()));
             self.assume((test, condition), false);
         }

@@ -12,9 +12,7 @@ use crate::syntax::{self, Node, ParameterKind};
 impl Lowerer {
     pub(super) fn definition(&mut self, node: Node, decorators: &[Node]) -> Option<()> {
         let name = node.field("name")?.text();
-        let lower = |&decorator: &Node| {
-            self.muted_if(decorator.has_error(), |this| this.expression_as(decorator, Role::Callee))
-        };
+        let lower = |&decorator: &Node| self.expression_as(decorator, Role::Callee);
         let terms: Vec<_> = decorators.iter().map(lower).collect();
         let (guard, start) = (self.guard, self.mark());
         let is_class = node.kind() == "class_definition";
@@ -75,12 +73,8 @@ impl Lowerer {
             Function { name, parameters: Vec::new(), result: TermId::UNKNOWN, class, style };
         self.summary.functions.push(function);
 
-        let is_broken = node.field("parameters").is_some_and(Node::has_error);
-        let lower = |(index, written)| {
-            self.muted_if(is_broken, |this| {
-                this.parameter(written, Term::Parameter { function: id, index })
-            })
-        };
+        let lower =
+            |(index, written)| self.parameter(written, Term::Parameter { function: id, index });
         let parameters: Vec<_> = node.parameters().into_iter().enumerate().map(lower).collect();
         let annotation = node.field("return_type").map(|written| self.annotation(written, true));
 

@@ -131,7 +131,7 @@ impl Lowerer {
         }
         let term = self.add(Term::Attribute { object, name: name.clone() });
         // After a half-typed `np.` the parser takes the next line's first word for the attribute.
-        if attribute.start().0 > owner.start().0 && attribute.starts_line() {
+        if attribute.starts_line() {
             return None;
         }
         self.record(term, role, attribute);

@@ -53,7 +53,7 @@ impl Lowerer {
 
     /// Lowers a block in which an expected failure skips the remaining statements.
     fn attempt(&mut self, block: Node, failures: Failures) {
-        if !failures.intersects(Failures::ERROR) || block.has_error() {
+        if !failures.intersects(Failures::ERROR) {
             return self.block(block);
         }
         for statement in block.children() {

@@ -42,7 +42,7 @@ pub(super) fn lower(tree: &Tree, is_stub: bool) -> Summary {
     let mut lowerer = Lowerer { defers_annotations: is_stub, ..Lowerer::default() };
     lowerer.summary.terms = vec![Term::Unknown, Term::Unbound, Term::Constant(Literal::None)];
     lowerer.scopes.push(Scope::new(ScopeKind::Module));
-    lowerer.block(tree.root());
+    lowerer.block(tree.repaired().root());
     lowerer.summary.exports = lowerer.close_scope();
 
     let Lowerer { mut summary, mentions, .. } = lowerer;

@@ -14,37 +14,13 @@ impl Lowerer {
     }
 
     pub(super) fn block(&mut self, block: Node) {
-        if !block.has_error() {
-            return block.children().for_each(|statement| self.statement(statement));
-        }
-        // The parser drops the head of a broken `if` or `try`, and with it what may be a guard.
-        let mut broken_head: Option<usize> = None;
-        for part in block.tokens() {
-            let (_, column) = part.start();
-            let is_statement =
-                part.kind().ends_with("_statement") || part.kind().ends_with("_definition");
-            if is_statement && broken_head.is_some_and(|head| column <= head) {
-                broken_head = None;
-            }
-            self.muted_if(broken_head.is_some(), |this| match part.kind() {
-                "ERROR" | "block" => this.nested((), |this| this.block(part)),
-                _ if is_statement => this.statement(part),
-                _ => {}
-            });
-            let is_head = |token: Node| {
-                matches!(token.kind(), "if" | "elif" | "else" | "try" | "except" | "with")
-            };
-            if is_head(part) || part.kind() == "ERROR" && part.tokens().any(is_head) {
-                broken_head.get_or_insert(column);
-            }
-            // A `return` that lost its function must not end the module.
-            self.has_exited = false;
-        }
+        block.children().for_each(|statement| self.statement(statement));
     }
 
     pub(super) fn statement(&mut self, node: Node) {
         self.nested(None, |this| {
             match node.kind() {
+                "ERROR" => {}
                 "if_statement" => this.if_statement(node),
                 "for_statement" => this.for_statement(node)?,
                 "while_statement" => this.while_statement(node)?,

@@ -1,0 +1,181 @@
+//! Blanking out broken statements, so that the rest of a file parses as its author means it.
+//!
+//! The parser's own recovery lets one open bracket or missing colon swallow the code after it.
+
+use std::ops::Range;
+
+use super::Tree;
+
+/// Past this many broken statements, the parser's own recovery has to do.
+const MAX_REPAIRS: usize = 25;
+
+impl Tree {
+    /// The same tree without its broken statements and their blocks. Every offset stays valid.
+    pub(crate) fn repaired(&self) -> Self {
+        if !self.root().has_error() {
+            return self.clone();
+        }
+        let source = self.text();
+        let mut repaired = source.as_bytes().to_vec();
+        let (mut next, mut repairs) = (0, 0);
+        let mut decorators = None;
+        while let Some(start) = next_code(source, next).filter(|_| repairs < MAX_REPAIRS) {
+            let is_decorator = source[start..].starts_with('@');
+            let mut ends = [true, false]
+                .into_iter()
+                .map(|obeys_indentation| line_end(source, start, obeys_indentation));
+            next = ends.find(|&end| is_sound(&source[start..end])).unwrap_or_else(|| {
+                let end = block_end(source, start);
+                repairs += 1;
+                blank(
+                    &mut repaired,
+                    decorators.filter(|_| !is_decorator).unwrap_or(start)..end,
+                    &source[start..end],
+                );
+                end
+            });
+            decorators = is_decorator.then(|| decorators.unwrap_or(start));
+        }
+        String::from_utf8(repaired).map_or_else(|_| self.clone(), Self::parse)
+    }
+}
+
+/// The start of the next line's code, past blank lines and comments.
+fn next_code(source: &str, mut offset: usize) -> Option<usize> {
+    for line in source.get(offset..)?.split_inclusive('\n') {
+        let code = line.trim_start();
+        if !code.is_empty() && !code.starts_with('#') {
+            return Some(offset + line.len() - code.len());
+        }
+        offset += line.len();
+    }
+    None
+}
+
+fn indentation(source: &str, code: usize) -> usize {
+    code - source[..code].rfind('\n').map_or(0, |newline| newline + 1)
+}
+
+fn first_word(code: &str) -> &str {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
+}
+
+/// The end of a logical line. By indentation, an open bracket ends where the next statement starts.
+fn line_end(source: &str, start: usize, obeys_indentation: bool) -> usize {
+    let bytes = source.as_bytes();
+    let (mut at, mut depth) = (start, 0usize);
+    let starts_statement = |code: usize| {
+        indentation(source, code) <= indentation(source, start) && !b")]}".contains(&bytes[code])
+    };
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'\n'
+                if depth == 0
+                    || obeys_indentation && next_code(source, at).is_none_or(starts_statement) =>
+            {
+                return at;
+            }
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            b'\\' => at += if bytes[at..].starts_with(b"\\\r\n") { 2 } else { 1 },
+            b'#' => at += bytes[at..].iter().take_while(|&&byte| byte != b'\n').count() - 1,
+            b'"' | b'\'' => at = string_end(bytes, at) - 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    source.len()
+}
+
+/// A string in single quotes that isn't closed ends with its line.
+fn string_end(bytes: &[u8], start: usize) -> usize {
+    let triple = [bytes[start]; 3];
+    let quote = if bytes[start..].starts_with(&triple) { &triple[..] } else { &triple[..1] };
+    let mut at = start + quote.len();
+    while at < bytes.len() && (quote.len() == 3 || bytes[at] != b'\n') {
+        if bytes[at..].starts_with(quote) {
+            return at + quote.len();
+        }
+        at += if bytes[at] == b'\\' { 2 } else { 1 };
+    }
+    at.min(bytes.len())
+}
+
+/// Whether a logical line parses, once it has the lines that its kind needs around it.
+fn is_sound(line: &str) -> bool {
+    let parses =
+        |before: &str, after: &str| !Tree::parse([before, line, after].concat()).root().has_error();
+    match first_word(line) {
+        "elif" | "else" => parses("if 0: 0\n", "\n"),
+        "except" | "finally" => parses("try: 0\n", "\n"),
+        "case" if parses("match 0:\n ", "\n") => true,
+        "match" if parses("", "\n case 0: 0\n") => true,
+        "" if line.starts_with('@') => parses("", "\ndef f(): 0\n"),
+        // The parser accepts a missing block.
+        _ => parses("", "\n"),
+    }
+}
+
+/// The end of a statement with the lines indented under it and the clauses that continue it.
+fn block_end(source: &str, start: usize) -> usize {
+    let own = indentation(source, start);
+    let mut end = line_end(source, start, true);
+    while let Some(code) = next_code(source, end) {
+        let continues =
+            matches!(first_word(&source[code..]), "elif" | "else" | "except" | "finally");
+        if indentation(source, code) + usize::from(continues) <= own {
+            break;
+        }
+        end = line_end(source, code, true);
+    }
+    end
+}
+
+/// An assignment keeps its target, so that the variable's earlier value is forgotten.
+fn blank(text: &mut [u8], range: Range<usize>, statement: &str) {
+    let target = first_word(statement);
+    let is_assignment =
+        !target.is_empty() && statement[target.len()..].trim_start().starts_with('=');
+    let mut stub = match target {
+        "elif" | "else" | "except" | "finally" => String::new(),
+        _ if statement.starts_with('@') => String::new(),
+        _ if is_assignment => format!("{target}=0"),
+        _ => "0".to_owned(),
+    };
+    if stub.len() > statement.find('\n').unwrap_or(statement.len()) {
+        stub = "0".to_owned();
+    }
+    let mut stub = stub.bytes();
+    for byte in text[range].iter_mut().filter(|byte| **byte != b'\n') {
+        *byte = stub.next().unwrap_or(b' ');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn repaired(source: &str) -> String {
+        let tree = Tree::parse(source).repaired();
+        assert!(!tree.root().has_error(), "{}", tree.text());
+        tree.text().lines().map(str::trim_end).collect::<Vec<_>>().join("|")
+    }
+
+    #[test]
+    fn only_the_broken_statement_goes() {
+        assert_eq!(repaired("x = f(1,\n\ndef g():\n  a.b\n"), "x=0||def g():|  a.b");
+        assert_eq!(repaired("def g():\n  f('é\n  a.b\n"), "def g():|  0|  a.b");
+        assert_eq!(repaired("if a\n  b\nelse:\n  c\nd\n"), "0||||d");
+        assert_eq!(repaired("@d\ndef f(:\n  b\nf(\n1)\n"), "0|||f(|1)");
+        assert_eq!(repaired("'''\nif a\n'''\nif a:\n  b\nelse\n  c\n"), "'''|if a|'''|if a:|  b||");
+    }
+
+    proptest! {
+        #[test]
+        fn offsets_are_kept(source in r##"(if |def |else|@|[a=é:.,()'"#\\ \n\r]|\n  ){0,40}"##) {
+            prop_assert_eq!(Tree::parse(source.as_str()).repaired().text().len(), source.len());
+        }
+    }
+}
