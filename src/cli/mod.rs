@@ -1,5 +1,6 @@
 //! The command line. Each command has a file with its `Arguments` and its `run`.
 
+mod api;
 mod check;
 mod compat;
 mod db;
@@ -31,6 +32,8 @@ enum Command {
     Compat(compat::Arguments),
     /// Show the pins that apply to a file or folder, and where each came from
     Pins(pins::Arguments),
+    /// Show the history of a name and its parameters
+    Api(api::Arguments),
     /// Run the language server on standard input and output
     Server(server::Arguments),
     /// Show, fetch or build what is known about libraries
@@ -52,6 +55,7 @@ pub fn run() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Compat(arguments) => compat::run(&arguments),
         Command::Pins(arguments) => pins::run(&arguments),
+        Command::Api(arguments) => api::run(&arguments),
         Command::Server(_) => server::run(),
         Command::Db(arguments) => db::run(&arguments),
     };

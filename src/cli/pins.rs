@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Outcome;
 use super::output::{Format, print, print_json, printable, table};
-use super::project::{Overrides, WorkingFolder};
+use super::project::{Overrides, WorkingFolder, show_notes};
 use crate::pins::{Doubt, Pin};
 use crate::source::Columns;
 use crate::workspace::{Knowledge, Scope, Workspace, is_code};
@@ -44,6 +44,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
         Format::Text => print(&text(&here, &scope))?,
         Format::Json => print_json(&json(&here, &scope))?,
     }
+    show_notes(&workspace);
     Ok(Outcome::Clean)
 }
 
@@ -61,6 +62,7 @@ fn text(here: &WorkingFolder, scope: &Scope) -> String {
             Knowledge::Exact => "this release",
             Knowledge::Series => "its series",
             Knowledge::Partial => "other series only",
+            Knowledge::Installed => "from the environment",
             Knowledge::None => "none",
             Knowledge::Undecided(Doubt::Differs) => "unused: the pin files differ",
             Knowledge::Undecided(_) => "unused: not from an index",

@@ -68,13 +68,13 @@ impl Inputs {
         let found = self.find(here, &mut workspace)?;
         found.errors.iter().for_each(|error| note(format_args!("warning: {error}")));
         let mut scopes: Vec<_> = found.folders.iter().map(|f| workspace.folder_scope(f)).collect();
-        scopes.sort_by_key(Arc::as_ptr);
-        scopes.dedup_by_key(|scope| Arc::as_ptr(scope));
+        dedup_scopes(&mut scopes);
         scopes.iter().try_for_each(|scope| here.require_valid_configuration(scope))?;
 
         let one = |path: &PathBuf| analyse(&workspace, &workspace.read_code(path)?);
         let pool = rayon::ThreadPoolBuilder::new().stack_size(ANALYSIS_STACK_BYTES).build()?;
         let outcomes: Vec<_> = pool.install(|| found.code.par_iter().map(one).collect());
+        show_notes(&workspace);
         let mut results = Vec::new();
         for (path, outcome) in found.code.iter().zip(outcomes) {
             match outcome {
@@ -107,12 +107,25 @@ impl Inputs {
     }
 }
 
+pub(super) fn dedup_scopes(scopes: &mut Vec<Arc<Scope>>) {
+    scopes.sort_by_key(Arc::as_ptr);
+    scopes.dedup_by_key(|scope| Arc::as_ptr(scope));
+}
+
+pub(super) fn show_notes(workspace: &Workspace) {
+    workspace.take_notes().iter().for_each(|text| note(format_args!("note: {text}")));
+}
+
 /// Paths are given and shown relative to this.
 pub(super) struct WorkingFolder(PathBuf);
 
 impl WorkingFolder {
     pub(super) fn get() -> anyhow::Result<Self> {
         env::current_dir().map(Self).context("cannot find the working folder")
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.0
     }
 
     pub(super) fn existing(&self, path: &Path) -> anyhow::Result<PathBuf> {

@@ -133,6 +133,17 @@ impl HistoryFile {
         })
     }
 
+    /// Tries every block, since a damaged one would read as a release without those names.
+    pub(super) fn verified(self) -> Result<Self, FormatError> {
+        let is_intact = |(_, place): &(ApiPath, Range<usize>)| {
+            self.bytes[self.blocks_start..]
+                .get(place.clone())
+                .and_then(unpack::<Vec<Entry>>)
+                .is_some()
+        };
+        if self.index.blocks.iter().all(is_intact) { Ok(self) } else { Err(FormatError::Corrupt) }
+    }
+
     pub(crate) fn distribution(&self) -> &str {
         &self.index.distribution
     }

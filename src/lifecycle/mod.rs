@@ -8,6 +8,7 @@ mod path;
 mod signature;
 pub(crate) mod stdlib;
 mod store;
+mod stored;
 mod surface;
 mod symbol;
 mod types;
@@ -19,6 +20,7 @@ pub(crate) use lookup::{Ancestry, Found, Lookup, Receiver, Symbols};
 pub(crate) use path::ApiPath;
 pub(crate) use signature::{Choices, Forward, Overload, Parameter, Signature};
 pub(crate) use store::{cache_folder, write_atomically};
+pub(crate) use stored::{Store, digest};
 pub(crate) use surface::{Evidence, Release, Surface, directly_under};
 pub(crate) use symbol::{
     Attribute, Binding, Class, Function, Kind, Module, Notice, Status, Symbol, Trigger,

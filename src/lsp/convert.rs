@@ -43,7 +43,7 @@ pub(super) fn diagnostic(open: &Documents, found: Diagnostic) -> Option<(Uri, ls
             _ => None,
         },
         related_information: pin,
-        data: None,
+        data: found.need.map(|need| serde_json::json!(need)),
     };
     Some((uri, diagnostic))
 }

@@ -33,11 +33,10 @@ impl Delivery {
         self.found.remove(owner);
     }
 
-    pub(super) fn pull(&mut self, open: &Documents, uri: &Uri) -> Vec<Diagnostic> {
+    /// Notes that the editor has pulled, and now shows, the current diagnostics.
+    pub(super) fn note_pull(&mut self, open: &Documents, uri: &Uri) {
         self.pulls_cells |= is_cell(open, uri);
-        let diagnostics = self.current(uri);
-        self.pulled.insert(uri.clone(), diagnostics.clone());
-        diagnostics
+        self.pulled.insert(uri.clone(), self.current(uri));
     }
 
     /// Pushes what has changed for these documents or cells.
@@ -84,7 +83,7 @@ impl Delivery {
     }
 
     /// Several open documents may report the same thing on a pin file.
-    fn current(&self, uri: &Uri) -> Vec<Diagnostic> {
+    pub(super) fn current(&self, uri: &Uri) -> Vec<Diagnostic> {
         let reports = self.found.values().filter_map(|by_uri| by_uri.get(uri));
         let mut all: Vec<_> = reports.flatten().cloned().collect();
         all.sort_by_cached_key(|one| {

@@ -10,9 +10,12 @@ use tower_lsp_server::gen_lsp_types as lsp;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::{Client, LanguageServer};
 
-use super::convert;
-use super::session::Event;
+use super::session::{Event, Question};
+use super::{convert, sync};
 use crate::source::Columns;
+
+/// The editor's setting. No file of a project can turn it on.
+const AUTOMATIC_SYNC: &str = "autoSync";
 
 /// What the editor said about itself.
 pub(super) struct Editor {
@@ -21,6 +24,8 @@ pub(super) struct Editor {
     /// Whether it asks for the diagnostics of open files, so that they are not pushed.
     pub(super) pulls: bool,
     pub(super) can_refresh: bool,
+    pub(super) shows_progress: bool,
+    pub(super) syncs_automatically: bool,
     /// Its first workspace folder, whose pins apply to buffers without a file.
     pub(super) folder: Option<PathBuf>,
     /// A path that exists for as long as the editor runs, where the system has one.
@@ -37,6 +42,13 @@ impl Handlers {
     fn forward(&self, event: Event) {
         // The loop only ends together with the server.
         let _ = self.events.send(event);
+    }
+
+    /// The diagnostics for the text as it is now.
+    async fn diagnostics(&self, uri: lsp::Uri, is_pull: bool) -> Result<Vec<lsp::Diagnostic>> {
+        let (reply, answer) = oneshot::channel();
+        self.forward(Event::Asked(Question { uri, is_pull, reply }));
+        answer.await.map_err(|_| Error::internal_error())
     }
 }
 
@@ -61,6 +73,8 @@ impl LanguageServer for Handlers {
             columns,
             pulls: offers_pull && can["textDocument"]["diagnostic"].is_object(),
             can_refresh,
+            shows_progress: can["window"]["workDoneProgress"] == true,
+            syncs_automatically: params["initializationOptions"][AUTOMATIC_SYNC] == true,
             folder: folder.and_then(|uri| convert::path(&uri.parse().ok()?)),
             process: process.filter(|process| process.exists()),
         }));
@@ -75,7 +89,11 @@ impl LanguageServer for Handlers {
                 "textDocumentSync": {
                     "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental, "save": true,
                 },
-                "notebookDocumentSync": {"notebookSelector": [{"cells": [{"language": "python"}]}]},
+                "notebookDocumentSync": {
+                    "notebookSelector": [{"cells": [{"language": "python"}]}], "save": true,
+                },
+                "codeActionProvider": {"codeActionKinds": ["quickfix"]},
+                "executeCommandProvider": {"commands": [sync::COMMAND]},
                 "diagnosticProvider": offers_pull.then_some(pull),
             },
         });
@@ -95,8 +113,45 @@ impl LanguageServer for Handlers {
         self.forward(Event::Edited(params.text_document, params.content_changes));
     }
 
-    async fn did_save(&self, _: lsp::DidSaveTextDocumentParams) {
-        self.forward(Event::DiskChanged(Vec::new()));
+    async fn did_save(&self, params: lsp::DidSaveTextDocumentParams) {
+        self.forward(Event::Saved(params.text_document.uri));
+    }
+
+    async fn notebook_did_save(&self, params: lsp::DidSaveNotebookDocumentParams) {
+        self.forward(Event::Saved(params.notebook_document.uri));
+    }
+
+    async fn did_change_configuration(&self, params: lsp::DidChangeConfigurationParams) {
+        if let Some(is_on) = params.settings["versicode"][AUTOMATIC_SYNC].as_bool() {
+            self.forward(Event::AutomaticSyncSet(is_on));
+        }
+    }
+
+    async fn code_action(
+        &self,
+        params: lsp::CodeActionParams,
+    ) -> Result<Option<Vec<lsp::CodeActionResponse>>> {
+        let lines = params.range.start.line..=params.range.end.line;
+        let is_wanted =
+            params.context.only.is_none_or(|only| only.contains(&lsp::CodeActionKind::QuickFix));
+        let mut diagnostics = self.diagnostics(params.text_document.uri, false).await?;
+        diagnostics.retain(|diagnostic| is_wanted && lines.contains(&diagnostic.range.start.line));
+        serde_json::from_value(diagnostics.into_iter().filter_map(sync::action).collect())
+            .map_err(|_| Error::internal_error())
+    }
+
+    async fn execute_command(
+        &self,
+        params: lsp::ExecuteCommandParams,
+    ) -> Result<Option<lsp::LspAny>> {
+        let params = json!(params);
+        let need = serde_json::from_value(params["arguments"][0].clone())
+            .ok()
+            .filter(|_| params["command"] == sync::COMMAND);
+        self.forward(Event::SyncAsked(
+            need.ok_or(Error::invalid_params("run the command from its code action"))?,
+        ));
+        Ok(None)
     }
 
     async fn did_close(&self, params: lsp::DidCloseTextDocumentParams) {
@@ -126,9 +181,7 @@ impl LanguageServer for Handlers {
         &self,
         params: lsp::DocumentDiagnosticParams,
     ) -> Result<lsp::DocumentDiagnosticReport> {
-        let (reply, answer) = oneshot::channel();
-        self.forward(Event::Pulled(params.text_document.uri, reply));
-        let items = answer.await.map_err(|_| Error::internal_error())?;
+        let items = self.diagnostics(params.text_document.uri, true).await?;
         let report = lsp::RelatedFullDocumentDiagnosticReport {
             related_documents: None,
             full_document_diagnostic_report: lsp::FullDocumentDiagnosticReport {

@@ -8,6 +8,7 @@ mod delivery;
 mod documents;
 mod handlers;
 mod session;
+mod sync;
 mod worker;
 
 use std::sync::Arc;

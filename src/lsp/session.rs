@@ -1,6 +1,6 @@
 //! The one loop that owns the server's state.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 use std::path::PathBuf;
 use std::sync::mpsc::Sender;
@@ -10,16 +10,24 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::{MissedTickBehavior, interval};
 use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
 
-use super::convert;
 use super::delivery::Delivery;
 use super::documents::Documents;
 use super::handlers::Editor;
 use super::worker::{Done, Job, Target};
+use super::{convert, sync};
+use crate::mine::Need;
+use crate::workspace::Diagnostic;
 
 /// Many editors cannot watch files, so the few that the open documents rest on are looked at again.
 const DISK_INTERVAL: Duration = Duration::from_millis(500);
 
-type Reply = oneshot::Sender<Vec<lsp::Diagnostic>>;
+/// A request that needs the diagnostics of a document or a cell.
+pub(super) struct Question {
+    pub(super) uri: Uri,
+    /// Whether the editor will show the answer.
+    pub(super) is_pull: bool,
+    pub(super) reply: oneshot::Sender<Vec<lsp::Diagnostic>>,
+}
 
 pub(super) enum Event {
     Started(Editor),
@@ -30,7 +38,10 @@ pub(super) enum Event {
     Closed(Uri),
     /// These files have changed, and perhaps others.
     DiskChanged(Vec<PathBuf>),
-    Pulled(Uri, Reply),
+    Saved(Uri),
+    SyncAsked(Need),
+    AutomaticSyncSet(bool),
+    Asked(Question),
     Done(Done),
 }
 
@@ -46,7 +57,11 @@ struct Session {
     is_working: bool,
     /// Whether the editor may lack a result that is known.
     is_unsettled: bool,
-    pulls: Vec<(Uri, Reply)>,
+    questions: Vec<Question>,
+    /// The open files with edits that are not on disk.
+    unsaved: BTreeSet<PathBuf>,
+    /// What was synced without being asked for. Each is tried once.
+    tried: BTreeSet<Need>,
 }
 
 /// Returns when the editor's process is gone.
@@ -91,7 +106,9 @@ impl Session {
             should_look_at_disk: false,
             is_working: false,
             is_unsettled: false,
-            pulls: Vec::new(),
+            questions: Vec::new(),
+            unsaved: BTreeSet::new(),
+            tried: BTreeSet::new(),
         }
     }
 
@@ -112,15 +129,19 @@ impl Session {
             }
             Event::Edited(document, changes) => {
                 self.open.edit(&document, changes);
-                self.touch(&document.text_document_identifier.uri);
+                let uri = &document.text_document_identifier.uri;
+                self.unsaved.extend(self.open.path(uri).map(PathBuf::from));
+                self.touch(uri);
             }
             Event::NotebookEdited(uri, changes) => {
                 self.open.edit_notebook(&uri, changes);
+                self.unsaved.extend(self.open.path(&uri).map(PathBuf::from));
                 self.touch(&uri);
             }
             Event::Closed(uri) => {
                 // From now on the file on disk counts again.
                 self.touch(&uri);
+                self.unsaved.retain(|path| Some(&**path) != self.open.path(&uri));
                 self.open.close(&uri);
                 self.delivery.forget(&uri);
                 self.stale.retain(|stale| *stale != uri);
@@ -130,7 +151,20 @@ impl Session {
                 self.changed.extend(paths);
                 self.should_look_at_disk = true;
             }
-            Event::Pulled(uri, reply) => self.pulls.push((uri, reply)),
+            Event::Saved(uri) => {
+                self.should_look_at_disk = true;
+                let was_unsaved =
+                    self.open.path(&uri).is_some_and(|path| self.unsaved.remove(path));
+                if was_unsaved && self.editor.syncs_automatically {
+                    self.check_all_again();
+                }
+            }
+            Event::SyncAsked(need) => self.sync(need),
+            Event::AutomaticSyncSet(is_on) => {
+                self.editor.syncs_automatically = is_on;
+                self.check_all_again();
+            }
+            Event::Asked(question) => self.questions.push(question),
             Event::Done(done) => self.finish(done).await,
         }
     }
@@ -160,8 +194,11 @@ impl Session {
         Some(Job { open, changed, looks_at_disk, target })
     }
 
-    async fn finish(&mut self, Done { affects_others, checked }: Done) {
+    async fn finish(&mut self, Done { affects_others, checked, notes }: Done) {
         self.is_working = false;
+        for note in notes {
+            self.editor.client.log_message(lsp::MessageType::Warning, note).await;
+        }
         if affects_others {
             let is_fresh = |uri: &Uri| checked.as_ref().is_some_and(|(target, _)| target == uri);
             let others = self.open.uris().filter(|uri| !is_fresh(uri) && !self.stale.contains(uri));
@@ -171,6 +208,7 @@ impl Session {
         let is_current =
             |(uri, _): &(Uri, _)| !self.stale.contains(uri) && self.open.path(uri).is_some();
         if let Some((uri, found)) = checked.filter(is_current) {
+            found.iter().for_each(|diagnostic| self.sync_if_wanted(diagnostic));
             let found = found.into_iter().filter_map(|one| convert::diagnostic(&self.open, one));
             self.delivery.record(uri.clone(), found);
             self.is_unsettled = true;
@@ -180,20 +218,42 @@ impl Session {
         }
     }
 
+    fn sync_if_wanted(&mut self, diagnostic: &Diagnostic) {
+        // A pin that is being typed passes through names and versions that nobody wants.
+        if self.editor.syncs_automatically
+            && !self.unsaved.contains(diagnostic.place.path())
+            && let Some(need) = &diagnostic.need
+            && self.tried.insert(need.clone())
+        {
+            self.sync(need.clone());
+        }
+    }
+
+    fn sync(&self, need: Need) {
+        tokio::spawn(sync::run(self.editor.client.clone(), self.editor.shows_progress, need));
+    }
+
+    fn check_all_again(&mut self) {
+        self.stale = self.open.uris().cloned().collect();
+    }
+
     /// Sends what no pending work can change.
     async fn deliver(&mut self) {
-        if !self.changed.is_empty() || (self.should_look_at_disk && !self.pulls.is_empty()) {
+        if !self.changed.is_empty() || (self.should_look_at_disk && !self.questions.is_empty()) {
             return;
         }
-        for (uri, reply) in mem::take(&mut self.pulls) {
+        for question in mem::take(&mut self.questions) {
             // A pin file's diagnostics come from every open document.
-            let code = self.open.owner(&uri).filter(|owner| self.open.is_code(owner));
+            let code = self.open.owner(&question.uri).filter(|owner| self.open.is_code(owner));
             if code.map_or(self.stale.is_empty(), |owner| !self.stale.contains(&owner)) {
                 // The editor may have cancelled the request.
-                let _ = reply.send(self.delivery.pull(&self.open, &uri));
+                let _ = question.reply.send(self.delivery.current(&question.uri));
+                if question.is_pull {
+                    self.delivery.note_pull(&self.open, &question.uri);
+                }
                 self.is_unsettled = true;
             } else {
-                self.pulls.push((uri, reply));
+                self.questions.push(question);
             }
         }
         if self.stale.is_empty() && mem::take(&mut self.is_unsettled) {

@@ -10,7 +10,7 @@ use tower_lsp_server::gen_lsp_types::Uri;
 
 use super::session::Event;
 use crate::source::Document;
-use crate::workspace::{ANALYSIS_STACK_BYTES, Diagnostic, FileError, Workspace};
+use crate::workspace::{ANALYSIS_STACK_BYTES, Diagnostic, FileError, Options, Workspace};
 
 /// A job has at most one document to check, so that an edit never waits for all the others.
 pub(super) struct Job {
@@ -29,6 +29,7 @@ pub(super) struct Target {
 pub(super) struct Done {
     /// Whether the changes may bear on documents other than the target.
     pub(super) affects_others: bool,
+    pub(super) notes: Vec<String>,
     /// The target's diagnostics, with those in its project's pin files.
     pub(super) checked: Option<(Uri, Vec<Diagnostic>)>,
 }
@@ -37,16 +38,17 @@ pub(super) struct Done {
 pub(super) fn start(events: UnboundedSender<Event>) -> io::Result<mpsc::Sender<Job>> {
     let (jobs, inbox) = mpsc::channel::<Job>();
     let work = move || {
-        let mut workspace = Workspace::default();
+        let fresh = || Workspace::new(Options { never_waits: true, ..Options::default() });
+        let mut workspace = fresh();
         for job in inbox {
             let done = catch_unwind(AssertUnwindSafe(|| run(&mut workspace, &job)));
             // The panic is on stderr, which editors keep as the server's log.
             let done = done.unwrap_or_else(|_| {
-                workspace = Workspace::default();
+                workspace = fresh();
                 let failed = |Target { uri, document, .. }| {
                     (uri, vec![Diagnostic::unchecked(&document, &FileError::Panicked)])
                 };
-                Done { affects_others: false, checked: job.target.map(failed) }
+                Done { affects_others: false, checked: job.target.map(failed), notes: Vec::new() }
             });
             let _ = events.send(Event::Done(done));
         }
@@ -58,9 +60,11 @@ pub(super) fn start(events: UnboundedSender<Event>) -> io::Result<mpsc::Sender<J
 fn run(workspace: &mut Workspace, job: &Job) -> Done {
     let on_disk = if job.looks_at_disk { workspace.changes_on_disk() } else { Vec::new() };
     let changed = [&job.changed[..], &on_disk].concat();
-    let affects_others = workspace.update(&job.open, &changed) || !on_disk.is_empty();
+    let has_new_data = job.looks_at_disk && workspace.update_libraries();
+    let affects_others =
+        workspace.update(&job.open, &changed) || has_new_data || !on_disk.is_empty();
     let checked = job.target.as_ref().map(|target| (target.uri.clone(), check(workspace, target)));
-    Done { affects_others, checked }
+    Done { affects_others, checked, notes: workspace.take_notes() }
 }
 
 fn check(workspace: &Workspace, Target { document, is_code, .. }: &Target) -> Vec<Diagnostic> {

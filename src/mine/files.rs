@@ -9,6 +9,9 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, bail, ensure};
 use zip::ZipArchive;
 
+use super::editable;
+use crate::lifecycle::digest;
+
 const MAX_FILES: usize = 200_000;
 const MAX_FILE_BYTES: u64 = 16 * 1024 * 1024;
 const MAX_SOURCE_BYTES: u64 = 1024 * 1024 * 1024;
@@ -60,15 +63,57 @@ impl ReleaseFiles {
         };
         let metadata = text("METADATA").or_else(|_| text("PKG-INFO"))?;
         let site_packages = info.parent().context("it is not inside a folder")?;
-        let mut files = Vec::new();
-        for line in text("RECORD")?.lines() {
+        let top_level = text("top_level.txt").unwrap_or_default();
+        let top_level: Vec<_> = top_level
+            .split_whitespace()
+            .filter(|name| !name.contains("..") && !name.starts_with('/'))
+            .collect();
+        let (mut files, mut sources) = (Vec::new(), Vec::new());
+        let record = text("RECORD");
+        if record.is_err() && !top_level.is_empty() {
+            sources = editable::in_folder(site_packages, &top_level);
+        }
+        // An ordinary release may have a `.pth` file too, for other purposes.
+        let is_editable =
+            text("direct_url.json").is_ok_and(|origin| origin.contains("\"editable\""));
+        for line in record.unwrap_or_default().lines() {
             let name = line.split(',').next().unwrap_or_default().replace('\\', "/");
-            if !name.starts_with('/') && !name.contains("..") {
-                files.push((name.clone(), Place::OnDisk(site_packages.join(name))));
+            let path = site_packages.join(&name);
+            if name.starts_with('/') || name.contains("..") {
+                continue;
+            }
+            if is_editable && editable::is_redirection(&name) {
+                sources.extend(editable::follow(&path, &top_level));
+            } else {
+                files.push((name, Place::OnDisk(path)));
             }
         }
+        let found = sources.iter().flat_map(|source| editable::files_of(source, MAX_FILES));
+        files.extend(found.map(|(name, path)| (name, Place::OnDisk(path))));
         ensure!(files.len() <= MAX_FILES, "it has more than {MAX_FILES} files");
         Ok(Self::sorted(metadata, files, None))
+    }
+
+    /// The packages and modules that it installs. Inside a shared namespace they are dotted.
+    pub(crate) fn import_names(&self) -> Vec<String> {
+        import_names(&self.modules())
+    }
+
+    /// The Python files of an installation.
+    pub(crate) fn code_on_disk(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter_map(|(name, place)| match place {
+            Place::OnDisk(path) if name.ends_with(".py") || name.ends_with(".pyi") => Some(&**path),
+            _ => None,
+        })
+    }
+
+    /// A hash that changes when an installation's metadata, its list of files or its code does.
+    pub(crate) fn state(&self) -> String {
+        let stamp =
+            |path: &Path| fs::metadata(path).ok().map(|file| (file.len(), file.modified().ok()));
+        let stamps: Vec<_> = self.code_on_disk().map(stamp).collect();
+        let names: Vec<_> = self.names().collect();
+        digest(format!("{}{names:?}{stamps:?}", self.metadata).as_bytes())
     }
 
     fn sorted(

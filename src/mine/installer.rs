@@ -77,6 +77,12 @@ impl Download {
         })
     }
 
+    /// Removes it from the cache. If that fails, the next try says again what is wrong with it.
+    pub(super) fn discard(&self) {
+        let (Self::Wheel(path) | Self::Unpacked { dist_info: path }) = self;
+        let _ = path.parent().map(fs::remove_dir_all);
+    }
+
     pub(super) fn open(&self) -> Result<ReleaseFiles> {
         let (files, path) = match self {
             Self::Wheel(path) => (ReleaseFiles::from_wheel(path), path),
@@ -141,11 +147,26 @@ impl Installer {
 
     /// The final releases that have an sdist, or a wheel for the target. Only pip can list them.
     pub(super) fn versions(&self, name: &PackageName, target: Target) -> Result<Vec<Version>> {
+        self.listed_versions(name, target, false)
+    }
+
+    /// With `must_install`, only those whose `Requires-Python` allows the target.
+    pub(super) fn listed_versions(
+        &self,
+        name: &PackageName,
+        target: Target,
+        must_install: bool,
+    ) -> Result<Vec<Version>> {
         let mut command = self.for_wheels(&["index", "versions"], target);
-        let listing = run(command.arg("--ignore-requires-python").arg(name.as_ref()))?;
+        command.args((!must_install).then_some("--ignore-requires-python"));
+        let listing = run(command.arg(name.as_ref()))?;
         let line = listing.lines().find_map(|line| line.strip_prefix("Available versions:"));
         let versions = line.context("pip listed no versions")?.split(',');
         Ok(versions.filter_map(|version| version.trim().parse().ok()).collect())
+    }
+
+    pub(super) fn has(&self, name: &PackageName, version: &Version, target: Target) -> bool {
+        Download::inside(&download_folder(name, version, target)).is_some()
     }
 
     /// Fetches nothing if the cache already has the release.
@@ -156,8 +177,7 @@ impl Installer {
         target: Target,
     ) -> Result<Download> {
         let downloads = cache_folder().join("downloads");
-        let wheel = format!("{name}-{version}-{}-{}", target.python, target.platform.uv_name());
-        let folder = downloads.join(wheel);
+        let folder = download_folder(name, version, target);
         if let Some(download) = Download::inside(&folder) {
             return Ok(download);
         }
@@ -177,6 +197,11 @@ impl Installer {
             Err(error) => format!("{}: {error}", writable()),
         })
     }
+}
+
+fn download_folder(name: &PackageName, version: &Version, target: Target) -> PathBuf {
+    let wheel = format!("{name}-{version}-{}-{}", target.python, target.platform.uv_name());
+    cache_folder().join("downloads").join(wheel)
 }
 
 /// Looks only in PATH's absolute folders: a relative one could be inside a repository.

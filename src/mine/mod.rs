@@ -2,8 +2,10 @@
 
 mod absences;
 mod build;
+mod catalog;
 mod docstring;
 mod draft;
+mod editable;
 mod files;
 mod installer;
 mod messages;
@@ -11,12 +13,16 @@ mod plan;
 mod probe;
 mod process;
 mod reader;
+mod reading;
 mod recipes;
+mod sync;
 
-pub(crate) use absences::keep_known_absences;
+use absences::keep_known_absences;
 pub(crate) use build::{Build, Built, Progress};
 pub(crate) use draft::Mined;
 pub(crate) use files::ReleaseFiles;
 pub(crate) use installer::Installer;
 pub(crate) use plan::plan_new_releases;
+pub(crate) use reading::{Reading, is_covered, read_release};
 pub(crate) use recipes::Recipes;
+pub(crate) use sync::{Need, Synced, Syncer};

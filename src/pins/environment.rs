@@ -21,7 +21,7 @@ pub(crate) struct Environment {
 
 pub(crate) struct Installed {
     pub(crate) version: Version,
-    /// Its `.dist-info` or `.egg-info`, whose parent is the `site-packages` that it lives in.
+    /// Its `.dist-info` or `.egg-info`, in `site-packages` unless an `.egg-link` leads to it.
     pub(crate) metadata: PathBuf,
 }
 
@@ -74,10 +74,13 @@ fn distributions(files: &Files, site_packages: &Path) -> BTreeMap<String, Instal
     let listing = files.list(site_packages);
     let mut found: BTreeMap<String, Vec<Installed>> = BTreeMap::new();
     for entry in listing.folders.iter().chain(&listing.files) {
-        let Some((stem, ending @ ("dist-info" | "egg-info"))) = entry.rsplit_once('.') else {
-            continue;
+        let (stem, ending) = entry.rsplit_once('.').unwrap_or_default();
+        let metadata = match ending {
+            "dist-info" | "egg-info" => Some(site_packages.join(entry)),
+            "egg-link" => linked_metadata(files, &site_packages.join(entry), stem),
+            _ => None,
         };
-        let metadata = site_packages.join(entry);
+        let Some(metadata) = metadata else { continue };
         let named = stem.split_once('-').filter(|_| ending == "dist-info");
         let named =
             named.and_then(|(name, version)| Some((name.to_owned(), version.parse().ok()?)));
@@ -96,9 +99,34 @@ fn distributions(files: &Files, site_packages: &Path) -> BTreeMap<String, Instal
     found.into_iter().map(|(name, mut all)| (name, all.swap_remove(0))).collect()
 }
 
+/// `setup.py develop` leaves the metadata beside the sources, and a link to their folder.
+fn linked_metadata(files: &Files, link: &Path, name: &str) -> Option<PathBuf> {
+    let folder =
+        normalize(&link.parent()?.join(files.text(link).ok()?.text().lines().next()?.trim()));
+    let is_own = |entry: &&String| {
+        entry
+            .strip_suffix(".egg-info")
+            .is_some_and(|stem| normalize_name(stem) == normalize_name(name))
+    };
+    Some(folder.join(files.list(&folder).folders.iter().find(is_own)?))
+}
+
 impl Installed {
+    /// Whether it was built from a repository or a folder, and so may differ from the release.
+    pub(crate) fn is_own_build(&self, files: &Files) -> bool {
+        let says = |file, word| {
+            files.text(&self.metadata.join(file)).is_ok_and(|file| file.text().contains(word))
+        };
+        let is_linked =
+            self.metadata.parent().is_some_and(|folder| !folder.ends_with("site-packages"));
+        // Conda builds every package from a folder, and says so.
+        is_linked
+            || ((says("direct_url.json", "dir_info") || says("direct_url.json", "vcs_info"))
+                && !says("INSTALLER", "conda"))
+    }
+
     /// The top-level packages and modules that it installed.
-    pub(crate) fn import_names(&self, files: &Files) -> Vec<String> {
+    pub(crate) fn top_level_names(&self, files: &Files) -> Vec<String> {
         let list = ["top_level.txt", "RECORD"].map(|name| self.metadata.join(name));
         let Some(list) = list.iter().find_map(|path| files.text(path).ok()) else {
             return Vec::new();

@@ -7,7 +7,7 @@ use pep440_rs::VersionSpecifiers;
 
 use super::environment;
 use super::formats::{self, Declared, Format, Reader};
-use super::merge::{Group, Layer, Role};
+use super::merge::{Group, Kind, Layer, Role};
 use crate::source::Listing;
 
 /// The folder in which a project may keep its requirements files under any names.
@@ -110,7 +110,14 @@ impl Folder {
     }
 
     pub(super) fn into_layers(self) -> impl Iterator<Item = Layer> {
-        let layer = |(rank, groups)| Layer { groups, is_binding: rank == Rank::Manifest };
+        let layer = |(rank, groups)| {
+            let kind = match rank {
+                Rank::Lock => Kind::Lock,
+                Rank::Manifest => Kind::Manifest,
+                _ => Kind::Requirements,
+            };
+            Layer { groups, kind }
+        };
         self.groups.into_iter().map(layer)
     }
 

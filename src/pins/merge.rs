@@ -17,6 +17,8 @@ pub(crate) struct Pin {
     pub(crate) doubt: Option<Doubt>,
     /// What outranked files demand too. It does not change the pin, but an installer obeys it.
     pub(crate) limits: Vec<VersionSpecifiers>,
+    /// Whether nothing but a lock file names it, as with the dependencies of dependencies.
+    pub(crate) is_only_locked: bool,
 }
 
 /// Why a pin does not tell which release runs. Then only an installed release is judged.
@@ -51,13 +53,21 @@ pub(super) enum Role {
 #[derive(Clone)]
 pub(super) struct Layer {
     pub(super) groups: Vec<Group>,
-    /// Whether its main groups still limit a range that an earlier layer gave.
-    pub(super) is_binding: bool,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// It also lists what the project only gets through its dependencies.
+    Lock,
+    Requirements,
+    /// Its main groups still limit a range that an earlier layer gave.
+    Manifest,
 }
 
 impl Layer {
     pub(super) fn of(entries: Vec<Entry>) -> Self {
-        Self { groups: vec![Group { entries, role: Role::Main }], is_binding: false }
+        Self { groups: vec![Group { entries, role: Role::Main }], kind: Kind::Requirements }
     }
 }
 
@@ -67,9 +77,9 @@ pub(super) fn merge<'l>(
     problems: &mut Vec<Problem>,
 ) -> BTreeMap<String, Pin> {
     let mut said: BTreeMap<&str, Vec<(usize, Role, Pin)>> = BTreeMap::new();
-    let mut binding = Vec::new();
+    let mut kinds = Vec::new();
     for (rank, layer) in layers.enumerate() {
-        binding.push(layer.is_binding);
+        kinds.push(layer.kind);
         for group in &layer.groups {
             for (name, pin) in merge_group(group, python, problems) {
                 said.entry(name).or_default().push((rank, group.role, pin));
@@ -79,12 +89,14 @@ pub(super) fn merge<'l>(
     let settle = |(name, said): (&str, Vec<(usize, Role, Pin)>)| {
         let (first, ..) = *said.iter().find(|(_, role, _)| *role != Role::Limit)?;
         let limits = said.iter().filter(|&&(rank, role, _)| {
-            role == Role::Limit || (rank > first && binding[rank] && role == Role::Main)
+            role == Role::Limit
+                || (rank > first && kinds[rank] == Kind::Manifest && role == Role::Main)
         });
         let limits: Vec<_> = limits.map(|(.., pin)| pin.specifier.clone()).collect();
         let deciding = said.iter().filter(|&&(rank, role, _)| rank == first && role != Role::Limit);
         let pin = merge_layer(deciding.map(|(_, role, pin)| (*role, pin)).collect(), &limits);
-        Some((name.to_owned(), Pin { limits, ..pin }))
+        let is_only_locked = said.iter().all(|(rank, ..)| kinds[*rank] == Kind::Lock);
+        Some((name.to_owned(), Pin { limits, is_only_locked, ..pin }))
     };
     said.into_iter().filter_map(settle).collect()
 }
@@ -105,6 +117,7 @@ fn merge_group<'g>(
             place: place.clone(),
             doubt: requirement.doubt,
             limits: Vec::new(),
+            is_only_locked: false,
         };
         let earlier = pins.remove(name.as_str());
         let merged = both(earlier.as_ref().unwrap_or(&pin), &pin).unwrap_or_else(|| {

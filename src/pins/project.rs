@@ -8,9 +8,9 @@ use pep440_rs::{Version, VersionSpecifiers};
 
 use super::folder::Folder;
 use super::formats::{self, Reader};
-use super::merge::{Layer, merge};
+use super::merge::{Kind, Layer, merge};
 use super::specifiers::intersection;
-use super::{Entry, Environment, Pin, Problem, Python, parse_python_version};
+use super::{Entry, Environment, Installed, Pin, Problem, Python, parse_python_version};
 use crate::source::{Document, Files};
 
 /// Requirements files at or below a folder of these names only add to the project above.
@@ -111,8 +111,19 @@ impl Project {
         // Several files may include the same one.
         problems.sort_by(|a, b| a.place.key().cmp(&b.place.key()));
         problems.dedup_by(|a, b| a.place.key() == b.place.key());
-        let environment = environment.map(Arc::new);
+        let environment = environment.map(|mut environment| {
+            environment.installed.retain(|name, _| !own_names.contains(name));
+            Arc::new(environment)
+        });
         Self { root, pins, problems, python, environment, overrides, chosen_python }
+    }
+
+    pub(crate) fn installed(&self, distribution: &str) -> Option<&Installed> {
+        self.environment.as_ref()?.installed.get(distribution)
+    }
+
+    pub(crate) fn all_installed(&self) -> impl Iterator<Item = (&String, &Installed)> {
+        self.environment.iter().flat_map(|environment| &environment.installed)
     }
 
     /// The project as a file with pins of its own changes it; `None` for any other file.
@@ -128,7 +139,7 @@ impl Project {
             let python = chosen.unwrap_or_else(|| Python::within(required));
             let (pins, problems) = Default::default();
             project = Self { pins, problems, python, environment: None, ..self.clone() };
-            own_layers = vec![Layer { groups: script.groups, is_binding: false }];
+            own_layers = vec![Layer { groups: script.groups, kind: Kind::Requirements }];
         } else {
             let commands = formats::install_commands::read(&mut reader, document, &self.pins);
             if commands.is_empty() && reader.problems.is_empty() {

@@ -11,6 +11,8 @@ use super::specifiers::{intersection, lowest_version};
 
 /// The series that markers are evaluated for when nothing names one.
 const ASSUMED: [u64; 2] = [3, 12];
+/// A little past the newest Python 3. A later one only goes untried in choosing a release.
+const NEWEST_MINOR: u64 = 20;
 
 #[derive(Clone)]
 pub(crate) struct Python {
@@ -65,10 +67,20 @@ impl Python {
         Self { version, source, possible, markers }
     }
 
+    pub(crate) fn series(&self) -> Version {
+        Version::new(self.version.release().iter().take(2))
+    }
+
+    /// Each series that the project may be running under.
+    pub(crate) fn each_possible(&self) -> Vec<Self> {
+        let each =
+            (6..=NEWEST_MINOR).map(|minor| Self::exactly(Version::new([3, minor]), self.source));
+        each.filter(|one| intersection(&one.possible, &self.possible).is_some()).collect()
+    }
+
     /// The version, if the project runs under no other series.
     pub(crate) fn known(&self) -> Option<&Version> {
-        let series = Version::new(self.version.release().iter().take(2));
-        let others = VersionSpecifier::not_equals_star_version(series).into();
+        let others = VersionSpecifier::not_equals_star_version(self.series()).into();
         intersection(&self.possible, &others).is_none().then_some(&self.version)
     }
 

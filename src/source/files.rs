@@ -107,6 +107,12 @@ impl Files {
         Arc::new(Listing { files, folders: saved.folders.clone() })
     }
 
+    /// Makes [`Self::changes`] report a file or folder that is read elsewhere.
+    pub(crate) fn watch(&self, path: &Path) {
+        let stamp = stamp(path);
+        self.seen().files.entry(path.to_owned()).or_insert(stamp);
+    }
+
     /// Whether anyone has asked for this file, or for the names in this folder.
     pub(crate) fn has_seen(&self, path: &Path) -> bool {
         let seen = self.seen();

@@ -9,7 +9,7 @@ use pep440_rs::Version;
 use super::modules::Modules;
 use super::{Diagnostic, Knowledge, Scope, Workspace, is_code};
 use crate::check::{self, Input};
-use crate::lifecycle::{Release, stdlib};
+use crate::lifecycle::stdlib;
 use crate::pins::normalize_name;
 use crate::resolve::{self, Library};
 use crate::source::{Document, Files, ReadError};
@@ -69,19 +69,19 @@ impl Workspace {
     }
 
     fn note_gap(&self, scope: &Scope, import_name: String, report: &mut FileReport) {
-        let provider = scope.libraries.provider(&self.pin_files, &import_name);
+        let provider = scope.libraries.provider(&import_name);
         let is_present = |name: &String| {
             scope.project.pins.contains_key(name) || scope.libraries.choice(name).is_some()
         };
         let Some(library) = provider.filter(is_present) else {
             return report.unchecked.push((import_name, "Not checked (no pin found)"));
         };
-        let knowledge = scope.libraries.knowledge(&library);
+        let knowledge = scope.libraries.knowledge_in_use(&library);
         report.diagnostics.extend(scope.no_data(&library, knowledge));
         let reason = match knowledge {
             Knowledge::Exact | Knowledge::Series => return,
             Knowledge::Partial => "Partly checked (release not read)",
-            Knowledge::None => "Not checked (no data)",
+            Knowledge::None | Knowledge::Installed => "Not checked (no data)",
             Knowledge::Undecided(_) => "Not checked (release unclear)",
         };
         report.unchecked.push((import_name, reason));
@@ -93,19 +93,9 @@ struct Surroundings<'a> {
     scope: &'a Scope,
 }
 
-impl Surroundings<'_> {
-    fn provider(&self, import_name: &str) -> Option<String> {
-        self.scope.libraries.provider(&self.workspace.pin_files, import_name)
-    }
-}
-
 impl resolve::Project for Surroundings<'_> {
     fn library(&self, import_name: &str) -> Option<Arc<Library>> {
-        let library = self.scope.libraries.library(&self.provider(import_name)?)?;
-        // An installation lists a shared namespace as its own, but the history knows better.
-        let gives = |release: &Release| release.import_names.iter().any(|name| name == import_name);
-        let is_given = library.history.releases().any(gives);
-        is_given.then_some(library)
+        self.scope.libraries.imported(import_name)
     }
 
     fn distribution(&self, name: &str) -> Option<Arc<Library>> {
@@ -115,7 +105,8 @@ impl resolve::Project for Surroundings<'_> {
     fn find_module(&self, importer: &Path, level: usize, dotted: &str) -> Option<Arc<Path>> {
         let root = self.scope.project.root.as_deref();
         let modules = Modules { files: &self.workspace.sources, root };
-        let is_taken = |top: &str| stdlib::is_module(top) || self.provider(top).is_some();
+        let is_taken =
+            |top: &str| stdlib::is_module(top) || self.scope.libraries.provider(top).is_some();
         let found = match level {
             0 => modules.absolute(importer, dotted, is_taken),
             _ => modules.relative(importer, level, dotted),

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use text_size::TextRange;
 
+use super::need::need_of;
 use super::{FileError, Knowledge, Scope};
 use crate::check::{Finding, Rule, Severity};
+use crate::mine::Need;
 use crate::pins::{Doubt, Problem};
 use crate::source::{Document, Place};
 
@@ -19,6 +21,8 @@ pub(crate) struct Diagnostic {
     pub(crate) message: String,
     /// The pin that the finding rests on.
     pub(crate) pin: Option<Place>,
+    /// For `no-data`, the sync that would help.
+    pub(crate) need: Option<Need>,
 }
 
 impl Diagnostic {
@@ -33,7 +37,7 @@ impl Diagnostic {
     }
 
     fn about(place: Place, rule: Rule, severity: Severity, message: String) -> Self {
-        Self { place, rule, severity, library: None, symbol: None, message, pin: None }
+        Self { place, rule, severity, library: None, symbol: None, message, pin: None, need: None }
     }
 }
 
@@ -76,6 +80,7 @@ impl Scope {
             Knowledge::Exact | Knowledge::Series | Knowledge::Undecided(Doubt::Invalid) => {
                 return None;
             }
+            Knowledge::Installed => format!("{release} is being read from the environment"),
             Knowledge::Partial => format!(
                 "{release} is only partly known, so some mistakes are missed; \
                  run `versicode db sync`"
@@ -95,7 +100,11 @@ impl Scope {
                  or choose a file with the `requirements` setting"
             ),
         };
-        self.on_pin(Rule::NoData, pin.place.as_ref()?, Some(library), message)
+        let need = need_of(&self.project, library).filter(|_| knowledge != Knowledge::Installed);
+        Some(Diagnostic {
+            need,
+            ..self.on_pin(Rule::NoData, pin.place.as_ref()?, Some(library), message)?
+        })
     }
 
     /// `None` if the rule is switched off.
@@ -103,7 +112,7 @@ impl Scope {
         let Finding { rule, library, symbol, message, .. } = finding;
         let pin = library.as_ref().and_then(|name| self.project.pins.get(name)?.place.clone());
         let severity = self.config.severity(rule)?;
-        Some(Diagnostic { place, rule, severity, library, symbol, message, pin })
+        Some(Diagnostic { place, rule, severity, library, symbol, message, pin, need: None })
     }
 
     fn on_pin(

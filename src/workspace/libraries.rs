@@ -1,55 +1,52 @@
-//! From an import name to a distribution, its history and the release that the project runs.
+//! A project's libraries, each with its history and the release that the project runs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use pep440_rs::{Version, VersionSpecifiers};
+use pep440_rs::VersionSpecifiers;
 
+use super::Workspace;
 use super::histories::Histories;
+use super::installed::{Installations, Outcome};
 use super::memo::Memo;
+use super::providers::Providers;
 use super::release::{Choice, Knowledge};
-use crate::lifecycle::{Coverage, History, Release};
-use crate::pins::{Installed, Project, Requirement, intersection, normalize_name, union};
-use crate::resolve::{self, Library};
+use super::resolution::Resolution;
+use crate::lifecycle::{Coverage, History};
+use crate::mine::is_covered;
+use crate::pins::{Installed, Project};
+use crate::resolve::{Library, Pin};
 use crate::source::Files;
 
-/// Distributions by the import names that they give.
-type Providers = BTreeMap<String, BTreeSet<String>>;
-
-/// The libraries of one project. Each answer is worked out when it is first needed.
+/// Each answer is worked out when it is first needed.
 pub(crate) struct Libraries {
-    project: Arc<Project>,
-    histories: Arc<Histories>,
+    pub(super) project: Arc<Project>,
+    pub(super) histories: Arc<Histories>,
+    pub(super) files: Files,
+    pub(super) providers: Providers,
+    installations: Arc<Installations>,
     assumes_any_release: bool,
     resolution: OnceLock<Resolution>,
-    known_providers: OnceLock<Providers>,
-    installed_providers: OnceLock<Providers>,
-    provider_of: Memo<String, Option<String>>,
-    libraries: Memo<String, Option<Arc<Library>>>,
+    loaded: Memo<String, Loaded>,
 }
 
-#[derive(Default)]
-struct Resolution {
-    chosen: BTreeMap<String, Choice>,
-    /// What the chosen releases require of each library.
-    demands: BTreeMap<String, Vec<VersionSpecifiers>>,
+#[derive(Clone, Default)]
+struct Loaded {
+    library: Option<Arc<Library>>,
+    is_being_read: bool,
 }
 
 impl Libraries {
-    pub(super) fn new(
-        project: Arc<Project>,
-        histories: Arc<Histories>,
-        assumes_any_release: bool,
-    ) -> Self {
+    pub(super) fn new(workspace: &Workspace, project: Arc<Project>) -> Self {
         Self {
             project,
-            histories,
-            assumes_any_release,
+            histories: workspace.histories.clone(),
+            files: workspace.pin_files.with_unsaved(std::iter::empty()),
+            providers: Providers::default(),
+            installations: workspace.installations.clone(),
+            assumes_any_release: workspace.options.assumes_any_release,
             resolution: OnceLock::new(),
-            known_providers: OnceLock::new(),
-            installed_providers: OnceLock::new(),
-            provider_of: Memo::default(),
-            libraries: Memo::default(),
+            loaded: Memo::default(),
         }
     }
 
@@ -58,170 +55,111 @@ impl Libraries {
         self.resolution().chosen.get(distribution)
     }
 
+    /// How well the release is known, without reading anything from the environment.
     pub(crate) fn knowledge(&self, distribution: &str) -> Knowledge {
         let doubt = self.project.pins.get(distribution).and_then(|pin| pin.doubt);
-        match (self.choice(distribution), self.library(distribution)) {
-            (Some(choice), Some(library)) => Knowledge::of(&library.history, &choice.version),
+        match (self.choice(distribution), self.histories.get(distribution)) {
+            _ if self.installation_to_read(distribution).is_some() => Knowledge::Installed,
+            (Some(choice), Some(history)) => Knowledge::of(&history, &choice.version),
             (None, _) => doubt.map_or(Knowledge::None, Knowledge::Undecided),
             (Some(_), None) => Knowledge::None,
         }
     }
 
+    /// How well the release is known to the analysis of code that imports it.
+    pub(super) fn knowledge_in_use(&self, distribution: &str) -> Knowledge {
+        match (self.knowledge(distribution), self.load(distribution), self.choice(distribution)) {
+            (Knowledge::Installed, Loaded { is_being_read: true, .. }, _) => Knowledge::Installed,
+            (Knowledge::Installed, Loaded { library: Some(library), .. }, Some(choice)) => {
+                Knowledge::of(&library.history, &choice.version)
+            }
+            (Knowledge::Installed, ..) => Knowledge::None,
+            (other, ..) => other,
+        }
+    }
+
     /// A distribution that has both a history and something to judge it at.
     pub(super) fn library(&self, distribution: &str) -> Option<Arc<Library>> {
-        self.libraries.get(distribution, || {
-            let declared = self.project.pins.get(distribution);
-            let demands = self.resolution().demands.get(distribution);
-            let pin = match (self.choice(distribution), demands) {
-                (Some(choice), _) => choice.clone().into_pin(declared),
-                (None, Some(demands)) if declared.is_none() => resolve::Pin::Dependency {
-                    allowed: demands.iter().cloned().flatten().collect(),
-                },
-                _ if self.assumes_any_release => {
-                    resolve::Pin::Dependency { allowed: VersionSpecifiers::empty() }
-                }
-                _ => return None,
-            };
-            Some(Arc::new(Library { history: self.histories.get(distribution)?, pin }))
-        })
+        self.load(distribution).library
     }
 
-    /// The distribution that an import name comes from, if the project has one that gives it.
-    pub(super) fn provider(&self, files: &Files, import_name: &str) -> Option<String> {
-        self.provider_of.get(import_name, || {
-            let known = self.known_providers.get_or_init(|| self.providers_in_histories());
-            let installed =
-                || self.installed_providers.get_or_init(|| self.providers_on_disk(files));
-            let Some(all) = known.get(import_name).or_else(|| installed().get(import_name)) else {
-                return self.guess_provider(import_name);
-            };
-            let standing =
-                |name: &str| (self.project.pins.contains_key(name), self.choice(name).is_some());
-            let best = all.iter().map(|name| standing(name)).max()?;
-            let mut rivals = all.iter().filter(|name| standing(name) == best);
-            // Builds of one release are as good as each other. Otherwise either may be in use.
-            let version = |name: &str| self.choice(name).map(|choice| &choice.version);
-            let first = rivals.next()?;
-            rivals.all(|rival| version(rival) == version(first)).then(|| first.clone())
-        })
+    /// The library that gives this import name.
+    pub(super) fn imported(&self, import_name: &str) -> Option<Arc<Library>> {
+        let library = self.library(&self.provider(import_name)?)?;
+        let history = &library.history;
+        let is_given = history.releases().any(|r| r.import_names.iter().any(|n| n == import_name));
+        // A release with no code of its own gets the name from one of its dependencies.
+        let is_hollow = matches!(&library.pin, Pin::Declared { version, .. }
+            if matches!(history.coverage(version), Coverage::Exact(at) if history.release(at).import_names.is_empty()));
+        (is_given && !is_hollow).then_some(library)
     }
 
-    /// A pin with no history and no installation has only its name to go by. The guess decides
-    /// nothing but where `no-data` is shown.
-    fn guess_provider(&self, import_name: &str) -> Option<String> {
-        let name = normalize_name(import_name);
-        let affixes =
-            [("", ""), ("python-", ""), ("py", ""), ("", "-python"), ("", "-py"), ("", "-binary")];
-        let mut guesses = affixes.iter().map(|(before, after)| format!("{before}{name}{after}"));
-        guesses.find(|guess| {
-            self.project.pins.contains_key(guess) && self.histories.get(guess).is_none()
-        })
-    }
-
-    fn providers_in_histories(&self) -> Providers {
+    /// Every distribution that the project's code may import.
+    pub(super) fn candidates(&self) -> BTreeSet<String> {
         let Resolution { chosen, demands } = self.resolution();
-        let assumed = if self.assumes_any_release { self.histories.names() } else { Vec::new() };
-        let names = self.project.pins.keys().chain(chosen.keys()).chain(demands.keys());
-        let mut providers = Providers::new();
-        for name in names.chain(&assumed).collect::<BTreeSet<_>>() {
-            let Some(history) = self.histories.get(name) else { continue };
-            let given: BTreeSet<_> = history.releases().flat_map(|r| &r.import_names).collect();
-            for import_name in given {
-                providers.entry(import_name.clone()).or_default().insert(name.clone());
-            }
-        }
-        providers
+        let assumed =
+            if self.assumes_any_release { self.histories.names() } else { BTreeSet::new() };
+        self.project
+            .pins
+            .keys()
+            .chain(chosen.keys())
+            .chain(demands.keys())
+            .cloned()
+            .chain(assumed)
+            .collect()
     }
 
-    fn providers_on_disk(&self, files: &Files) -> Providers {
-        let mut providers = Providers::new();
-        for (name, installed) in self.installed() {
-            for import_name in installed.import_names(files) {
-                providers.entry(import_name).or_default().insert(name.clone());
+    fn load(&self, distribution: &str) -> Loaded {
+        self.loaded.get(distribution, || {
+            let Some(pin) = self.pin(distribution) else { return Loaded::default() };
+            let known = self.histories.known(distribution);
+            let (mut history, mut is_being_read) = (known.history.clone(), false);
+            if let Some(installed) = self.installation_to_read(distribution) {
+                let outcome =
+                    self.installations.get(&self.histories, &self.files, distribution, installed);
+                is_being_read = matches!(outcome, Outcome::Pending);
+                if let Outcome::Read(file) = outcome {
+                    let others = known.files.iter().map(|(_, file)| file.clone());
+                    history =
+                        History::merge([file].into_iter().chain(others).collect()).map(Arc::new);
+                } else if installed.is_own_build(&self.files) {
+                    history = None;
+                }
             }
-        }
-        providers
+            Loaded {
+                library: history.map(|history| Arc::new(Library { history, pin })),
+                is_being_read,
+            }
+        })
     }
 
-    fn installed(&self) -> impl Iterator<Item = (&String, &Installed)> {
-        self.project.environment.iter().flat_map(|environment| &environment.installed)
+    fn pin(&self, distribution: &str) -> Option<Pin> {
+        let declared = self.project.pins.get(distribution);
+        // A few synced releases cannot speak for all that a requirement allows.
+        let is_curated = || self.histories.known(distribution).is_curated();
+        match (self.choice(distribution), self.resolution().demands.get(distribution)) {
+            (Some(choice), _) => Some(choice.clone().into_pin(declared)),
+            (None, Some(demands)) if declared.is_none() && is_curated() => {
+                Some(Pin::Dependency { allowed: demands.iter().cloned().flatten().collect() })
+            }
+            _ => self
+                .assumes_any_release
+                .then(|| Pin::Dependency { allowed: VersionSpecifiers::empty() }),
+        }
+    }
+
+    /// The installation of the chosen release, if the database cannot speak for it.
+    fn installation_to_read(&self, distribution: &str) -> Option<&Installed> {
+        let (installed, choice) =
+            (self.project.installed(distribution)?, self.choice(distribution)?);
+        let public = |version: &pep440_rs::Version| version.clone().without_local();
+        let is_known =
+            self.histories.get(distribution).is_some_and(|h| is_covered(&h, &choice.version));
+        let is_chosen = public(&installed.version) == public(&choice.version);
+        (is_chosen && (!is_known || installed.is_own_build(&self.files))).then_some(installed)
     }
 
     fn resolution(&self) -> &Resolution {
-        self.resolution.get_or_init(|| {
-            let Project { pins, python, .. } = &*self.project;
-            let installed: BTreeMap<_, _> =
-                self.installed().map(|(n, i)| (n, &i.version)).collect();
-            let mut resolution = Resolution::default();
-            for name in pins.keys().chain(installed.keys().copied()).collect::<BTreeSet<_>>() {
-                let choice = Choice::certain(pins.get(name), installed.get(name).copied());
-                self.choose(&mut resolution, name, choice);
-            }
-            let mut open: Vec<_> = (pins.iter())
-                .filter(|(name, pin)| pin.doubt.is_none() && !resolution.chosen.contains_key(*name))
-                .filter_map(|(name, pin)| Some((name, pin, self.histories.get(name)?)))
-                .collect();
-            // A library goes before those that it depends on, since its release limits theirs.
-            let needed = open.iter().filter_map(|(.., history)| history.releases().next_back());
-            let needed: Vec<_> = needed.flat_map(|r| self.requirements(&r.requires)).collect();
-            open.sort_by_cached_key(|(name, ..)| {
-                needed.iter().filter(|r| r.name == **name).count()
-            });
-            for (name, pin, history) in open {
-                let demands = resolution.demands.get(name).map_or(&[][..], Vec::as_slice);
-                let suits_other_pins = |release: &Release| {
-                    self.requirements(&release.requires).all(|needed| {
-                        pins.get(&needed.name).is_none_or(|pin| {
-                            intersection(&pin.specifier, &needed.specifier).is_some()
-                        })
-                    })
-                };
-                let choice = Choice::newest(pin, &history, python, suits_other_pins, demands);
-                self.choose(&mut resolution, name, choice);
-            }
-            resolution
-        })
-    }
-
-    fn choose(&self, resolution: &mut Resolution, name: &str, choice: Option<Choice>) {
-        let Some(choice) = choice else { return };
-        // What is merely installed may be left over from something else.
-        if let Some(history) =
-            self.histories.get(name).filter(|_| self.project.pins.contains_key(name))
-        {
-            for (dependency, allowed) in self.dependencies(&history, &choice.version) {
-                resolution.demands.entry(dependency).or_default().push(allowed);
-            }
-        }
-        resolution.chosen.insert(name.to_owned(), choice);
-    }
-
-    /// What a version requires. If it was not read, that is whatever its neighbours allow.
-    fn dependencies(
-        &self,
-        history: &History,
-        version: &Version,
-    ) -> Vec<(String, VersionSpecifiers)> {
-        let requires = |index| self.requirements(&history.release(index).requires);
-        let (before, after) = match history.coverage(version) {
-            Coverage::Exact(at) => return requires(at).map(|r| (r.name, r.specifier)).collect(),
-            Coverage::WithinSeries(a, b) | Coverage::BetweenSeries(a, b) => (a, Some(b)),
-            Coverage::After(newest) => (newest, None),
-            Coverage::Before => return Vec::new(),
-        };
-        let later: Vec<_> = after.into_iter().flat_map(requires).collect();
-        let widen = |earlier: Requirement| {
-            let later = later.iter().find(|later| later.name == earlier.name);
-            let either = later.map(|later| union(&[earlier.specifier, later.specifier.clone()]));
-            (earlier.name, either.unwrap_or_default())
-        };
-        requires(before).map(widen).collect()
-    }
-
-    fn requirements<'a>(&'a self, lines: &'a [String]) -> impl Iterator<Item = Requirement> + 'a {
-        // Most lines are for extras, and parsing their markers is the slow part.
-        let unconditional = lines.iter().filter(|line| !line.contains("extra =="));
-        let parsed = unconditional.filter_map(|line| line.parse::<Requirement>().ok());
-        parsed.filter(|requirement| self.project.python.meets(&requirement.marker))
+        self.resolution.get_or_init(|| Resolution::of(&self.project, &self.histories))
     }
 }

@@ -6,10 +6,15 @@ mod config;
 mod diagnostic;
 mod discovery;
 mod histories;
+mod installed;
 mod libraries;
 mod memo;
 mod modules;
+mod need;
+mod providers;
 mod release;
+mod resolution;
+mod timeline;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,27 +25,31 @@ pub(crate) use analysis::{ANALYSIS_STACK_BYTES, FileError, FileReport};
 pub(crate) use compat::{Bound, Compatibility, Fit};
 pub(crate) use diagnostic::{Diagnostic, sort_diagnostics};
 pub(crate) use discovery::{Found, is_code};
+pub(crate) use histories::{Known, Origin};
 pub(crate) use release::Knowledge;
+pub(crate) use timeline::{Span, Timeline};
 
 use crate::pins::{self, Entry, Problem, Project};
 use crate::resolve::Summaries;
 use crate::source::{Document, Files, ReadError};
 use config::Config;
 use histories::Histories;
+use installed::Installations;
 use libraries::Libraries;
 use memo::Memo;
 
-/// What the command line overrides.
+/// What a front asks for.
 #[derive(Default)]
 pub(crate) struct Options {
     pub(crate) pins: Vec<Entry>,
     pub(crate) python: Option<Version>,
     /// Lets a known library that has no usable pin be at any release, rather than unchecked.
     pub(crate) assumes_any_release: bool,
+    /// Reads installed libraries in the background, and does without them meanwhile.
+    pub(crate) never_waits: bool,
 }
 
 /// Everything that has been read so far. Threads may share it. All paths are absolute.
-#[derive(Default)]
 pub(crate) struct Workspace {
     options: Options,
     /// The view of the disk that `scopes` came from. It is apart from `sources` so that an edit to
@@ -49,6 +58,7 @@ pub(crate) struct Workspace {
     sources: Files,
     scopes: Memo<PathBuf, Arc<Scope>>,
     histories: Arc<Histories>,
+    installations: Arc<Installations>,
     summaries: Summaries,
 }
 
@@ -68,7 +78,41 @@ impl Scope {
 
 impl Workspace {
     pub(crate) fn new(options: Options) -> Self {
-        Self { options, ..Self::default() }
+        Self {
+            pin_files: Files::default(),
+            sources: Files::default(),
+            scopes: Memo::default(),
+            histories: Arc::new(Histories::new(Arc::default())),
+            installations: Arc::new(Installations::new(options.never_waits)),
+            summaries: Summaries::default(),
+            options,
+        }
+    }
+
+    /// What has gone wrong with the database or an installed library since this was last asked.
+    pub(crate) fn take_notes(&self) -> Vec<String> {
+        self.histories.notes.take()
+    }
+
+    pub(crate) fn known_names(&self) -> Vec<String> {
+        Vec::from_iter(self.histories.names())
+    }
+
+    pub(crate) fn known(&self, distribution: &str) -> Arc<Known> {
+        self.histories.known(distribution)
+    }
+
+    /// Takes up the releases that were synced or read meanwhile. Gives whether there were any.
+    pub(crate) fn update_libraries(&mut self) -> bool {
+        let is_outdated = self.histories.is_outdated();
+        if is_outdated {
+            self.histories = Arc::new(Histories::new(self.histories.notes.clone()));
+        }
+        let has_news = self.installations.take_news() || is_outdated;
+        if has_news {
+            self.scopes = Memo::default();
+        }
+        has_news
     }
 
     pub(crate) fn read_code(&self, path: &Path) -> Result<Arc<Document>, ReadError> {
@@ -143,9 +187,7 @@ impl Workspace {
 
     fn new_scope(&self, config: Arc<Config>, project: Project) -> Arc<Scope> {
         let project = Arc::new(project);
-        let assumes_any_release = self.options.assumes_any_release;
-        let libraries =
-            Libraries::new(project.clone(), self.histories.clone(), assumes_any_release);
+        let libraries = Libraries::new(self, project.clone());
         Arc::new(Scope { config, project, libraries })
     }
 }

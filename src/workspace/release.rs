@@ -14,6 +14,16 @@ pub(crate) struct Choice {
     pub(crate) reason: &'static str,
 }
 
+/// What bears on the choice within a range, besides the range.
+pub(super) struct Wishes<'a> {
+    pub(super) python: &'a Python,
+    /// What other libraries require of this one.
+    pub(super) demands: &'a [VersionSpecifiers],
+    pub(super) suits_other_pins: &'a dyn Fn(&Release) -> bool,
+    /// Whether the history was made with such a range in view, and so has its newest release.
+    pub(super) is_surveyed: bool,
+}
+
 impl Choice {
     /// The release that is known without asking what an installer would pick.
     pub(super) fn certain(pin: Option<&Pin>, installed: Option<&Version>) -> Option<Self> {
@@ -24,13 +34,8 @@ impl Choice {
     }
 
     /// What an installer would pick for a range, given what other libraries demand.
-    pub(super) fn newest(
-        pin: &Pin,
-        history: &History,
-        python: &Python,
-        suits_other_pins: impl Fn(&Release) -> bool,
-        demands: &[VersionSpecifiers],
-    ) -> Option<Self> {
+    pub(super) fn newest(pin: &Pin, history: &History, wishes: &Wishes) -> Option<Self> {
+        let Wishes { python, demands, suits_other_pins, is_surveyed } = *wishes;
         let mut candidates: Vec<&Release> =
             history.releases().filter(|release| pin.specifier.contains(&release.version)).collect();
         // A wish that nothing meets is passed over, since the project runs somehow.
@@ -43,7 +48,7 @@ impl Choice {
         prefer(&|release| !release.version.any_prerelease());
         limits().for_each(|limit| prefer(&|release| limit.contains(&release.version)));
         prefer(&|release| python.can_install(release.requires_python.as_deref()));
-        prefer(&suits_other_pins);
+        prefer(suits_other_pins);
         let mut exact = limits().filter_map(exact_version);
         if let Some(version) = exact.find(|version| pin.specifier.contains(version)) {
             return Some(Self { version: version.clone(), reason: "required" });
@@ -56,7 +61,7 @@ impl Choice {
         let is_allowed = |version: &Version| {
             pin.specifier.contains(version) && limits().all(|limit| limit.contains(version))
         };
-        Some(match unread_series_after(history, &newest.version).filter(is_allowed) {
+        Some(match unread_series_after(history, &newest.version, is_surveyed).filter(is_allowed) {
             Some(version) => Self { version, reason: "allowed at least" },
             None => Self { version: newest.version.clone(), reason: "newest allowed" },
         })
@@ -76,17 +81,16 @@ impl Choice {
     }
 }
 
-/// The next minor series, if the history skips it.
-fn unread_series_after(history: &History, version: &Version) -> Option<Version> {
-    let later = history.releases().find(|release| release.version > *version)?;
-    match (version.release(), later.version.release()) {
-        ([major, minor, ..], [same, next, ..])
-            if major == same && next.saturating_sub(*minor) > 1 =>
-        {
-            Some(Version::new([*major, minor + 1]))
-        }
-        _ => None,
-    }
+/// The next minor series, if the history skips it or may do so.
+fn unread_series_after(history: &History, version: &Version, is_surveyed: bool) -> Option<Version> {
+    let series = |version: &Version| [0, 1].map(|at| *version.release().get(at).unwrap_or(&0));
+    let [major, minor] = series(version);
+    let later = history.releases().find(|release| release.version > *version);
+    let is_skipped = match later.map(|later| series(&later.version)) {
+        Some([same, next]) if same == major => next.saturating_sub(minor) > 1,
+        _ => !is_surveyed,
+    };
+    is_skipped.then(|| Version::new([major, minor.saturating_add(1)]))
 }
 
 /// How well the database knows the release that a project runs.
@@ -98,6 +102,8 @@ pub(crate) enum Knowledge {
     Series,
     /// Only other series were read, so what is new in its own is not known.
     Partial,
+    /// It is read from the project's environment when code imports it.
+    Installed,
     None,
     /// The project's files do not say which release it is.
     Undecided(Doubt),
@@ -118,6 +124,7 @@ impl Knowledge {
             Self::Exact => "exact",
             Self::Series => "series",
             Self::Partial => "partial",
+            Self::Installed => "installed",
             Self::None => "none",
             Self::Undecided(_) => "undecided",
         }

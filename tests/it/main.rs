@@ -1,7 +1,11 @@
 //! Tests that run the real binary. They are one crate, since each crate costs a link.
 
+mod api;
 mod check;
 mod editor;
+mod installed;
 mod markdown;
 mod project;
 mod server;
+#[cfg(unix)]
+mod sync;

@@ -1,5 +1,6 @@
 //! A throwaway project, and the binary run in it.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Output};
@@ -7,18 +8,22 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
-pub(crate) struct Project(TempDir);
+pub(crate) struct Project {
+    folder: TempDir,
+    /// More environment variables for the binary.
+    pub(crate) variables: Vec<(&'static str, OsString)>,
+}
 
 impl Project {
     pub(crate) fn new(files: &[(&str, &str)]) -> Self {
-        let project = Self(tempfile::tempdir().unwrap());
+        let project = Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() };
         fs::create_dir(project.path(".git")).unwrap();
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
     }
 
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -29,8 +34,10 @@ impl Project {
     /// The binary, kept apart from the environment and the store of whoever runs the tests.
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_versicode"));
-        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command.args(arguments.split(' ')).current_dir(self.folder.path());
         command.env("VERSICODE_CACHE_DIR", self.path(".cache")).env("NO_COLOR", "1");
+        command.env_remove("VERSICODE_HISTORIES");
+        command.envs(self.variables.iter().cloned());
         command.env_remove("VIRTUAL_ENV").env_remove("CONDA_PREFIX");
         command
     }

@@ -1,6 +1,8 @@
 //! `versicode db`: the lifecycle database.
 
 mod build;
+mod list;
+mod sync;
 
 use clap::{Args, Subcommand};
 
@@ -14,12 +16,18 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show which libraries and releases are known, and from where
+    List(list::Arguments),
+    /// Fetch and read the releases that the project's pins need, through pip or uv
+    Sync(sync::Arguments),
     /// Build libraries' histories from the releases that libraries.toml lists
     Build(build::Arguments),
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     match &arguments.command {
+        Command::List(arguments) => list::run(arguments),
+        Command::Sync(arguments) => sync::run(arguments),
         Command::Build(arguments) => build::run(arguments),
     }
 }

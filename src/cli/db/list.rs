@@ -1,0 +1,106 @@
+//! `versicode db list`.
+
+use clap::Args;
+use pep508_rs::PackageName;
+use serde_json::{Value, json};
+
+use crate::cli::Outcome;
+use crate::cli::output::{Format, note, print, print_json, table};
+use crate::cli::project::show_notes;
+use crate::lifecycle::{Evidence, Release, cache_folder};
+use crate::workspace::{Known, Options, Origin, Workspace};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Show each release of these libraries [default: a line for every library]
+    libraries: Vec<PackageName>,
+    /// How to print the list
+    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
+    output_format: Format,
+}
+
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
+    let workspace = Workspace::new(Options::default());
+    let named: Vec<_> = arguments.libraries.iter().map(ToString::to_string).collect();
+    let names = if named.is_empty() { workspace.known_names() } else { named.clone() };
+    let known: Vec<_> = names.iter().map(|name| (name, workspace.known(name))).collect();
+    show_notes(&workspace);
+    let mut libraries: Vec<_> =
+        known.iter().map(|(name, known)| (*name, releases(known))).collect();
+    if let Some((name, _)) =
+        libraries.iter().find(|(name, all)| all.is_empty() && named.contains(name))
+    {
+        anyhow::bail!("no release of {name} is known; pin it and run `versicode db sync`");
+    }
+    libraries.retain(|(_, releases)| !releases.is_empty());
+
+    if arguments.output_format == Format::Json {
+        print_json(&libraries.iter().map(|(name, all)| json(name, all)).collect::<Vec<_>>())?;
+    } else if named.is_empty() {
+        let mut rows = vec![["Library", "Releases", "Oldest", "Newest", "From"].map(String::from)];
+        rows.extend(libraries.iter().map(|(name, all)| summary(name, all)));
+        print(&table(&rows))?;
+        note(format_args!("Synced releases are kept in {}", cache_folder().display()));
+    } else {
+        let mut rows = vec![["Library", "Release", "From", "Evidence"].map(String::from)];
+        for (name, all) in &libraries {
+            rows.extend(all.iter().map(|(from, release)| {
+                let version = release.version.to_string();
+                [name.as_str(), version.as_str(), origin(*from), evidence(release)]
+                    .map(String::from)
+            }));
+        }
+        print(&table(&rows))?;
+    }
+    Ok(Outcome::Clean)
+}
+
+/// Oldest first, each from the origin that counts.
+fn releases(known: &Known) -> Vec<(Origin, &Release)> {
+    let each =
+        known.files.iter().flat_map(|(from, file)| file.releases().iter().map(|r| (*from, r)));
+    let mut all: Vec<_> = each.collect();
+    all.sort_by_key(|(_, release)| &release.version);
+    all.dedup_by_key(|(_, release)| &release.version);
+    all
+}
+
+fn summary(name: &str, all: &[(Origin, &Release)]) -> [String; 5] {
+    let counts = [Origin::Bundled, Origin::Shared, Origin::Synced].into_iter().filter_map(
+        |wanted| match all.iter().filter(|(from, _)| *from == wanted).count() {
+            0 => None,
+            count if count == all.len() => Some(origin(wanted).to_owned()),
+            count => Some(format!("{count} {}", origin(wanted))),
+        },
+    );
+    let version = |at: usize| all[at].1.version.to_string();
+    let from = counts.collect::<Vec<_>>().join(", ");
+    [name.to_owned(), all.len().to_string(), version(0), version(all.len() - 1), from]
+}
+
+fn json(name: &str, all: &[(Origin, &Release)]) -> Value {
+    let release = |(from, release): &(Origin, &Release)| {
+        json!({
+            "version": release.version,
+            "source": origin(*from),
+            "evidence": evidence(release),
+            "import_names": release.import_names,
+        })
+    };
+    json!({"name": name, "releases": all.iter().map(release).collect::<Vec<_>>()})
+}
+
+fn origin(origin: Origin) -> &'static str {
+    match origin {
+        Origin::Bundled => "bundled",
+        Origin::Shared => "shared",
+        Origin::Synced => "synced",
+    }
+}
+
+fn evidence(release: &Release) -> &'static str {
+    match release.evidence {
+        Evidence::Read => "read",
+        Evidence::Probed => "probed",
+    }
+}

@@ -1,0 +1,122 @@
+//! `versicode db sync`.
+
+use std::collections::BTreeSet;
+
+use anyhow::ensure;
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::cli::Outcome;
+use crate::cli::output::{Format, counted, note, print, print_json, printable, table};
+use crate::cli::project::{Inputs, Overrides, WorkingFolder, dedup_scopes};
+use crate::mine::{Need, Synced, Syncer};
+use crate::workspace::Workspace;
+
+/// Most of the time goes in waiting for the installer.
+const LIBRARIES_AT_ONCE: usize = 4;
+/// With more pins than this, only the imported libraries get releases to date their changes by.
+const SMALL_PROJECT: usize = 10;
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// Also sync the libraries that only a lock file names and that the code does not import
+    #[arg(long)]
+    all: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
+    output_format: Format,
+}
+
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
+    let (needs, imports) = find_needs(arguments)?;
+    let style = ProgressStyle::with_template("{msg:40} {bar:30} {pos}/{len} {elapsed}")?;
+    let bar = ProgressBar::new(needs.len() as u64).with_style(style);
+    let syncer = Syncer::default();
+    let wants_past = |import_names: &[String]| {
+        let is_imported =
+            |name: &String| name.split('.').next().is_some_and(|top| imports.contains(top));
+        needs.len() <= SMALL_PROJECT || import_names.iter().any(is_imported)
+    };
+    let sync = |need: &Need| {
+        let synced = syncer.sync(need, &wants_past, &|version| {
+            bar.set_message(format!("{} {version}", need.name));
+            if bar.is_hidden() {
+                note(format_args!("Fetching {} {version}", need.name));
+            }
+        });
+        bar.suspend(|| {
+            synced.notes.iter().for_each(|text| note(format_args!("note: {text}")));
+            if let Some(error) = &synced.error {
+                note(format_args!("error: cannot sync {}: {error:#}", pin(need)));
+            }
+        });
+        bar.inc(1);
+        synced
+    };
+    // The pins of one library go in turn, so that they share what is read.
+    let libraries: Vec<_> = needs.chunk_by(|a, b| a.name == b.name).collect();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(LIBRARIES_AT_ONCE).build()?;
+    let results: Vec<_> = pool.install(|| {
+        let each = libraries.par_iter().with_max_len(1);
+        each.flat_map_iter(|needs| needs.iter().map(|need| (need, sync(need)))).collect()
+    });
+    bar.finish_and_clear();
+
+    show(&results, arguments.output_format)?;
+    if needs.is_empty() {
+        note("No pins found, so there is nothing to sync.");
+    }
+    let failed = results.iter().filter(|(_, synced)| synced.error.is_some()).count();
+    ensure!(failed == 0, "{failed} of {} could not be synced", counted(needs.len(), "pin"));
+    Ok(Outcome::Clean)
+}
+
+/// The pins of every project, script and notebook under the paths, and all that their code imports.
+fn find_needs(arguments: &Arguments) -> anyhow::Result<(Vec<Need>, BTreeSet<String>)> {
+    let here = WorkingFolder::get()?;
+    let workspace = Workspace::new(arguments.overrides.options());
+    let analysed = arguments.inputs.analyse(&here, workspace, Workspace::imports)?;
+    let (mut scopes, mut imports) = (analysed.scopes, BTreeSet::new());
+    for (scope, names) in analysed.results {
+        scopes.push(scope);
+        imports.extend(names);
+    }
+    dedup_scopes(&mut scopes);
+    let needs = scopes.iter().flat_map(|scope| scope.needs(&imports, arguments.all));
+    Ok((Vec::from_iter(needs.collect::<BTreeSet<_>>()), imports))
+}
+
+fn show(results: &[(&Need, Synced)], format: Format) -> anyhow::Result<()> {
+    if format == Format::Json {
+        let entry = |(need, synced): &(&Need, Synced)| {
+            json!({
+                "name": need.name,
+                "specifier": need.specifier.to_string().replace(' ', ""),
+                "read": synced.read,
+                "error": synced.error.as_ref().map(|error| format!("{error:#}")),
+            })
+        };
+        return print_json(&results.iter().map(entry).collect::<Vec<_>>());
+    }
+    let row = |(need, synced): &(&Need, Synced)| {
+        let read: BTreeSet<_> = synced.read.iter().collect();
+        let read: Vec<_> = read.iter().map(ToString::to_string).collect();
+        let result = match synced.error {
+            Some(_) => "failed".to_owned(),
+            None if read.is_empty() => "already known".to_owned(),
+            None => format!("read {}", read.join(", ")),
+        };
+        [pin(need), result]
+    };
+    print(&table(&results.iter().map(row).collect::<Vec<_>>()))
+}
+
+fn pin(need: &Need) -> String {
+    printable(&format!("{}{}", need.name, need.specifier).replace(' ', ""))
+}

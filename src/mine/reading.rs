@@ -1,0 +1,58 @@
+//! Reads one release on a user's machine, where nothing about it may stop the program.
+
+use std::thread;
+
+use anyhow::{Result, anyhow};
+use pep440_rs::Version;
+
+use super::{Mined, ReleaseFiles, keep_known_absences, reader};
+use crate::lifecycle::{Coverage, Evidence, History, HistoryWriter};
+
+const STACK_BYTES: usize = 64 << 20;
+/// A release with more unreadable files than this gets a count of the rest.
+const MAX_NOTES: usize = 3;
+
+pub(crate) struct Reading {
+    /// A history of this one release.
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) notes: Vec<String>,
+}
+
+/// Whether the reader could add nothing. What two probed releases of a series agree on is more
+/// than it would see in one between them.
+pub(crate) fn is_covered(history: &History, version: &Version) -> bool {
+    let is_probed = |at| history.release(at).evidence == Evidence::Probed;
+    match history.coverage(version) {
+        Coverage::Exact(_) => true,
+        Coverage::WithinSeries(before, after) => is_probed(before) && is_probed(after),
+        _ => false,
+    }
+}
+
+/// `known` is the library's bundled or shared history.
+pub(crate) fn read_release(
+    name: &str,
+    files: &ReleaseFiles,
+    known: Option<&History>,
+) -> Result<Reading> {
+    let read = || {
+        let Mined { mut surface, mut notes } = reader::read(files)?.finish();
+        // A history is searched by the public version: `2.1+cpu` is a build of 2.1.
+        surface.release.version = surface.release.version.without_local();
+        if let Some(known) = known {
+            keep_known_absences(&mut surface, known);
+        }
+        if notes.len() > MAX_NOTES {
+            let rest = notes.drain(MAX_NOTES..).count();
+            notes.push(format!("{rest} more files are unknown"));
+        }
+        let mut writer = HistoryWriter::default();
+        writer.add(surface);
+        Ok(Reading { bytes: writer.finish(name), notes })
+    };
+    // A thread of the caller's pool would take up the caller's other jobs while it waits, and one
+    // of those may need this very result. So a plain thread waits, on a pool of its own.
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+    let outcome = thread::scope(|scope| scope.spawn(|| pool.install(read)).join());
+    outcome.map_err(|_| anyhow!("the reader failed on it; please report this as a bug"))?
+}
