@@ -1,6 +1,6 @@
 //! Asks the user's index which releases of a library exist, and fetches any wheel of one.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::fs;
 
@@ -33,11 +33,13 @@ pub(super) struct Catalog<'a> {
     python: &'a str,
     /// What pip listed, for the project's Python alone or for any.
     listings: RefCell<BTreeMap<bool, Vec<Version>>>,
+    /// Where the last wheel was found. The next release most likely has one there too.
+    last_target: Cell<Option<Target<'a>>>,
 }
 
 impl<'a> Catalog<'a> {
     pub(super) fn new(installer: &'a Installer, name: &'a PackageName, python: &'a str) -> Self {
-        Self { installer, name, python, listings: RefCell::default() }
+        Self { installer, name, python, listings: RefCell::default(), last_target: Cell::new(None) }
     }
 
     /// A final release at one end of a range. With `must_install`, the project's Python can take it.
@@ -61,11 +63,16 @@ impl<'a> Catalog<'a> {
     pub(super) fn fetch(&self, version: &Version) -> Result<ReleaseFiles> {
         let cached = self.targets().find(|target| self.installer.has(self.name, version, *target));
         let mut first_error = None;
-        for target in cached.into_iter().chain(self.targets()) {
+        let last = self.last_target.get();
+        let others = self.targets().filter(|target| Some(*target) != last);
+        for target in cached.into_iter().chain(last).chain(others) {
             let was_cached = self.installer.has(self.name, version, target);
             let error = match self.installer.fetch(self.name, version, target) {
                 Ok(download) => match download.open() {
-                    Ok(files) => return Ok(files),
+                    Ok(files) => {
+                        self.last_target.set(Some(target));
+                        return Ok(files);
+                    }
                     Err(error) => {
                         download.discard();
                         // A copy may have been damaged since, but a fresh one is as it was published.

@@ -20,7 +20,7 @@ pub(crate) enum Installer {
 }
 
 /// Which of a release's wheels to take.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Target<'a> {
     pub(super) python: &'a str,
     pub(super) platform: Platform,

@@ -86,7 +86,11 @@ impl View<'_> {
         rest.iter().fold(top, |scope, name| match scope {
             Lookup::Found(found) => match found.kind {
                 Some(Kind::Module(_)) => self.module_attribute(&found.path, name),
-                Some(Kind::Class(_)) => self.member(&found.path, name, Receiver::Instance),
+                Some(Kind::Class(_)) => match self.member(&found.path, name, Receiver::Instance) {
+                    // Instances may take any name, but the class still says whether it has the member.
+                    Lookup::Unlisted => self.member(&found.path, name, Receiver::Class),
+                    other => other,
+                },
                 _ => Lookup::Unknown,
             },
             Lookup::Absent(_) => Lookup::Absent(None),

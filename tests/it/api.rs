@@ -18,6 +18,15 @@ fn a_timeline_marks_the_pin() {
 }
 
 #[test]
+fn a_method_of_an_open_class_can_be_absent() {
+    let found = Project::new(&[]).json("api pandas.DataFrame.append");
+    assert_eq!(
+        states(&found["timeline"]),
+        json!([["1.4.0", "deprecated", false], ["2.0.0", "absent", false]])
+    );
+}
+
+#[test]
 fn a_parameter_has_its_own_timeline() {
     let found = Project::new(&[]).json("api pandas.read_csv(squeeze)");
     let last = found["parameters"][0]["timeline"].as_array().unwrap().last().unwrap();
