@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::summary::Name;
 use super::{LibraryId, World};
-use crate::lifecycle::{Ancestry, ApiPath, Class, Kind, Lookup, Receiver, Symbols};
+use crate::lifecycle::{Ancestry, ApiPath, Class, Found, Kind, Lookup, Receiver, Symbols};
 
 /// A class with more descendants than this is searched no further.
 const MAX_DESCENDANTS: usize = 500;
@@ -98,7 +98,7 @@ impl Access {
                         }) =>
                     {
                         // Which subclass it is decides the signature and the type.
-                        Lookup::Found(crate::lifecycle::Found { kind: None, ..first })
+                        Lookup::Found(Found { kind: None, ..first })
                     }
                     Some(_) => Lookup::Unknown,
                 }
@@ -145,8 +145,7 @@ impl Access {
     /// The same access where `library` has another release; `None` if the owner doesn't exist there.
     pub(crate) fn moved(&self, library: LibraryId, from: &World, to: &World) -> Option<Self> {
         let module_in = |module: &ModuleName| {
-            let is_module =
-                |found: &crate::lifecycle::Found| matches!(found.kind, Some(Kind::Module(_)));
+            let is_module = |found: &Found| matches!(found.kind, Some(Kind::Module(_)));
             let spelled = to.resolve_dotted(&module.spelled).filter(is_module);
             let found = spelled.or_else(|| to.follow(&module.path).filter(is_module))?;
             Some(ModuleName { path: found.path, ..module.clone() })

@@ -20,6 +20,8 @@ pub(super) fn caught_by(exception: &str) -> Option<Failures> {
         "ValueError" | "KeyError" => Failures::VALUE,
         _ if exception.ends_with("ImportError") => Failures::ANY_IMPORT,
         _ if exception.ends_with("Warning") => Failures::WARNING,
+        // A constant such as `ERRORS` is a tuple that may hold any of them.
+        _ if !exception.contains(char::is_lowercase) => Failures::ERROR,
         _ => Failures::empty(),
     })
 }
@@ -89,6 +91,10 @@ pub(super) const PLAIN_CLASS_DECORATORS: &[&str] = &["dataclass", "final", "tota
 pub(super) const MUTATORS: &[&str] =
     &["append", "clear", "extend", "insert", "pop", "popitem", "remove", "setdefault", "update"];
 
+/// Attributes through which code finds out what names or parameters something has.
+pub(super) const INTROSPECTION: &[&str] =
+    &["__all__", "__code__", "__dict__", "__doc__", "__signature__"];
+
 /// Attributes under which a package gives its own version.
 pub(super) fn is_version_attribute(name: &str) -> bool {
     let name = name.trim_matches('_').to_ascii_lowercase();
@@ -127,12 +133,20 @@ pub(super) fn is_about_versions(name: &str) -> bool {
         let spellings = [
             r"VERSION|__version",
             r"(?i:_(ge|gt|gte|le|lt|lte|under|over|above|below|before|after|since)_?v?\d)",
-            r"(?i:_version_|at_?least|greater_or_equal|(check|compare|min|require)_?version)",
+            r"(?i:_version_|^version_(info|short|tuple)|at_?least|greater_or_equal|(check|compare|min|require)_?version)",
             r"(?i:^(is|has|use)_\w+?_?v?\d[\d_]*(_?plus)?$)|^[A-Z]+_V\d$",
         ];
         Regex::new(&spellings.join("|")).expect("the pattern is valid")
     });
     PATTERN.is_match(name)
+}
+
+/// Whether a string is a version, such as `2.0.dev0`, or a requirement, such as `name>=2`.
+pub(super) fn spells_version(text: &str) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^\d+\.\d+[\w.]*$|^[\w-]* ?[<>=]=? ?\d+[\d.]*$").expect("the pattern is valid")
+    });
+    PATTERN.is_match(text)
 }
 
 /// The method behind an operator, without its underscores.

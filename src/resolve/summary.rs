@@ -117,8 +117,10 @@ pub(super) enum Term {
     Awaited(TermId),
     /// What calling a coroutine function gives.
     Coroutine(TermId),
-    /// What calling a generator function gives.
+    /// An iterable of these, such as a generator function gives.
     Generator(TermId),
+    /// A dictionary with any keys and these values.
+    Mapping(TermId),
     Comprehension { iterable: TermId, variable: TermId, element: TermId },
     Declared { annotation: TermId, value: TermId },
     Parameter { function: FunctionId, index: usize },

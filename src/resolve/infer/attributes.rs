@@ -89,6 +89,11 @@ impl<'w> Evaluator<'w> {
             on_instance,
             origin,
         };
+        if idioms::INTROSPECTION.contains(&&**name)
+            && let Some(subject) = self.library_behind(object)
+        {
+            return Member::Other(Value::Doubt(subject));
+        }
         let owner = match (object, object.library_class()) {
             (Value::Module(module), _) => Owner::Module(module.clone()),
             (Value::Instance(class, origin), _) => members(class, true, *origin),
@@ -156,6 +161,12 @@ impl<'w> Evaluator<'w> {
             (Some(Kind::Module(_)), Owner::Module(parent) | Owner::Package(parent)) => {
                 let spelled = format!("{}.{}", parent.spelled, access.name).into();
                 Value::Module(ModuleName { path: found.path, spelled })
+            }
+            // A subclass may put another class there.
+            (Some(Kind::Class(_)), _)
+                if access.origin() != Origin::Exact && !matters_when_called =>
+            {
+                Value::SomeClass(found.path)
             }
             (Some(Kind::Function(_) | Kind::Class(_)), _) => {
                 Value::Api(Rc::new(Api { access, found: Some(found), receiver }))

@@ -69,7 +69,11 @@ impl<'w> Evaluator<'w> {
         let first = arguments.at(0)?;
         let mut element = |value: &Value<'w>| value.each(|one| self.element(one));
         Some(match name {
-            "hasattr" => self.has_attribute(first, &arguments.at(1)?.text()?.into()).into_value(),
+            "hasattr" => match arguments.at(1)?.text() {
+                Some(name) => self.has_attribute(first, &name.into()).into_value(),
+                None => Value::Doubt(self.library_behind(first)?),
+            },
+            "all" | "any" => Value::Doubt(element(first).subject()?),
             "getattr" => {
                 self.attribute_or(first, &arguments.at(1)?.text()?.into(), arguments.at(2))
             }
@@ -81,6 +85,10 @@ impl<'w> Evaluator<'w> {
                 Value::Doubt(self.library_behind(first).unwrap_or(Subject::Any))
             }
             "importlib.util.find_spec" | "pkgutil.find_loader" => self.find_spec(first.text()?)?,
+            // The name of the distribution isn't known, or the idiom would have matched.
+            "importlib.metadata.version"
+            | "importlib_metadata.version"
+            | "pkg_resources.get_distribution" => Value::Doubt(Subject::Any),
             "int" => to_integer(first).unwrap_or(Value::Plain("int")),
             "str" => versions::as_text(first).unwrap_or(Value::Plain("str")),
             "len" => Value::Plain("int"),
@@ -94,7 +102,11 @@ impl<'w> Evaluator<'w> {
                 Value::Unknown if name == "list" || name == "sorted" => Value::Plain("list"),
                 item => item.wrapped(Wrapper::Sequence),
             },
-            "next" if arguments.positional.len() == 1 => element(first),
+            "next" | "random.choice" if arguments.positional.len() == 1 => element(first),
+            "typing.TypeVar" => {
+                hints::instance_of(&arguments.keyword("bound")?.value).wrapped(Wrapper::Hint)
+            }
+            "typing.NewType" => hints::instance_of(arguments.at(1)?).wrapped(Wrapper::Hint),
             "enumerate" => Value::Tuple([Value::Plain("int"), element(first)].into())
                 .wrapped(Wrapper::Iterable),
             "zip" if arguments.is_complete() => {
@@ -148,6 +160,7 @@ impl<'w> Evaluator<'w> {
         })
     }
 
+    /// The library to which an object belongs, as the subject of a test of that object.
     pub(super) fn library_behind(&self, value: &Value) -> Option<Subject> {
         let path = match value {
             Value::Module(module) => &module.path,

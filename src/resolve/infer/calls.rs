@@ -64,10 +64,13 @@ impl<'w> Evaluator<'w> {
             || written.iter().any(|one| speaks_of_versions(&module.summary, one.value));
         match function {
             Value::Unknown if !idioms::is_idiom(name) && !has_version() => return function,
-            Value::OwnFunction(own, is_bound)
-                if !has_version() && self.own_result(own).subject().is_none() =>
-            {
-                return self.call_own(own, is_bound, &Arguments::default());
+            Value::OwnFunction(own, _) => {
+                let decorates = matches!(written, [one] if matches!(module.summary.term(one.value), Term::Function(_)));
+                let result = self.own_result(own);
+                let is_vague = result == Value::Unknown && module == self.world.context.file();
+                if !decorates && !is_vague && result.subject().is_none() && !has_version() {
+                    return returned_by(own, result);
+                }
             }
             _ => {}
         }
@@ -149,20 +152,43 @@ impl<'w> Evaluator<'w> {
     ) -> Value<'w> {
         let function = definition.function();
         let mut result = self.own_result(definition);
-        // A helper such as `at_least("2.1")` has an answer only for the arguments of this call.
-        let tests_versions = result.subject().is_some() || subject_of(arguments.values()).is_some();
-        if tests_versions && arguments.is_complete() && !function.parameters.is_empty() {
+        // Some results can be told only from the arguments of this very call: that of a helper such
+        // as `at_least("2.1")`, of a decorator, and of a function that transforms an object.
+        let is_telling = |value: &Value| match value {
+            Value::OwnFunction(..) => true,
+            Value::Instance(..) => result == Value::Unknown,
+            other => other.subject().is_some() || result.subject().is_some(),
+        };
+        if arguments.is_complete() && arguments.values().any(is_telling) {
             let given = self.given_parameters(definition, is_bound, arguments);
-            result = self.supposing(definition.module, given, function.result);
+            result = match self.supposing(definition.module, given.clone(), function.result) {
+                // A wrapper's result depends on the function that it closes over.
+                Value::OwnFunction(wrapper, _)
+                    if wrapper.module == definition.module
+                        && arguments
+                            .values()
+                            .all(|one| *one != Value::OwnFunction(wrapper, false)) =>
+                {
+                    self.supposing(wrapper.module, given, wrapper.function().result)
+                        .wrapped(Wrapper::Callable)
+                }
+                other => other,
+            };
         }
-        match (function.style, result) {
-            (Style::ContextManager, Value::Wrapped(Wrapper::Iterable, item)) => {
-                Value::Wrapped(Wrapper::ContextManager, item)
-            }
-            (Style::ContextManager, _) => Value::Unknown,
-            (_, result @ Value::Api(_)) if function.class.is_none() => result,
-            (_, result) => result.loosened(),
+        returned_by(definition, result)
+    }
+}
+
+/// What a caller gets when the body of one of the project's functions gives this.
+fn returned_by<'w>(definition: Definition<'w>, result: Value<'w>) -> Value<'w> {
+    let function = definition.function();
+    match (function.style, result) {
+        (Style::ContextManager, Value::Wrapped(Wrapper::Iterable, item)) => {
+            Value::Wrapped(Wrapper::ContextManager, item)
         }
+        (Style::ContextManager, _) => Value::Unknown,
+        (_, result @ Value::Api(_)) if function.class.is_none() => result,
+        (_, result) => result.loosened(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Evaluator;
 use super::attributes::Member;
 use super::value::{Definition, Value};
-use crate::lifecycle::{ApiPath, Lookup, Symbols};
+use crate::lifecycle::{ApiPath, Lookup, Symbols, stdlib};
 use crate::resolve::Owner;
 use crate::resolve::access::Origin;
 use crate::resolve::summary::{Class, Function, Name, Style, Term};
@@ -190,9 +190,7 @@ impl<'w> Evaluator<'w> {
         };
         let ancestry: Vec<_> = bases.iter().flat_map(|base| self.world.ancestry(base)).collect();
         let is_known = |(path, class): &(ApiPath, Option<_>)| {
-            class.is_some()
-                || path.as_str() != UNKNOWN_BASE
-                    && crate::lifecycle::stdlib::is_module(path.top_level())
+            class.is_some() || path.as_str() != UNKNOWN_BASE && stdlib::is_module(path.top_level())
         };
         let is_listed = ancestry.iter().any(|(path, _)| path == class);
         (is_listed || ancestry.iter().all(is_known)).then_some(is_listed)

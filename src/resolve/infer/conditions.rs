@@ -8,7 +8,7 @@ use super::{Evaluator, versions};
 use crate::lifecycle::Literal;
 use crate::resolve::context::Module;
 use crate::resolve::idioms;
-use crate::resolve::summary::{Summary, Term, TermId};
+use crate::resolve::summary::{Argument, Summary, Term, TermId};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Truth {
@@ -231,7 +231,11 @@ fn names_a_version(summary: &Summary, term: TermId, depth: usize) -> bool {
         Term::Function(function) => idioms::is_about_versions(&summary.functions[*function].name),
         Term::Call { callee, arguments } => {
             let reads_metadata = matches!(summary.origin(*callee), Term::Attribute { name, .. } | Term::Imported { name, .. } if &**name == "version");
-            reads_metadata || inside(callee) || arguments.iter().any(|one| inside(&one.value))
+            let is_version = |one: &Argument| match summary.term(one.value) {
+                Term::Constant(Literal::Str(text)) => idioms::spells_version(text),
+                _ => inside(&one.value),
+            };
+            reads_metadata || inside(callee) || arguments.iter().any(is_version)
         }
         Term::Compare { left, right, .. } => inside(left) || inside(right),
         Term::Subscript { object, .. } => inside(object),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Evaluator;
 use super::guards::Start;
-use super::uses::failures_of;
+use super::raises::failures_of;
 use super::value::{Definition, Subject, Value};
 use crate::resolve::access::Origin;
 use crate::resolve::context::Module;

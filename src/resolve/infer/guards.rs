@@ -4,9 +4,8 @@ use super::Evaluator;
 use super::conditions::Truth;
 use super::value::{Subject, Value, Wrapper};
 use crate::resolve::context::Module;
-use crate::resolve::failure::Failures;
 use crate::resolve::idioms;
-use crate::resolve::summary::{Guard, Step, Term, TermId, UseId};
+use crate::resolve::summary::{Guard, Step, Term, TermId};
 
 /// What stands between the start of some code and a place in it.
 #[derive(Default)]
@@ -123,42 +122,6 @@ impl<'w> Evaluator<'w> {
             _ if reach.is_blocked => Value::Never,
             Some(subject) => value.settled(subject),
             None => value,
-        }
-    }
-
-    /// Whether one of the uses in the body of a `try` fails in a way that a handler expects.
-    pub(super) fn raises(
-        &mut self,
-        module: &'w Module,
-        uses: &[UseId],
-        start: Guard,
-        failures: Failures,
-    ) -> Truth {
-        let mut subject: Option<Subject> = None;
-        let (mut may_fail, mut is_doubtful) = (false, false);
-        for used in uses.iter().map(|&at| &module.summary.uses[at]) {
-            let ways = super::uses::ways_to_fail(module, used) & failures;
-            if ways.is_empty() {
-                continue;
-            }
-            let reach = self.reach(module, used.place.guard, Start::Step(start));
-            if reach.is_blocked {
-                continue;
-            }
-            let verdict = self.verdict(module, used, ways);
-            if let Some(library) = verdict.subject {
-                if verdict.fails && !reach.is_conditional {
-                    return Truth::Known(true, library);
-                }
-                is_doubtful |= verdict.fails || verdict.may_fail;
-                subject = Some(subject.map_or(library.clone(), |known| known.join(&library)));
-            }
-            may_fail |= verdict.may_fail;
-        }
-        match subject {
-            Some(subject) if is_doubtful => Truth::Doubtful(subject),
-            Some(subject) if !may_fail => Truth::Known(false, subject),
-            _ => Truth::Open,
         }
     }
 }

@@ -109,9 +109,8 @@ impl<'w> Evaluator<'w> {
     ) -> Value<'w> {
         let value = self.value(module, value);
         let is_telling = |one: &Value| match one {
-            Value::Instance(..) | Value::OwnInstance(_) | Value::Dict(_) | Value::Constant(..) => {
-                true
-            }
+            Value::Instance(..) | Value::OwnInstance(_) | Value::Constant(..) => true,
+            Value::Dict(entries) => !entries.keywords.is_empty(),
             other => other.subject().is_some(),
         };
         if value.objects().next().is_some()
@@ -123,6 +122,12 @@ impl<'w> Evaluator<'w> {
         match instance_of(&self.value(module, annotation)) {
             Value::Unknown | Value::Plain(_) if value.subject().is_some() => value,
             Value::Unknown if value != Value::NONE => value,
+            Value::Wrapped(Wrapper::Mapping, item)
+                if *item == Value::Unknown && value.builtin_class().is_some() =>
+            {
+                value
+            }
+            Value::Plain("dict") if matches!(value, Value::Dict(_)) => value,
             described => described,
         }
     }
@@ -135,7 +140,7 @@ impl<'w> Evaluator<'w> {
         is_instance: bool,
     ) -> Value<'w> {
         let value = self.value(module, value);
-        if !is_instance && !matches!(value, Value::Union(_)) {
+        if !is_instance && value == Value::Unknown {
             return value;
         }
         let tested = instance_of(&self.value(module, class));
@@ -152,6 +157,10 @@ impl<'w> Evaluator<'w> {
         let failing: Vec<_> =
             value.alternatives().iter().filter(|one| !passes(one)).cloned().collect();
         match is_instance {
+            // The test may be for a protocol that the value does fit, so it is known less well.
+            false if tested == Value::Unknown || matches!(tested, Value::OwnInstance(_)) => {
+                Value::union(failing).loosened()
+            }
             false => Value::union(failing),
             true if failing.is_empty() => value,
             true => tested,

@@ -11,6 +11,7 @@ mod hints;
 mod modules;
 mod operations;
 mod parameters;
+mod raises;
 mod results;
 mod uses;
 mod value;
@@ -192,6 +193,7 @@ impl<'w> Evaluator<'w> {
             Term::Awaited(awaitable) => self.value(module, awaitable).each(operations::awaited),
             Term::Coroutine(result) => self.value(module, result).wrapped(Wrapper::Awaitable),
             Term::Generator(item) => self.value(module, item).wrapped(Wrapper::Iterable),
+            Term::Mapping(item) => self.value(module, item).wrapped(Wrapper::Mapping),
             Term::Comprehension { iterable, variable, element } => {
                 self.comprehension(module, iterable, variable, element)
             }

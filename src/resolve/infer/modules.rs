@@ -35,9 +35,7 @@ impl<'w> Evaluator<'w> {
                 | Term::Imported { module: parent, ref name } => (parent, name),
                 _ => continue,
             };
-            // An `External` parent is asked for first, so that no project module is read for this.
-            if self.is_foreign(file, parent)
-                && let Value::External(namespace) = self.value(file, parent)
+            if let Value::External(namespace) = self.value(file, parent)
                 && self.world.context.library_named(&format!("{namespace}.{name}")).is_some()
             {
                 names.insert(format!("{namespace}.{name}"));
@@ -46,13 +44,6 @@ impl<'w> Evaluator<'w> {
         }
         names.retain(|name| !namespaces.contains(name));
         names
-    }
-
-    fn is_foreign(&mut self, module: &'w Module, mut import: TermId) -> bool {
-        while let Term::Submodule { package, .. } = module.summary.term(import) {
-            import = *package;
-        }
-        !matches!(self.value(module, import), Value::OwnModule(_))
     }
 
     pub(super) fn import(&mut self, importer: &Module, level: usize, name: &str) -> Value<'w> {

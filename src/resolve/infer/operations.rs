@@ -152,31 +152,38 @@ impl<'w> Evaluator<'w> {
         entry: Option<&Argument>,
     ) -> Value<'w> {
         let container = self.value(module, container);
-        Value::union(container.alternatives().iter().map(|one| match (one, entry) {
-            (
-                Value::Dict(entries),
-                Some(&Argument {
-                    kind: ArgumentKind::Keyword(ref name),
-                    value,
-                    range,
-                    value_range,
-                }),
-            ) => {
-                let mut entries = Arguments::clone(entries);
-                entries.set_keyword(
-                    name.clone(),
-                    Passed { value: self.value(module, value), range, value_range },
-                );
-                Value::Dict(Rc::new(entries))
+        Value::union(container.alternatives().iter().map(|one| {
+            match (one, entry) {
+                (
+                    Value::Dict(entries),
+                    Some(&Argument {
+                        kind: ArgumentKind::Keyword(ref name),
+                        value,
+                        range,
+                        value_range,
+                    }),
+                ) => {
+                    let mut entries = Arguments::clone(entries);
+                    entries.set_keyword(
+                        name.clone(),
+                        Passed { value: self.value(module, value), range, value_range },
+                    );
+                    Value::Dict(Rc::new(entries))
+                }
+                (Value::List(_) | Value::Wrapped(Wrapper::Sequence, _), Some(entry)) => {
+                    let is_empty = matches!(one, Value::List(items) if items.is_empty());
+                    let earlier = if is_empty { Value::Never } else { self.element(one) };
+                    Value::union([earlier, self.value(module, entry.value)])
+                        .wrapped(Wrapper::Sequence)
+                }
+                (Value::Wrapped(Wrapper::Mapping, item), Some(entry)) => {
+                    Value::union([Value::clone(item), self.value(module, entry.value)])
+                        .wrapped(Wrapper::Mapping)
+                }
+                (Value::Dict(_), _) => Value::Plain("dict"),
+                (Value::List(_), _) => Value::Plain("list"),
+                _ => one.clone(),
             }
-            (Value::List(_) | Value::Wrapped(Wrapper::Sequence, _), Some(entry)) => {
-                let is_empty = matches!(one, Value::List(items) if items.is_empty());
-                let earlier = if is_empty { Value::Never } else { self.element(one) };
-                Value::union([earlier, self.value(module, entry.value)]).wrapped(Wrapper::Sequence)
-            }
-            (Value::Dict(_), _) => Value::Plain("dict"),
-            (Value::List(_), _) => Value::Plain("list"),
-            _ => one.clone(),
         }))
     }
 

@@ -24,6 +24,12 @@ impl<'w> Evaluator<'w> {
             Some(_) => Value::Unknown,
             None => (self.fixture(definition, index))
                 .or_else(|| self.passed_in_file(definition, index))
+                .or_else(|| {
+                    Some(
+                        self.value(definition.module, function.parameters[index].default?)
+                            .obscured(),
+                    )
+                })
                 .unwrap_or(Value::Unknown),
         }
     }

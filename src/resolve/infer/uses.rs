@@ -6,51 +6,15 @@ use text_size::TextRange;
 
 use super::Evaluator;
 use super::attributes::Member;
-use super::value::{Api, Subject, Value};
+use super::value::{Api, Value};
 use crate::lifecycle::{Found, Kind, Lookup, Status, Symbols, Trigger, stdlib};
 use crate::resolve::access::Origin;
 use crate::resolve::arguments::Arguments;
 use crate::resolve::binding::{Callee, Given};
 use crate::resolve::context::Module;
-use crate::resolve::failure::Failures;
 use crate::resolve::problem::calling;
 use crate::resolve::summary::{Argument, Role, Term, TermId, Use};
 use crate::resolve::{Access, Aspect, Owner, Problem, State};
-
-/// How a use in the body of a `try` ends.
-#[derive(Default)]
-pub(super) struct Verdict {
-    /// The library that it uses, if any.
-    pub(super) subject: Option<Subject>,
-    pub(super) fails: bool,
-    pub(super) may_fail: bool,
-}
-
-pub(super) fn ways_to_fail(module: &Module, used: &Use) -> Failures {
-    match (used.role, module.summary.origin(used.term)) {
-        (Role::Call, _) => Failures::ERROR,
-        (Role::Passed | Role::Base, _) => Failures::empty(),
-        (_, Term::Import { .. } | Term::Submodule { .. }) => Failures::MODULE,
-        (_, Term::Imported { .. }) => Failures::IMPORT,
-        (_, Term::Attribute { .. }) => Failures::ATTRIBUTE,
-        _ => Failures::NAME,
-    }
-}
-
-/// The exceptions with which a problem fails, or would fail once it is more than a warning.
-pub(super) fn failures_of(module: &Module, used: &Use, problem: &Problem) -> Failures {
-    match problem.aspect {
-        // What a library raises by hand may be of any class.
-        Aspect::Name if problem.state.replacement().is_some() && problem.state.fails() => {
-            Failures::ERROR - Failures::VALUE - Failures::CALL
-        }
-        Aspect::Name => ways_to_fail(module, used),
-        Aspect::Call if problem.state.fails() => Failures::ERROR,
-        Aspect::Call => Failures::ATTRIBUTE,
-        Aspect::Value(..) => Failures::VALUE,
-        _ => Failures::CALL,
-    }
-}
 
 fn problem(range: TextRange, access: &Rc<Access>, aspect: Aspect, state: State) -> Problem {
     Problem {
@@ -345,52 +309,6 @@ impl<'w> Evaluator<'w> {
     pub(super) fn exists_elsewhere(&self, access: &Rc<Access>) -> bool {
         problem(TextRange::default(), access, Aspect::Name, State::Fails(None))
             .has_history(self.world)
-    }
-
-    pub(super) fn verdict(
-        &mut self,
-        module: &'w Module,
-        used: &Use,
-        expected: Failures,
-    ) -> Verdict {
-        let problems = self.examine(module, used);
-        let is_expected = |problem: &&Problem| {
-            problem.state.fails() && failures_of(module, used, problem).intersects(expected)
-        };
-        if let Some(problem) = problems.iter().find(is_expected) {
-            let fails = (!problem.needs_history || problem.has_history(self.world))
-                && !self.is_patched(problem);
-            return Verdict {
-                subject: Some(self.subject_of(&problem.access)),
-                fails,
-                may_fail: true,
-            };
-        }
-        let term = module.summary.origin(used.term);
-        if let Term::Call { callee, .. } = *term {
-            let callee = self.value(module, callee);
-            let subject = self.library_behind(&callee);
-            // A library's function may reject its arguments, but is unlikely to miss a name.
-            let may_fail =
-                subject.is_none() || expected.intersects(Failures::CALL | Failures::VALUE);
-            return Verdict { subject, fails: false, may_fail };
-        }
-        match (term, &self.members(module, term)[..]) {
-            (Term::Import { .. }, _) => {
-                let imported = self.value(module, used.term);
-                let subject = self.library_behind(&imported);
-                Verdict { may_fail: subject.is_none(), subject, fails: false }
-            }
-            (_, [Member::Library { access, lookup, .. }]) => {
-                let is_there =
-                    matches!(lookup, Lookup::Found(found) if *found.status != Status::Uncertain);
-                let is_unlisted =
-                    matches!((lookup, &access.owner), (Lookup::Unlisted, Owner::Members { .. }));
-                let fails = is_unlisted && self.exists_elsewhere(access);
-                Verdict { subject: Some(self.subject_of(access)), fails, may_fail: !is_there }
-            }
-            _ => Verdict { may_fail: true, ..Verdict::default() },
-        }
     }
 }
 

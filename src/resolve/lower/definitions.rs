@@ -94,10 +94,16 @@ impl Lowerer {
     fn parameter(&mut self, written: syntax::Parameter, unannotated: Term) -> Parameter {
         let default = written.default.map(|default| self.expression(default));
         let annotation = written.annotation.map(|annotation| self.annotation(annotation, true));
-        let is_variadic = matches!(written.kind, ParameterKind::Star | ParameterKind::DoubleStar);
-        let term = match annotation.filter(|_| !is_variadic && written.name.text() != "self") {
-            Some(annotation) => Term::Declared { annotation, value: TermId::UNKNOWN },
-            None => unannotated,
+        let declared =
+            annotation.map(|annotation| Term::Declared { annotation, value: TermId::UNKNOWN });
+        let term = match (declared, written.kind) {
+            (Some(each), ParameterKind::Star) => Term::Generator(self.add(each)),
+            (Some(declared), kind)
+                if kind != ParameterKind::DoubleStar && written.name.text() != "self" =>
+            {
+                declared
+            }
+            _ => unannotated,
         };
         Parameter {
             name: self.name(written.name.text()),

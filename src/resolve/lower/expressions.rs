@@ -71,6 +71,10 @@ impl Lowerer {
             }
             "list" | "set" => self.items(node).map_or(Term::Plain("list"), Term::List),
             "dictionary" => self.dictionary(node),
+            "pair" => {
+                self.expression(node.field("key")?);
+                return Some(self.expression(node.field("value")?));
+            }
             "subscript" | "generic_type" => self.subscript(node)?,
             "slice" => self.slice(node),
             "binary_operator" | "union_type" => {
@@ -166,8 +170,12 @@ impl Lowerer {
             }
             None => {
                 let fields = node.children().filter(|part| part.kind() == "interpolation");
-                fields.for_each(|field| self.operands(field));
-                Term::Plain("str")
+                let parts =
+                    fields.flat_map(Node::children).map(|part| self.expression(part)).collect();
+                // An f-string depends on its fields as `"..." % fields` does.
+                let (left, right) =
+                    (self.add(Term::Plain("str")), Some(self.add(Term::Tuple(parts))));
+                Term::Operator { name: "mod", left, right }
             }
         };
         Some(self.add(term))
@@ -314,7 +322,7 @@ impl Lowerer {
         self.close_scope();
         self.guard = guard;
         Some(match node.kind() {
-            "dictionary_comprehension" => Term::Plain("dict"),
+            "dictionary_comprehension" => Term::Mapping(element),
             _ => Term::Comprehension { iterable, variable, element },
         })
     }

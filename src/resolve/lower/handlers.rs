@@ -1,7 +1,7 @@
 //! `try` and `with`: code that expects to fail.
 
 use super::branches::Branch;
-use super::{Lowerer, last_name_text};
+use super::{Lowerer, last_name, last_name_text};
 use crate::resolve::failure::Failures;
 use crate::resolve::idioms;
 use crate::resolve::summary::{Guard, Step, Term, TermId, UseId};
@@ -190,7 +190,18 @@ pub(super) fn expected_by(call: Node, body: Option<Node>) -> Failures {
 
 /// The failures that these exception classes name, and whether one of them catches everything.
 fn caught_by_any<'t>(classes: impl Iterator<Item = Node<'t>>) -> (Failures, bool) {
-    let names = classes.flat_map(Node::descendants).filter_map(Node::identifier);
+    fn spelled(classes: Node<'_>) -> Vec<&str> {
+        match classes.unparenthesized() {
+            named if named.kind() == "as_pattern" => {
+                named.first_child().map(spelled).unwrap_or_default()
+            }
+            several if several.kind() == "tuple" => {
+                several.children().filter_map(last_name).map(Node::text).collect()
+            }
+            one => last_name(one).map(Node::text).into_iter().collect(),
+        }
+    }
+    let names = classes.flat_map(spelled);
     names.map(idioms::caught_by).fold((Failures::empty(), false), |(all, is_broad), caught| {
         (all | caught.unwrap_or_default(), is_broad || caught.is_none())
     })
