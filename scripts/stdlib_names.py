@@ -4,13 +4,14 @@ usage: python scripts/stdlib_names.py python3.7 python3.8 ... > data/stdlib.txt
 """
 
 import builtins
+import contextlib
 import importlib
 import json
 import subprocess
 import sys
 from typing import Dict, List, Set
 
-# Classes that libraries inherit from, and whose instances have no attributes of their own.
+# Classes that libraries inherit from, under each module that code imports them from.
 BASES = {
     "abc": "ABC ABCMeta",
     "collections": "Counter OrderedDict defaultdict deque",
@@ -19,8 +20,13 @@ BASES = {
     "contextlib": "AbstractAsyncContextManager AbstractContextManager ContextDecorator",
     "datetime": "date datetime time timedelta tzinfo",
     "decimal": "Decimal",
+    "enum": "Enum Flag IntEnum IntFlag StrEnum",
+    "json": "JSONDecoder JSONEncoder",
+    "logging": "Filter Formatter Handler",
+    "threading": "Thread",
     "types": "ModuleType",
     "typing": "Generic Protocol",
+    "unittest": "TestCase",
 }
 # The interpreter sets these on modules and classes, but dir() of their types omits them.
 IMPLICIT = {
@@ -28,6 +34,15 @@ IMPLICIT = {
     " __package__ __path__ __spec__",
     "builtins:object": "__annotations__ __dict__ __module__ __slots__ __weakref__",
 }
+
+
+def members(cls: type) -> List[str]:
+    """Also those of its metaclass and of an instance. Some classes hide names from dir()."""
+    owners = [*cls.__mro__, *type(cls).__mro__[:-2]]
+    names = [name for owner in owners for name in vars(owner)]
+    with contextlib.suppress(TypeError, RuntimeError):
+        names += dir(cls())
+    return names
 
 
 def own_names() -> Dict[str, List[str]]:
@@ -40,7 +55,8 @@ def own_names() -> Dict[str, List[str]]:
         for name in listed.split():
             value = getattr(importlib.import_module(module), name, None)
             if isinstance(value, type) and not name.startswith("_"):
-                names[module + ":" + name] = dir(value)
+                for home in (module, value.__module__):
+                    names[home + ":" + name] = members(value)
     return names
 
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use pep440_rs::Version;
 use pep508_rs::PackageName;
 
-use super::installer::{Installer, Platform};
+use super::installer::Installer;
 use super::probe::{self, Examples, Probe};
 use super::recipes::{PlannedRelease, Recipes};
 use super::{Mined, reader};
@@ -60,8 +60,7 @@ impl Build<'_> {
         for (done, release) in planned.iter().enumerate() {
             let version = &release.version;
             progress(Progress::Starting { version, done, total: planned.len() });
-            // Only a Linux wheel can be imported where the probe runs.
-            let probe = probe.filter(|_| release.target().platform == Platform::Linux);
+            let probe = probe.filter(|_| release.can_be_probed());
             let reused = old.as_ref().and_then(|old| {
                 let position = old.releases().iter().position(|known| {
                     known.version == *version

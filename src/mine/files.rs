@@ -211,7 +211,8 @@ impl<'a> ModuleFiles<'a> {
 
     /// A library's own tests are bulky and are no API, so they are neither read nor imported.
     pub(super) fn is_in_tests(&self) -> bool {
-        self.name.split('.').any(|part| part == "tests")
+        let packages = self.name.split('.').rev().skip(usize::from(!self.is_package));
+        packages.into_iter().any(|part| part == "tests")
     }
 }
 

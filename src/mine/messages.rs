@@ -50,6 +50,7 @@ pub(super) fn says_deprecated(message: &str) -> bool {
 pub(super) fn says_removed(message: &str) -> bool {
     let phrases = [
         "been removed",
+        "now removed",
         "was removed",
         "were removed",
         "is removed in",

@@ -72,7 +72,13 @@ fn find_wheel(
         pythons.clone().find_map(|python| {
             let target = Target { python, platform: platform.unwrap_or_default() };
             let date = upload_date(uv, &format!("{name}=={version}"), target).ok()?;
-            Some(PlannedRelease { version: version.clone(), python: python.into(), platform, date })
+            Some(PlannedRelease {
+                version: version.clone(),
+                python: python.into(),
+                platform,
+                date,
+                read_only: false,
+            })
         })
     })
 }
@@ -126,6 +132,7 @@ mod tests {
             version: version.parse().unwrap(),
             python: "3.9".into(),
             platform: None,
+            read_only: false,
             date: format!("2020-{:02}-01", month + 1),
         };
         let keep = keep.iter().map(|version| version.parse().unwrap()).collect();

@@ -47,9 +47,17 @@ pub(crate) struct PlannedRelease {
     pub(super) platform: Option<Platform>,
     /// The day of its upload. Dependencies and companions are the newest of that day.
     pub(super) date: String,
+    /// It can't be installed from wheels alone, so it is only read.
+    #[serde(default, rename = "read-only", skip_serializing_if = "std::ops::Not::not")]
+    pub(super) read_only: bool,
 }
 
 impl PlannedRelease {
+    /// The probe runs on Linux.
+    pub(super) fn can_be_probed(&self) -> bool {
+        !self.read_only && self.target().platform == Platform::Linux
+    }
+
     pub(super) fn target(&self) -> Target<'_> {
         Target { python: &self.python, platform: self.platform.unwrap_or_default() }
     }

@@ -75,6 +75,10 @@ impl Draft {
                 if earlier_presence == Presence::Conditional && symbol.status.notice().is_some() {
                     earlier.status = symbol.status;
                 }
+                // A slot, or a name that a class method sets, is on the class as well.
+                if let Kind::Attribute(attribute) = &mut earlier.kind {
+                    attribute.only_on_instances = false;
+                }
                 return;
             }
         }

@@ -3,8 +3,8 @@
 use super::homes::Homes;
 use super::report::{ProbedBinding, ProbedClass, ProbedFunction};
 use crate::lifecycle::{
-    ApiPath, Binding, Class, Function, Kind, Parameter, Signature, Status, Surface, Symbol,
-    Symbols, Trigger, Type, stdlib,
+    ApiPath, Binding, Class, Forward, Function, Kind, Parameter, Signature, Status, Surface,
+    Symbol, Symbols, Trigger, Type, stdlib,
 };
 use crate::mine::messages;
 use crate::syntax::ParameterKind;
@@ -21,8 +21,7 @@ pub(super) fn function(read: &Surface, home: &ApiPath, probed: &ProbedFunction) 
         let (mut function, status) = read_at(probed.path.as_ref()?)?;
         let signature = function.signature.as_mut()?;
         if is_bound {
-            signature.parameters.drain(..signature.parameters.len().min(1));
-            signature.forward = None;
+            drop_receiver(signature);
             function.overloads.clear();
             function.returns.rewrite(&mut |part| {
                 if *part == Type::Receiver {
@@ -43,7 +42,9 @@ pub(super) fn function(read: &Surface, home: &ApiPath, probed: &ProbedFunction) 
         ProbedBinding::Class => Binding::Class,
         ProbedBinding::Static | ProbedBinding::Bound => Binding::Static,
     };
-    match (&mut function.signature, signature(probed)) {
+    let mut seen = signature(probed);
+    seen.iter_mut().filter(|_| is_bound).for_each(drop_receiver);
+    match (&mut function.signature, seen) {
         (Some(known), Some(seen)) => reconcile(known, seen),
         (known, seen) => *known = known.take().or(seen),
     }
@@ -54,6 +55,13 @@ pub(super) fn function(read: &Surface, home: &ApiPath, probed: &ProbedFunction) 
         status = Status::Deprecated(messages::notice(Trigger::Call, message, home.name()));
     }
     Symbol { kind: Kind::Function(function), status }
+}
+
+fn drop_receiver(signature: &mut Signature) {
+    if signature.parameters.first().is_some_and(|first| !first.is_variadic()) {
+        signature.parameters.remove(0);
+    }
+    signature.forward.take_if(|forward| matches!(forward, Forward::Super | Forward::Method(_)));
 }
 
 fn reconcile(known: &mut Signature, seen: Signature) {

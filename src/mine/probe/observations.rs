@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::homes::Homes;
-use super::report::{Fact, ObservedResult, ObservedType, ObservedValues, Report};
+use super::report::{Fact, Object, ObjectId, ObservedResult, ObservedType, ObservedValues, Report};
 use crate::lifecycle::{
     ApiPath, Attribute, Binding, Choices, Function, Kind, Overload, Parameter, Receiver, Status,
     Symbol, Symbols, Trigger, Type,
@@ -18,6 +18,7 @@ pub(super) fn apply(draft: &mut Draft, report: &Report, homes: &Homes) {
     for observation in &report.observations {
         let Some(scope) = homes.of(observation.scope) else { continue };
         let name = observation.name.as_str();
+        let scope = library_base(report, observation.scope, homes).unwrap_or(scope);
         let is_specific = matches!(observation.fact, Fact::Result(_) | Fact::Values(_));
         let Some(path) = locate(draft, scope, name, is_specific) else { continue };
         let is_first = matches!(observation.fact, Fact::Result(_)) && observed.insert(path.clone());
@@ -38,6 +39,12 @@ pub(super) fn apply(draft: &mut Draft, report: &Report, homes: &Homes) {
             Fact::Values(values) => add_values(symbol, values, !scope.is_module()),
         }
     }
+}
+
+/// An example's own subclass stands for every user's, so what it has is recorded on its base.
+fn library_base<'a>(report: &Report, class: ObjectId, homes: &'a Homes) -> Option<&'a ApiPath> {
+    let Object::Class(class) = report.objects.get(class)? else { return None };
+    homes.of(*class.bases.first().filter(|_| class.path.module() == "example")?)
 }
 
 /// "`name` is deprecated", as opposed to "the default of `name`'s argument is deprecated".
@@ -79,7 +86,7 @@ fn locate(draft: &mut Draft, scope: &ApiPath, name: &str, is_specific: bool) -> 
         }
         None => Symbol::new(Kind::Attribute(Attribute {
             value: Type::Unknown,
-            only_on_instances: true,
+            only_on_instances: !is_specific,
         })),
     };
     draft.set(own.clone(), symbol, Presence::Certain);

@@ -105,8 +105,8 @@ impl Linker<'_> {
                 let name = path.name();
                 let real = [
                     format!("typing:{name}"),
-                    format!("collections.abc:{name}"),
                     format!("builtins:{}", name.to_lowercase()),
+                    format!("collections.abc:{name}"),
                 ];
                 real.into_iter()
                     .find(|real| stdlib::class_has(real, "").is_some())

@@ -7,7 +7,7 @@ use crate::lifecycle::{ApiPath, Kind, Module, Status, Symbol, Trigger, Type};
 use crate::mine::draft::{Draft, Presence};
 use crate::mine::messages::{self, is_identifier};
 use crate::mine::reader::outline::{
-    Action, Check, Context, Expr, FunctionOutline, ModuleOutline, Test, What, When,
+    Action, Call, Check, Context, Expr, FunctionOutline, ModuleOutline, Test, What, When,
 };
 
 impl Linker<'_> {
@@ -46,7 +46,9 @@ impl Linker<'_> {
         extra.extend(exports.iter().flatten().map(|name| (name.clone(), Status::Uncertain)));
 
         let module = Module {
-            is_open: self.has_unseen_names(path) || !sees_through,
+            is_open: self.has_unseen_names(path)
+                || !sees_through
+                || self.is_filled_by_others(path, outline),
             has_open_path: outline.is_unknown || outline.effects.edits_import_system,
             exports,
         };
@@ -61,6 +63,30 @@ impl Linker<'_> {
             }
         }
         linked
+    }
+
+    /// Whether it leaves an empty `__all__` to be filled in, or hands itself to code that sets names.
+    fn is_filled_by_others(&self, path: &ApiPath, outline: &ModuleOutline) -> bool {
+        let decorators = outline.scope.values().flat_map(|definition| match &definition.what {
+            What::Class(class) => &class.decorators[..],
+            What::Function(function) => &function.decorators,
+            _ => &[],
+        });
+        let mut callees = decorators.chain(outline.calls.iter().map(|call| &call.callee));
+        let sets_module_names = |callee: &Expr| {
+            let function = callee.head().and_then(|name| self.function_named(path, name));
+            let effects = function.and_then(|(_, function)| function.effects.as_ref());
+            effects.is_some_and(|e| {
+                e.computed_targets.iter().any(|t| messages::has_any(t, &["mod", "globals"]))
+            })
+        };
+        let passes_itself = |call: &Call| {
+            call.values().any(|value| value.as_name() == Some("__name__"))
+                && !call.callee.last_name().contains("ogger")
+        };
+        outline.exports.as_deref() == Some(&[Expr::Items(Vec::new())])
+            || outline.calls.iter().any(passes_itself)
+            || callees.any(sets_module_names)
     }
 
     /// The names that a module's `__getattr__` answers to, if it tests each against constants.

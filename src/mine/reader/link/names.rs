@@ -74,10 +74,13 @@ impl<'a> Linker<'a> {
         let (attribute, submodule) = (owner.child(name), owner.submodule(name));
         let imports_itself = matches!(self.what(&attribute),
             Some(What::Imported { module, name: imported }) if module == owner && imported == name);
-        if self.entries.contains_key(&attribute) && !imports_itself {
-            self.follow(&attribute, depth + 1)
-        } else {
-            Some(if self.modules.contains_key(&submodule) { submodule } else { attribute })
+        let is_submodule = self.modules.contains_key(&submodule);
+        match self.entries.get(&attribute) {
+            Some(entry) if !(imports_itself || is_submodule && entry.is_guess()) => {
+                // A cycle comes from a submodule's own import of a sibling, passed up by `import *`.
+                self.follow(&attribute, depth + 1).or(is_submodule.then_some(submodule))
+            }
+            _ => Some(if is_submodule { submodule } else { attribute }),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::syntax::Node;
+use crate::syntax::{Argument, Node};
 
 #[derive(Default)]
 pub(in crate::mine::reader) struct Effects {
@@ -25,97 +25,130 @@ pub(in crate::mine::reader) struct Effects {
 
 impl Effects {
     pub(super) fn of(code: Node) -> Self {
-        let mut effects = Self::default();
-        let (mut functions_end, mut harmless_end) = (code.range().start(), code.range().start());
+        let start = code.range().start();
+        let mut scanner =
+            Scanner { effects: Self::default(), namespaces: Vec::new(), is_in_function: false };
+        let (mut functions_end, mut hooks_end) = (start, start);
         for node in code.descendants() {
+            let at = node.range().start();
+            scanner.is_in_function = at < functions_end;
             match node.kind() {
                 "function_definition" => {
                     functions_end = functions_end.max(node.range().end());
-                    // These only cache or list names that the module gives out anyway.
-                    let name = node.field("name").map_or("", Node::text);
-                    if matches!(name, "__getattr__" | "__dir__") {
-                        harmless_end = harmless_end.max(node.range().end());
+                    // A module's `__getattr__` only caches names that it gives out anyway.
+                    if !scanner.is_in_function
+                        && node.field("name").is_some_and(|n| n.text() == "__getattr__")
+                    {
+                        hooks_end = node.range().end();
                     }
                 }
-                "subscript"
-                    if node.text().starts_with("globals()[") && node.text().contains("__") =>
-                {
-                    harmless_end = harmless_end.max(node.range().end());
-                }
+                _ if at < hooks_end => {}
                 "subscript" if node.text() == "sys.modules[__name__]" => {
-                    effects.edits_globals |= !effects.replaces_module;
+                    scanner.effects.edits_globals |= !scanner.effects.replaces_module;
                 }
-                "assignment" | "augmented_assignment" => {
-                    for target in node.field("left").into_iter().flat_map(targets) {
-                        effects.store(target);
-                    }
-                }
+                "assignment" | "augmented_assignment" => scanner.assignment(node),
                 "global_statement" => {
-                    effects.global_names.extend(node.children().map(|n| n.text().to_owned()));
+                    scanner
+                        .effects
+                        .global_names
+                        .extend(node.children().map(|n| n.text().to_owned()));
                 }
-                "call" if node.range().start() >= harmless_end => {
-                    effects.call(node, node.range().start() >= functions_end);
-                }
+                "call" => scanner.call(node),
                 _ => {}
             }
         }
-        effects
+        scanner.effects
+    }
+}
+
+struct Scanner<'t> {
+    effects: Effects,
+    /// Variables that hold `globals()`.
+    namespaces: Vec<&'t str>,
+    is_in_function: bool,
+}
+
+impl<'t> Scanner<'t> {
+    fn is_namespace(&self, text: &str) -> bool {
+        text == "globals()"
+            || !self.is_in_function && matches!(text, "locals()" | "vars()")
+            || self.namespaces.contains(&text)
+    }
+
+    fn assignment(&mut self, node: Node<'t>) {
+        let Some(left) = node.field("left") else { return };
+        if node.field("right").is_some_and(|right| self.is_namespace(right.text())) {
+            self.effects.edits_globals |= left.identifier().is_none();
+            self.namespaces.push(left.text());
+        }
+        targets(left).into_iter().for_each(|target| self.store(target));
     }
 
     fn store(&mut self, target: Node) {
         if let (Some(object), Some(name)) = (target.field("object"), target.field("attribute")) {
             match name.text() {
-                "__dict__" => self.set_computed(object),
-                "__class__" => self.replaces_module |= object.text().contains("modules["),
+                "__dict__" => self.set_computed(object.text()),
+                "__class__" => self.effects.replaces_module |= object.text().contains("modules["),
                 name if object.text() != "self" => {
-                    self.stored_attributes.insert(name.to_owned());
+                    drop(self.effects.stored_attributes.insert(name.into()))
                 }
                 _ => {}
             }
         } else if let (Some(table), Some(key)) = (target.field("value"), target.field("subscript"))
         {
-            match (table.text().rsplit('.').next(), key.string_value()) {
-                (Some("modules"), _) if key.text() == "__name__" => self.replaces_module = true,
-                (Some("modules"), _) => self.edits_import_system = true,
-                (Some("__dict__"), _) => self.set_computed(table.field("object").unwrap_or(table)),
-                (_, Some(key)) => drop(self.stored_keys.insert(key)),
-                (_, None) => self.set_computed(table),
+            let is_modules = table.text().rsplit('.').next() == Some("modules");
+            let holds_attributes =
+                table.text().ends_with("__dict__") || self.is_namespace(table.text());
+            match key.string_value() {
+                _ if is_modules && key.text() == "__name__" => self.effects.replaces_module = true,
+                _ if is_modules => self.effects.edits_import_system = true,
+                Some(key) if !holds_attributes => drop(self.effects.stored_keys.insert(key)),
+                _ => self.set_computed(table.text()),
             }
         } else if target.text() == "__path__" {
-            self.edits_import_system = true;
+            self.effects.edits_import_system = true;
         }
     }
 
-    fn call(&mut self, call: Node, is_outside_functions: bool) {
-        let Some(function) = call.field("function") else { return };
-        match function.text() {
-            "globals" => self.edits_globals = true,
-            "locals" | "vars" | "exec" if is_outside_functions => self.edits_globals = true,
-            "setattr" | "object.__setattr__" => {
+    fn call(&mut self, call: Node) {
+        let Some(function) = call.field("function").map(Node::text) else { return };
+        let only_reads =
+            ["dict", "iter", "len", "list", "set", "sorted", "tuple"].contains(&function);
+        if !only_reads && (call.text().contains("s()") || !self.namespaces.is_empty()) {
+            let passes = |argument: &Argument| {
+                !matches!(argument, Argument::DoubleStar(_))
+                    && self.is_namespace(argument.value().text())
+            };
+            self.effects.edits_globals |= call.arguments().iter().any(passes);
+        }
+        match function.rsplit_once('.').unwrap_or(("", function)) {
+            ("", "exec") => self.effects.edits_globals |= !self.is_in_function,
+            ("", "setattr") | ("object", "__setattr__") => {
                 if let [object, name, ..] = call.arguments()[..] {
                     match name.value().string_value() {
-                        Some(name) => drop(self.stored_attributes.insert(name)),
-                        None => self.set_computed(object.value()),
+                        Some(name) => drop(self.effects.stored_attributes.insert(name)),
+                        None => self.set_computed(object.value().text()),
                     }
                 }
             }
-            name if name.starts_with("__all__.") => self.edits_exports |= !is_outside_functions,
-            name if name.ends_with(".update") => {
-                let table = name.trim_end_matches(".update");
-                let object = table.trim_end_matches(".__dict__");
-                self.computed_targets.insert(object.trim_start_matches("vars(").replace(')', ""));
+            ("__all__", _) => self.effects.edits_exports |= self.is_in_function,
+            (object, _) if object.ends_with("meta_path") || object == "__path__" => {
+                self.effects.edits_import_system = true;
             }
-            name => {
-                self.edits_import_system |= name.contains("meta_path.")
-                    || name.starts_with("__path__.")
-                    || name.ends_with("modules.setdefault")
-                    || name.ends_with("declare_namespace");
+            (table, "update" | "setdefault") => {
+                self.effects.edits_import_system |= table.ends_with("sys.modules");
+                self.set_computed(table);
             }
+            (_, name) => self.effects.edits_import_system |= name == "declare_namespace",
         }
     }
 
-    fn set_computed(&mut self, object: Node) {
-        self.computed_targets.insert(object.text().chars().take(80).collect());
+    /// `target` is an object, or the dictionary of one.
+    fn set_computed(&mut self, target: &str) {
+        self.effects.edits_globals |= self.is_namespace(target);
+        let object = target.strip_prefix("vars(").and_then(|inner| inner.strip_suffix(')'));
+        let object = object.unwrap_or(target.trim_end_matches(".__dict__"));
+        self.effects.computed_targets.insert(object.chars().take(80).collect());
     }
 }
 

@@ -128,13 +128,9 @@ impl<'a> Walker<'a> {
             let before = self.events.len();
             self.statement(statement, &when, depth);
             // After an early return, the rest runs only if that return's test failed.
-            let mut returns =
+            let returns =
                 self.events[before..].iter().filter(|e| matches!(e.action, Action::Return));
-            when = match (returns.next(), returns.next()) {
-                (None, _) => when,
-                (Some(only), None) if when == When::Always => only.when.negated(),
-                _ => When::Sometimes,
-            };
+            when = returns.fold(when, |when, early| when.and(early.when.negated()));
         }
     }
 

@@ -51,6 +51,15 @@ impl Collector<'_> {
 
     fn statement(&mut self, node: Node, scope: &mut Scope, context: Context) {
         let sometimes = context.max(Context::Sometimes);
+        let evaluated_here = match node.kind() {
+            "expression_statement" | "assignment" | "call" => Some(node),
+            "function_definition" => node.field("parameters"),
+            "decorated_definition" => node.field("definition").and_then(|d| d.field("parameters")),
+            _ => None,
+        };
+        if let Some(code) = evaluated_here.filter(|code| code.text().contains(":=")) {
+            bind_inner(code, scope, sometimes);
+        }
         match node.kind() {
             "import_statement" | "import_from_statement" => self.import(node, scope, context),
             "future_import_statement" => {

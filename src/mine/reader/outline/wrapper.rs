@@ -47,7 +47,9 @@ impl Wrapper {
             };
             wrapper.alters_arguments |= calls.iter().any(|call| adds_arguments(*call, &parameters))
                 || star.is_none()
-                || body.descendants().any(|node| may_change(node, keywords) || rebinds(node, star));
+                || body
+                    .descendants()
+                    .any(|node| may_change(node, keywords, &given) || rebinds(node, star));
             let own = parameters.iter().filter(|p| p.kind == ParameterKind::KeywordOnly);
             wrapper.own_keywords.extend(own.map(|parameter| parameter.name.text().to_owned()));
             let always = events::of(body, &[]).into_iter().filter(|e| e.when == When::Always);
@@ -70,7 +72,8 @@ fn adds_arguments(call: Node, parameters: &[Parameter]) -> bool {
     passed != received || !passes_rest || arguments.iter().any(is_new_keyword)
 }
 
-fn may_change(node: Node, keywords: &str) -> bool {
+/// `given` names what the enclosing functions were given, the decorated function among them.
+fn may_change(node: Node, keywords: &str, given: &[&str]) -> bool {
     let is_keywords = |node: Option<Node>| node.is_some_and(|node| node.text() == keywords);
     match node.kind() {
         "attribute" if is_keywords(node.field("object")) => {
@@ -81,10 +84,16 @@ fn may_change(node: Node, keywords: &str) -> bool {
             .field("left")
             .is_some_and(|left| is_keywords(Some(left)) || is_keywords(left.field("value"))),
         "delete_statement" => node.text().contains(keywords),
-        // A helper that is handed the dictionary itself can edit it.
-        "call" => node.arguments().into_iter().any(|argument| {
-            !matches!(argument, Argument::DoubleStar(_)) && is_keywords(Some(argument.value()))
-        }),
+        // A helper that is handed the dictionary can edit it, unless its job is to make the call.
+        "call" => {
+            let arguments = node.arguments();
+            let plain = || arguments.iter().filter(|a| !matches!(a, Argument::DoubleStar(_)));
+            let makes_the_call =
+                arguments.first().is_some_and(|a| given.contains(&a.value().text()))
+                    && arguments.last().is_some_and(|last| is_keywords(Some(last.value())))
+                    && plain().any(|argument| argument.value().text() == "args");
+            !makes_the_call && plain().any(|argument| is_keywords(Some(argument.value())))
+        }
         // A filter may drop keywords.
         "dictionary_comprehension" => {
             node.text().contains(keywords) && node.children().any(|n| n.kind() == "if_clause")

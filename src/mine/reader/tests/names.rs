@@ -43,10 +43,21 @@ fn a_module_that_makes_names_at_run_time_is_open() {
         "import sys\nsetattr(sys.modules[__name__], 'a'.upper(), 1)",
         "def __getattr__(name): return make(name)",
         "def broken(:",
+        "space = globals()\nfor name in 'ab': space[name] = 1",
+        "from tools import export\nexport(globals())",
+        "def fill(c): setattr(sys.modules[c.__module__], c.key, c)\n@fill\nclass A: ...",
     ] {
         let shop = Shop::with(&[("shop/__init__.py", source), ("shop/compiled.abi3.so", "")]);
         assert_eq!(shop.state("anything"), "unknown", "{source}");
     }
+}
+
+#[test]
+fn a_module_that_only_reads_its_namespace_is_closed() {
+    Shop::of(
+        "space = locals()\nfor name in list(globals()): space[name].__module__ = 'shop'\nf(n := 1)",
+    )
+    .has_states(&[("anything", "absent"), ("n", "present")]);
 }
 
 #[test]
