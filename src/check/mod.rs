@@ -55,15 +55,16 @@ pub(crate) fn check_file(input: Input) -> Report {
 /// that rule it out for this file. Code fits a release that has none.
 ///
 /// Guards and suppression comments count, and code that fits no release sets no bound. The project
-/// must give the library some pin, which is ignored; other libraries stay at theirs.
+/// must give the library some pin, at which the types of objects are inferred; other libraries stay at theirs.
 pub(crate) fn obstacles_by_release(input: Input, import_name: &str) -> Vec<Vec<Finding>> {
     let context = Context::new(input.path, input.tree, input.project, input.summaries);
     let Some(library) = context.library_named(import_name) else { return Vec::new() };
     let suppressions = Suppressions::read(input.tree);
-    let uses: Vec<_> = context.uses().collect();
+    let pinned = World::pinned(&context);
+    let screen = Evaluator::new(&pinned).screen(library.id);
     let obstacles = |release| {
         let world = World::at(&context, library.id, release);
-        let changes = ranges::breaking_changes(&world, library.id, &uses, |_| true);
+        let changes = ranges::breaking_changes(&world, library.id, &screen, |_| true);
         let findings = changes.into_iter().map(|change| change.into_finding(&context, ""));
         findings.filter(|finding| !suppressions.covers(finding)).collect()
     };

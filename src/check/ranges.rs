@@ -6,18 +6,18 @@ use text_size::TextRange;
 use super::explanation::Explanation;
 use super::survey::{explained, pin_label};
 use super::{Finding, Rule, Severity};
-use crate::resolve::{Evaluator, LibraryId, Pin, UseId, World};
+use crate::resolve::{Evaluator, LibraryId, Pin, Screen, World};
 
 /// The uses that fail in this world though another release of the library runs them.
 pub(super) fn breaking_changes(
     world: &World,
     library: LibraryId,
-    uses: &[UseId],
+    screen: &Screen,
     is_wanted: impl Fn(TextRange) -> bool,
 ) -> Vec<Explanation> {
     let mut evaluator = Evaluator::new(world);
     let mut changes = Vec::new();
-    for &used in uses {
+    for used in screen.suspects(world) {
         let mut problems = evaluator.problems(used);
         problems.retain(|problem| is_wanted(problem.range));
         if problems.iter().any(|problem| problem.state.fails()) {
@@ -40,15 +40,14 @@ pub(super) fn outside_range(
     let mut findings = Vec::new();
     for library in world.consulted().into_iter().map(|id| context.library(id)) {
         let Pin::Declared { range: Some(allowed), .. } = library.pin() else { continue };
-        let uses: Vec<_> =
-            context.uses().filter(|&used| evaluator.may_concern(used, library.id)).collect();
+        let screen = evaluator.screen(library.id);
         for (index, release) in library.history().releases().enumerate() {
             if Some(index) == library.release || !allowed.contains(&release.version) {
                 continue;
             }
             let other = World::at(context, library.id, index);
             for change in
-                breaking_changes(&other, library.id, &uses, |range| !marked.contains(&range))
+                breaking_changes(&other, library.id, &screen, |range| !marked.contains(&range))
             {
                 marked.insert(change.range);
                 let remark = format!(

@@ -11,8 +11,8 @@ use super::value::{Definition, Subject, Value};
 use crate::resolve::access::Origin;
 use crate::resolve::context::Module;
 use crate::resolve::failure::Failures;
-use crate::resolve::summary::{Place, Role, Term, TermId, Use};
-use crate::resolve::{Aspect, LibraryId, Owner, Problem, UseId};
+use crate::resolve::summary::{Place, Term, TermId, Use};
+use crate::resolve::{Aspect, Owner, Problem, UseId};
 
 /// Guards around the calls of a function are looked for this many callers up.
 const MAX_CALLERS: usize = 3;
@@ -33,32 +33,7 @@ impl<'w> Evaluator<'w> {
         self.examine(file, &file.summary.uses[used])
     }
 
-    /// Whether the use could fare differently under another release of this library.
-    pub(crate) fn may_concern(&mut self, used: UseId, library: LibraryId) -> bool {
-        let file = self.world.context.file();
-        let used = &file.summary.uses[used];
-        self.steps = 0;
-        let owner = match *file.summary.origin(used.term) {
-            Term::Call { callee, .. } => callee,
-            Term::Attribute { object: owner, .. }
-            | Term::Submodule { package: owner, .. }
-            | Term::Imported { module: owner, .. } => owner,
-            _ => return matches!(used.role, Role::Read | Role::Callee),
-        };
-        let owner = self.value(file, owner);
-        owner == Value::Never
-            || owner.objects().any(|one| match *one {
-                Value::OwnClass(class) | Value::OwnInstance(class) | Value::Super(class, _) => {
-                    !self.lineage(class).foreign.is_empty()
-                }
-                // A class may inherit from another library's, and a name may be another library's.
-                Value::Instance(..) | Value::SomeClass(_) | Value::Api(_) | Value::Missing(_) => {
-                    true
-                }
-                _ => self.library_behind(one) == Some(Subject::Library(library)),
-            })
-    }
-
+    /// Whether the problem can't happen, is expected, or has its finding elsewhere.
     pub(crate) fn is_excused(&mut self, id: UseId, problem: &Problem) -> bool {
         let file = self.world.context.file();
         let used = &file.summary.uses[id];

@@ -13,6 +13,7 @@ mod operations;
 mod parameters;
 mod raises;
 mod results;
+mod screening;
 mod uses;
 mod value;
 mod versions;
@@ -22,6 +23,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use self::classes::Lineage;
+pub(crate) use self::screening::Screen;
 use self::value::{Definition, Subject, Value, Wrapper};
 use super::context::Module;
 use super::summary::{Term, TermId};

@@ -233,7 +233,7 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The library's function or class that calling this object runs.
-    fn called_api(&mut self, callee: &Value<'w>) -> Option<Rc<Api<'w>>> {
+    pub(super) fn called_api(&mut self, callee: &Value<'w>) -> Option<Rc<Api<'w>>> {
         let method = match *callee {
             Value::Api(ref api) => return Some(api.clone()),
             Value::Instance(..) | Value::OwnInstance(_) => {
@@ -320,7 +320,7 @@ fn is_named(module: &Module, term: TermId) -> bool {
     )
 }
 
-fn as_given(value: &Value) -> Given {
+pub(super) fn as_given(value: &Value) -> Given {
     match value {
         Value::Constant(literal, _) => Given::Literal(literal.clone()),
         Value::Instance(..)
