@@ -192,6 +192,8 @@ pub(super) enum Role {
     /// An object is an argument, so others may call it.
     Passed,
     Base,
+    /// An attribute is assigned to.
+    Store,
 }
 
 pub(super) struct Mention {

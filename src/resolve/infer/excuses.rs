@@ -11,7 +11,7 @@ use super::value::{Definition, Subject, Value};
 use crate::resolve::access::Origin;
 use crate::resolve::context::Module;
 use crate::resolve::failure::Failures;
-use crate::resolve::summary::{Place, Term, TermId, Use};
+use crate::resolve::summary::{Place, Role, Term, TermId, Use};
 use crate::resolve::{Aspect, Owner, Problem, UseId};
 
 /// Guards around the calls of a function are looked for this many callers up.
@@ -41,7 +41,7 @@ impl<'w> Evaluator<'w> {
         let mut failures = failures_of(file, used, problem);
         failures.set(Failures::WARNING, problem.state.warns());
         self.is_guarded(used.place, problem, failures, MAX_CALLERS)
-            || self.is_patched(problem)
+            || used.role != Role::Store && self.is_patched(problem)
             || self.is_in_own_subclass(used, problem)
             || self.repeats_import(used, problem)
             || self.rests_on_other_inputs(id, problem)

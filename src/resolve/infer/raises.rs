@@ -23,7 +23,7 @@ struct Verdict {
 fn ways_to_fail(module: &Module, used: &Use) -> Failures {
     match (used.role, module.summary.origin(used.term)) {
         (Role::Call, _) => Failures::ERROR,
-        (Role::Passed | Role::Base, _) => Failures::empty(),
+        (Role::Passed | Role::Base | Role::Store, _) => Failures::empty(),
         (_, Term::Import { .. } | Term::Submodule { .. }) => Failures::MODULE,
         (_, Term::Imported { .. }) => Failures::IMPORT,
         (_, Term::Attribute { .. }) => Failures::ATTRIBUTE,

@@ -67,7 +67,7 @@ impl<'w> Evaluator<'w> {
     fn accesses(&mut self, used: &Use) -> Option<Vec<(Rc<Access>, Called)>> {
         let file = self.world.context.file();
         match (used.role, file.summary.origin(used.term)) {
-            (Role::Passed | Role::Base, _) => Some(Vec::new()),
+            (Role::Passed | Role::Base | Role::Store, _) => Some(Vec::new()),
             (_, Term::Starred { .. }) => None,
             (_, Term::Call { callee, arguments }) => {
                 // `Owner.method()` also fails where calls through `Owner` only raise.

@@ -63,6 +63,12 @@ impl<'w> Evaluator<'w> {
             Owner::Members { on_instance, .. } => Some(*on_instance),
             _ => None,
         };
+        // An assignment never misses a name, but it runs a deprecated property's setter.
+        let is_property =
+            matches!(lookup, Lookup::Found(Found { kind: Some(Kind::Attribute(_)), .. }));
+        if used.role == Role::Store && !(is_property && on_instance == Some(true)) {
+            return None;
+        }
         let state = match lookup {
             Lookup::Found(found) => return self.examine_found(used.range, access, found),
             // What raises when it is read from an instance can still be read from the class.

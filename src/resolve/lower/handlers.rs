@@ -239,20 +239,24 @@ fn only_probes(block: Node) -> bool {
     })
 }
 
-/// Whether a handler does the body's one job in another way.
+/// Whether a handler does the body's one job in another way: it makes another call with the same
+/// inputs, and does the same with the result.
 fn is_fallback(body: Node, handler: Node) -> bool {
-    let mut statements = body.children();
-    let (Some((target, tried)), None) = (statements.next().and_then(action), statements.next())
-    else {
-        return false;
-    };
-    let receiver = |call: Node<'_>| {
-        let callee = call.field("function")?;
-        Some(callee.field("object").unwrap_or(callee).text().to_owned())
-    };
-    handler.children().filter_map(action).any(|(other_target, instead)| {
-        let is_same_job = !target.is_empty() || receiver(tried) == receiver(instead);
-        other_target == target && instead.kind() == "call" && is_same_job
+    fn only_call(block: Node<'_>) -> Option<(&str, Node<'_>)> {
+        let mut statements = block.children();
+        let (target, call) = action(statements.next()?)?;
+        (statements.next().is_none() && call.kind() == "call").then_some((target, call))
+    }
+    fn inputs(call: Node<'_>) -> Vec<&str> {
+        let receiver = || call.field("function").and_then(|callee| callee.field("object"));
+        match call.arguments() {
+            none if none.is_empty() => receiver().map(Node::text).into_iter().collect(),
+            some => some.iter().flat_map(|one| one.value().descendants()).map(Node::text).collect(),
+        }
+    }
+    only_call(body).zip(only_call(handler)).is_some_and(|((target, tried), (same, instead))| {
+        let tried = inputs(tried);
+        target == same && inputs(instead).iter().any(|input| tried.contains(input))
     })
 }
 

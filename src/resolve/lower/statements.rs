@@ -3,7 +3,9 @@
 use super::scopes::{Key, ScopeKind};
 use super::{Lowerer, last_name_text};
 use crate::resolve::idioms;
-use crate::resolve::summary::{Argument, ArgumentKind, ClassId, Name, Step, Style, Term, TermId};
+use crate::resolve::summary::{
+    Argument, ArgumentKind, ClassId, Name, Role, Step, Style, Term, TermId,
+};
 use crate::syntax::Node;
 
 impl Lowerer {
@@ -152,6 +154,8 @@ impl Lowerer {
         let (owner, name) = (target.field("object")?, target.field("attribute")?.text());
         let object = self.expression(owner);
         let interned = self.name(name);
+        let term = self.add(Term::Attribute { object, name: interned.clone() });
+        self.record(term, Role::Store, target.field("attribute")?);
         self.set_attribute(object, Some(interned), value);
         // Another object's setter may convert the value, so it isn't what a read gives.
         if self.own_class(object).is_some() {
