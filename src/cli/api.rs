@@ -10,7 +10,7 @@ use crate::workspace::{Options, Span, Timeline, Workspace};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A dotted name from its import name on, as in `package.Class.method`, or `package.function(parameter)`
+    /// A dotted name, as in `package.Class.method` or `package.function(parameter)`
     name: String,
     #[command(flatten)]
     overrides: Overrides,

@@ -87,7 +87,8 @@ impl LanguageServer for Handlers {
             "capabilities": {
                 "positionEncoding": encoding,
                 "textDocumentSync": {
-                    "openClose": true, "change": lsp::TextDocumentSyncKind::Incremental, "save": true,
+                    "openClose": true, "save": true,
+                    "change": lsp::TextDocumentSyncKind::Incremental,
                 },
                 "notebookDocumentSync": {
                     "notebookSelector": [{"cells": [{"language": "python"}]}], "save": true,

@@ -1,4 +1,4 @@
-//! Syncing a library from the editor. The server sees the result in the store, as it would any other.
+//! Syncing a library from the editor. The server sees the result in the store, like any other.
 
 use std::sync::{Mutex, PoisonError};
 use std::thread;

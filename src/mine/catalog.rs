@@ -14,6 +14,8 @@ use super::process::run;
 
 /// The Pythons that a wheel is looked for under, after the project's own.
 const PYTHONS: [&str; 7] = ["3.12", "3.10", "3.8", "3.14", "3.7", "3.6", "3.15"];
+/// The Pythons that uv is asked about, oldest first.
+const RESOLVING_PYTHONS: [&str; 4] = ["3.8", "3.10", "3.12", "3.14"];
 const OTHER_PLATFORMS: [Platform; 3] =
     [Platform::Windows, Platform::MacosArm, Platform::MacosIntel];
 
@@ -42,7 +44,7 @@ impl<'a> Catalog<'a> {
         Self { installer, name, python, listings: RefCell::default(), last_target: Cell::new(None) }
     }
 
-    /// A final release at one end of a range. With `must_install`, the project's Python can take it.
+    /// A final release at one end of a range. With `must_install`, one for the project's Python.
     pub(super) fn find(
         &self,
         range: &VersionSpecifiers,
@@ -75,7 +77,7 @@ impl<'a> Catalog<'a> {
                     }
                     Err(error) => {
                         download.discard();
-                        // A copy may have been damaged since, but a fresh one is as it was published.
+                        // A cached copy may have been damaged, but a fresh one is as published.
                         if was_cached { continue } else { return Err(error) }
                     }
                 },
@@ -115,7 +117,7 @@ impl<'a> Catalog<'a> {
         Ok(versions)
     }
 
-    /// uv cannot list releases, but it tells which one it would pick for each target.
+    /// uv cannot list releases, but it tells which one it would pick.
     fn resolutions(
         &self,
         range: &VersionSpecifiers,
@@ -126,24 +128,26 @@ impl<'a> Catalog<'a> {
         fs::write(&input, format!("{}{range}", self.name))?;
         let resolution =
             if end == End::Newest { "--resolution=highest" } else { "--resolution=lowest" };
-        let mut versions = Vec::new();
-        for target in self.targets().filter(|target| !must_install || target.python == self.python)
+        // The first answer counts, so the Python that sees furthest towards that end goes first.
+        let mut pythons = if must_install { vec![self.python] } else { RESOLVING_PYTHONS.to_vec() };
+        if end == End::Newest {
+            pythons.reverse();
+        }
+        let linux = pythons.into_iter().map(|python| Target { python, platform: Platform::Linux });
+        for target in
+            linux.chain(self.targets().filter(|target| target.platform != Platform::Linux))
         {
-            if target.platform != Platform::Linux && !versions.is_empty() {
-                break;
-            }
             let arguments = ["compile", "--no-deps", "--no-header", "--no-annotate", resolution];
             match run(self.installer.for_wheels(&arguments, target).arg(input.path())) {
                 Ok(pins) => {
-                    versions.extend(
-                        pins.lines().find_map(|line| line.split_once("==")?.1.trim().parse().ok()),
-                    );
+                    let version = |line: &str| line.split_once("==")?.1.trim().parse().ok();
+                    return Ok(pins.lines().filter_map(version).collect());
                 }
                 Err(error) if is_network_trouble(&error) => return Err(error),
                 Err(_) => {}
             }
         }
-        Ok(versions)
+        Ok(Vec::new())
     }
 }
 

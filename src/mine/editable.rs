@@ -58,7 +58,7 @@ pub(super) fn in_folder(folder: &Path, top_level: &[&str]) -> Vec<Source> {
     names_in(folder).filter_map(wanted).collect()
 }
 
-/// The files of a source, named as if from site-packages. It stops once there are more than `limit`.
+/// The files of a source, named as if from site-packages. It stops just past `limit`.
 pub(super) fn files_of((name, path): &Source, limit: usize) -> Vec<(String, PathBuf)> {
     let name = name.replace('.', "/");
     let mut files = Vec::new();

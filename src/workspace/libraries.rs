@@ -12,7 +12,7 @@ use super::memo::Memo;
 use super::providers::Providers;
 use super::release::{Choice, Knowledge};
 use super::resolution::Resolution;
-use crate::lifecycle::{Coverage, History};
+use crate::lifecycle::History;
 use crate::mine::is_covered;
 use crate::pins::{Installed, Project};
 use crate::resolve::{Library, Pin};
@@ -89,8 +89,12 @@ impl Libraries {
         let history = &library.history;
         let is_given = history.releases().any(|r| r.import_names.iter().any(|n| n == import_name));
         // A release with no code of its own gets the name from one of its dependencies.
-        let is_hollow = matches!(&library.pin, Pin::Declared { version, .. }
-            if matches!(history.coverage(version), Coverage::Exact(at) if history.release(at).import_names.is_empty()));
+        let is_hollow = match &library.pin {
+            Pin::Declared { version, .. } => history
+                .releases()
+                .any(|release| release.version == *version && release.import_names.is_empty()),
+            Pin::Dependency { .. } => false,
+        };
         (is_given && !is_hollow).then_some(library)
     }
 

@@ -87,7 +87,7 @@ impl View<'_> {
             Lookup::Found(found) => match found.kind {
                 Some(Kind::Module(_)) => self.module_attribute(&found.path, name),
                 Some(Kind::Class(_)) => match self.member(&found.path, name, Receiver::Instance) {
-                    // Instances may take any name, but the class still says whether it has the member.
+                    // Instances may take any name, but the class knows its own members.
                     Lookup::Unlisted => self.member(&found.path, name, Receiver::Class),
                     other => other,
                 },
@@ -119,7 +119,8 @@ impl Scope {
             .find_map(|end| Some((end, self.libraries.imported(&parts[..end].join("."))?)));
         let Some((end, library)) = found else {
             return Err(format!(
-                "no known library gives `{}`; start with its import name, or pin it and run `versicode db sync`",
+                "no known library gives `{}`; start with its import name, \
+                 or pin it and run `versicode db sync`",
                 parts[0]
             ));
         };

@@ -181,7 +181,8 @@ fn notebook_cells_can_be_edited_moved_and_deleted() {
             "cells": [cell(first), cell(second)],
         },
         "cellTextDocuments": [
-            text(first, "%pip install numpy==1.26.4\nimport numpy as np"), text(second, "!ls\nnp.float"),
+            text(first, "%pip install numpy==1.26.4\nimport numpy as np"),
+            text(second, "!ls\nnp.float"),
         ],
     });
     editor.notify("notebookDocument/didOpen", opened);

@@ -172,7 +172,8 @@ fn the_editor_offers_a_sync_or_does_it_unasked() {
         editor.expect(&pins, &["0:0 no-data"]);
         if !is_automatic {
             let range = editor.pushed[&pins][0]["range"].clone();
-            let asked = json!({"textDocument": {"uri": pins}, "range": range, "context": {"diagnostics": []}});
+            let asked = json!({"textDocument": {"uri": pins}, "range": range,
+                "context": {"diagnostics": []}});
             let actions = editor.request("textDocument/codeAction", asked);
             assert_eq!(calls(&project), "");
             editor.request("workspace/executeCommand", actions[0]["command"].clone());
