@@ -72,6 +72,10 @@ fn reconcile(known: &mut Signature, seen: Signature) {
     if seen.is_exact && is_all_known {
         // The function is not wrapped after all, whatever its decorators looked like.
         known.is_exact |= !is_shapeless || known.parameters.len() == seen.parameters.len();
+        // One overload of a stub may require what the function doesn't.
+        for parameter in known.parameters.iter_mut().filter(|p| p.default.is_none()) {
+            parameter.default = seen.parameter(&parameter.name).and_then(|p| p.default.clone());
+        }
     } else if seen.is_exact && !is_shapeless {
         *known = seen;
     } else {

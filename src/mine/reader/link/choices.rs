@@ -1,8 +1,12 @@
 //! Finds the parameters that take only certain strings.
 
+use std::collections::BTreeMap;
+
 use super::Linker;
 use crate::lifecycle::{ApiPath, Notice, Signature};
 use crate::mine::reader::outline::{Action, Check, Expr, FunctionOutline, Test, What, When};
+
+const MAX_INCLUDES: usize = 5;
 
 impl Linker<'_> {
     /// `if how not in ("a", "b"): raise`, or a chain of `elif` that ends so.
@@ -26,7 +30,9 @@ impl Linker<'_> {
     /// Validation tables in a class's body are about its constructor.
     pub(super) fn add_class_choices(&self, class: &ApiPath, signature: &mut Signature) {
         for definition in self.class_at(class).iter().flat_map(|class| class.scope.values()) {
-            if let What::Variable { value: Some(table), .. } = &definition.what {
+            if let What::Variable { value: Some(table), .. } = &definition.what
+                && !definition.has_rival
+            {
                 self.add_tabled_choices(class, table, signature);
             }
         }
@@ -39,12 +45,35 @@ impl Linker<'_> {
         table: &Expr,
         signature: &mut Signature,
     ) {
-        let Expr::Dict(rows) = table else { return };
-        for (name, constraints) in rows {
-            if let (Some(name), Expr::Items(constraints)) = (name.as_str(), constraints)
-                && let Some((accepted, deprecated)) = self.options(scope, constraints)
+        let mut rows = BTreeMap::new();
+        self.collect_rows(scope, table, &mut rows, 0);
+        for (name, (scope, constraints)) in rows {
+            if let Expr::Items(constraints) = constraints
+                && let Some((accepted, deprecated)) = self.options(&scope, &constraints)
             {
-                close(signature, name, accepted, deprecated);
+                close(signature, &name, accepted, deprecated);
+            }
+        }
+    }
+
+    /// A dictionary's rows, with those that `**` brings in, each with the scope it is written in.
+    fn collect_rows(
+        &self,
+        scope: &ApiPath,
+        table: &Expr,
+        rows: &mut BTreeMap<String, (ApiPath, Expr)>,
+        depth: usize,
+    ) {
+        let Expr::Dict(pairs) = table else { return };
+        for (key, value) in pairs {
+            let included = value.as_name().and_then(|name| self.constant(scope, name));
+            match (key.as_str(), included.filter(|_| depth < MAX_INCLUDES)) {
+                (Some(name), _) => {
+                    drop(rows.insert(name.to_owned(), (scope.clone(), value.clone())))
+                }
+                (None, Some((scope, table))) => self.collect_rows(&scope, table, rows, depth + 1),
+                // It may replace any row before it.
+                (None, None) => rows.clear(),
             }
         }
     }

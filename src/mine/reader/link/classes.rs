@@ -26,12 +26,14 @@ impl Linker<'_> {
         };
         let has_hook =
             ["__getattr__", "__getattribute__"].iter().any(|m| outline.scope.contains_key(*m));
+        let mut assigned = outline.methods().flat_map(|(_, method)| &method.attributes);
+        let changes_class = assigned.any(|attribute| attribute.name == "__class__");
         let bases = outline.bases.iter().map(|base| self.base(&scope, base));
         let mut class = Class {
             bases: bases.filter(|base| base.as_str() != "builtins:object").collect(),
             metaclass: outline.metaclass.as_ref().map(|metaclass| self.base(&scope, metaclass)),
             is_open: has_rival || is_stub || outline.is_dynamic || sets_computed("cls"),
-            has_open_instances: has_hook || sets_computed("self"),
+            has_open_instances: has_hook || changes_class || sets_computed("self"),
             ..Class::default()
         };
         let mut members = self.instance_attributes(path, outline);

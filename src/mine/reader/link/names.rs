@@ -17,6 +17,11 @@ impl<'a> Linker<'a> {
     ) -> Option<(ApiPath, &'a FunctionOutline)> {
         let path = match dotted.split_once('.') {
             Some(("self" | "cls", name)) => self.follow(&self.class_member(scope, name, 0)?, 0)?,
+            Some(("super", name)) => {
+                let mut inherited =
+                    self.lineage(scope, 0).into_iter().skip(1).map(|base| base.child(name));
+                inherited.find(|path| self.entries.contains_key(path))?
+            }
             _ => self.resolve(scope, dotted)?,
         };
         match self.what(&path)? {

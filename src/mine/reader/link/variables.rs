@@ -66,6 +66,10 @@ impl Linker<'_> {
             }
         };
         let role = self.role(scope, &decorator);
+        // A property's later arguments are its setter and deleter.
+        if role == Role::Property && position > 0 {
+            return None;
+        }
         let original_name = target.name().split('#').next().unwrap_or_default();
         let is_standard = matches!(decorator.last_name(), "staticmethod" | "classmethod");
         let mut symbol = match self.what(&target)? {

@@ -7,7 +7,7 @@ use crate::mine::reader::outline::{Action, Call, Event, Expr, FunctionOutline, T
 use crate::syntax::ParameterKind;
 
 /// Libraries wrap `warnings.warn` in a helper, and sometimes wrap that.
-const MAX_HELPERS: usize = 2;
+const MAX_HELPERS: usize = 3;
 
 impl Linker<'_> {
     /// What always happens when this code runs.
@@ -66,7 +66,13 @@ impl Linker<'_> {
         let is_deprecation = has_any(name, &["deprecat"])
             || has_any(&message, &["deprecat"])
             || call.values().any(|value| self.is_deprecation_category(scope, value, &message));
-        let helper = call.callee.as_name().and_then(|name| self.function_named(scope, name));
+        let helper = call.callee.as_name().and_then(|name| {
+            let constructor = || self.function_named(&self.resolve(scope, name)?, "self.__init__");
+            self.function_named(scope, name).or_else(constructor)
+        });
+        // A public function's own deprecation is for its callers to deal with, not for theirs.
+        let is_helper = name.starts_with('_') && !name.starts_with("__")
+            || has_any(name, &["warn", "deprecat"]);
         let mut found = Vec::new();
         if let Some((path, helper)) = helper.filter(|_| depth < MAX_HELPERS) {
             let helper_scope = path.parent().unwrap_or(path);
@@ -74,7 +80,9 @@ impl Linker<'_> {
                 let Action::Call(inner) = &event.action else { continue };
                 for (when, said) in self.deprecations_within(&helper_scope, inner, depth + 1) {
                     let when = in_callers_terms(event.when.and(when), call, helper);
-                    found.push((when, format!("{message} {said}")));
+                    if is_helper || matches!(when, When::If(_)) {
+                        found.push((when, format!("{message} {said}")));
+                    }
                 }
             }
         }

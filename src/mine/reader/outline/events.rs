@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::effects::targets;
 use super::keywords::KeyUse;
 use super::{Call, Expr, ParameterOutline};
-use crate::syntax::{Node, ParameterKind};
+use crate::syntax::{Argument, Node, ParameterKind};
 
 const MAX_DEPTH: usize = 8;
 
@@ -17,7 +17,7 @@ pub(in crate::mine::reader) struct Event {
 
 #[derive(Clone)]
 pub(in crate::mine::reader) enum Action {
-    /// A call that may warn, by its name or because it is a private helper.
+    /// A call that may warn: by its name, as a private helper, or about a keyword passed on to it.
     Call(Call),
     Raise(Expr),
     Return,
@@ -208,7 +208,12 @@ impl<'a> Walker<'a> {
         };
         let name = function.field("attribute").unwrap_or(function).text().to_ascii_lowercase();
         let is_private = name.starts_with('_') && !name.starts_with("__");
-        if (is_private || name.contains("warn") || name.contains("deprecat"))
+        let passes_on = |argument: &Argument| {
+            matches!(argument, Argument::Keyword { name, value }
+                if name.text() == value.text() && self.parameter(*value).is_some())
+        };
+        let may_warn = is_private || name.contains("warn") || name.contains("deprecat");
+        if (may_warn || *when == When::Always && node.arguments().iter().any(passes_on))
             && let Expr::Call(call) = self.expand(node)
         {
             self.push(when.clone(), Action::Call(*call));

@@ -8,7 +8,7 @@ const MAX_DEPTH: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(in crate::mine::reader) enum Expr {
-    /// A name, or a dotted one.
+    /// A name, or a dotted one. `super().method` is `super.method`.
     Name(String),
     /// The computed parts of a string are `{}`.
     Literal(Literal),
@@ -16,6 +16,7 @@ pub(in crate::mine::reader) enum Expr {
     Subscript(Box<Expr>, Vec<Expr>),
     /// A list, set or tuple.
     Items(Vec<Expr>),
+    /// In `**other`, the key is [`Other`](Self::Other).
     Dict(Vec<(Expr, Expr)>),
     /// `a | b`
     Either(Box<[Expr; 2]>),
@@ -106,6 +107,11 @@ impl Expr {
         let node = node.unparenthesized();
         Some(match node.kind() {
             "type" => inner(node.first_child()?),
+            "attribute"
+                if node.field("object")?.field("function").is_some_and(|f| f.text() == "super") =>
+            {
+                Self::Name(format!("super.{}", node.field("attribute")?.text()))
+            }
             "identifier" | "attribute" => Self::Name(node.dotted_name()?.join(".")),
             "member_type" => Self::Name(node.text().to_owned()),
             "none" => Self::Literal(Literal::None),
@@ -119,7 +125,7 @@ impl Expr {
             "dictionary" => {
                 let pair = |pair: Node<'t>| match (pair.field("key"), pair.field("value")) {
                     (Some(key), Some(value)) => (inner(key), inner(value)),
-                    _ => (Self::Other, Self::Other),
+                    _ => (Self::Other, pair.first_child().map_or(Self::Other, inner)),
                 };
                 Self::Dict(node.children().map(pair).collect())
             }

@@ -45,11 +45,12 @@ impl Wrapper {
                 wrapper.alters_arguments |= star.is_some() || !calls.is_empty() && !holds_another;
                 continue;
             };
-            wrapper.alters_arguments |= calls.iter().any(|call| adds_arguments(*call, &parameters))
-                || star.is_none()
-                || body
-                    .descendants()
-                    .any(|node| may_change(node, keywords, &given) || rebinds(node, star));
+            wrapper.alters_arguments |=
+                calls.iter().any(|call| changes_arguments(*call, &parameters, body))
+                    || star.is_none()
+                    || body
+                        .descendants()
+                        .any(|node| may_change(node, keywords, &given) || rebinds(node, star));
             let own = parameters.iter().filter(|p| p.kind == ParameterKind::KeywordOnly);
             wrapper.own_keywords.extend(own.map(|parameter| parameter.name.text().to_owned()));
             let always = events::of(body, &[]).into_iter().filter(|e| e.when == When::Always);
@@ -59,17 +60,24 @@ impl Wrapper {
     }
 }
 
-/// Whether the call passes on more, or fewer, named arguments than the wrapper was given.
-fn adds_arguments(call: Node, parameters: &[Parameter]) -> bool {
+/// Whether the call passes on other arguments than the wrapper was given.
+fn changes_arguments(call: Node, parameters: &[Parameter], body: Node) -> bool {
     let arguments = call.arguments();
     let passed = arguments.iter().filter(|a| matches!(a, Argument::Positional(_))).count();
     let received = parameters.iter().filter(|p| p.kind < ParameterKind::Star).count();
-    let is_new_keyword = |argument: &Argument| match argument {
-        Argument::Keyword { name, .. } => !parameters.iter().any(|p| p.name.text() == name.text()),
-        _ => false,
-    };
-    let passes_rest = arguments.iter().any(|a| matches!(a, Argument::DoubleStar(_)));
-    passed != received || !passes_rest || arguments.iter().any(is_new_keyword)
+    let is_own = |name: Node| parameters.iter().any(|p| p.name.text() == name.text());
+    let is_new_keyword =
+        |a: &Argument| matches!(a, Argument::Keyword { name, .. } if !is_own(*name));
+    // Arguments that were bound to a signature have been checked, however they are then rebuilt.
+    let were_bound = body.text().contains(".bind(");
+    let passes_rest = arguments.iter().any(|argument| {
+        matches!(argument, Argument::DoubleStar(rest)
+            if were_bound || is_own(*rest) || rest.kind() == "dictionary_comprehension")
+    });
+    passed > received
+        || passed < received && !were_bound
+        || !passes_rest
+        || arguments.iter().any(is_new_keyword)
 }
 
 /// `given` names what the enclosing functions were given, the decorated function among them.

@@ -103,6 +103,23 @@ def pay(card=None, fast=False, unit='g', loader=None, copy=unset, tip=None, **op
 }
 
 #[test]
+fn a_keyword_that_is_passed_on_is_deprecated_where_it_came_from() {
+    let shop = Shop::of(
+        "from warnings import warn
+class Base:
+    def __init__(self, regex=None, size=None):
+        if regex is not None: warn('old', DeprecationWarning)
+class Field(Base):
+    def __init__(self, regex=None, size=None): super().__init__(regex=regex, size=size)
+def field(regex=None, size=None): return Field(regex=regex, size=size)",
+    );
+    assert_eq!(
+        ["regex", "size"].map(|p| shop.parameter_state("field", p)),
+        ["deprecated", "present"]
+    );
+}
+
+#[test]
 fn decorators_that_name_parameters_mark_only_those() {
     let shop = Shop::of(
         "from tools import *

@@ -78,6 +78,22 @@ def other_way_in(how, strict):
 }
 
 #[test]
+fn a_table_of_options_gives_a_constructors_choices() {
+    let shop = Shop::of(
+        "class Base:
+    losses = {'log': 1, 'hinge': 2}
+    rules = {'loss': [Options(set(losses), deprecated={'log'})], 'name': [Options({'a'})]}
+class Model(Base):
+    rules = {**Base.rules, 'name': [Options({'a'}), str]}
+    def __init__(self, loss, name): ...",
+    );
+    let choices = |name| shop.signature("Model.__init__").parameter(name).unwrap().choices.clone();
+    let loss = choices("loss").unwrap();
+    assert_eq!((loss.accepted.join(" "), loss.deprecated[0].0.as_str()), ("hinge".into(), "log"));
+    assert_eq!(choices("name"), None);
+}
+
+#[test]
 fn a_dataclass_takes_its_own_and_its_bases_fields() {
     let shop = Shop::of(
         "from dataclasses import dataclass, field
