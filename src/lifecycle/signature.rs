@@ -43,6 +43,13 @@ impl Signature {
         }
     }
 
+    pub(crate) fn drop_receiver(&mut self) {
+        if self.parameters.first().is_some_and(|first| !first.is_variadic()) {
+            self.parameters.remove(0);
+        }
+        self.forward.take_if(|forward| matches!(forward, Forward::Super | Forward::Method(_)));
+    }
+
     pub(crate) fn has(&self, kind: ParameterKind) -> bool {
         self.parameters.iter().any(|p| p.kind == kind)
     }

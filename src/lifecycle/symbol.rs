@@ -105,6 +105,21 @@ pub(crate) struct Function {
     pub(crate) overloads: Vec<Overload>,
 }
 
+impl Function {
+    /// Makes a method into what `name = instance.method` gives.
+    pub(crate) fn bind(&mut self) {
+        if std::mem::replace(&mut self.binding, Binding::Static) != Binding::Static {
+            self.signature.iter_mut().for_each(Signature::drop_receiver);
+        }
+        self.overloads.clear();
+        self.returns.rewrite(&mut |part| {
+            if *part == Type::Receiver {
+                *part = Type::Unknown;
+            }
+        });
+    }
+}
+
 /// What Python passes first when the function is reached through a class or an instance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Binding {

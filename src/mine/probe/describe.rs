@@ -3,8 +3,8 @@
 use super::homes::Homes;
 use super::report::{ProbedBinding, ProbedClass, ProbedFunction};
 use crate::lifecycle::{
-    ApiPath, Binding, Class, Forward, Function, Kind, Parameter, Signature, Status, Surface,
-    Symbol, Symbols, Trigger, Type, stdlib,
+    ApiPath, Binding, Class, Function, Kind, Parameter, Signature, Status, Surface, Symbol,
+    Symbols, Trigger, stdlib,
 };
 use crate::mine::messages;
 use crate::syntax::ParameterKind;
@@ -19,17 +19,10 @@ pub(super) fn function(read: &Surface, home: &ApiPath, probed: &ProbedFunction) 
     let is_bound = probed.binding == ProbedBinding::Bound;
     let elsewhere = || {
         let (mut function, status) = read_at(probed.path.as_ref()?)?;
-        let signature = function.signature.as_mut()?;
         if is_bound {
-            drop_receiver(signature);
-            function.overloads.clear();
-            function.returns.rewrite(&mut |part| {
-                if *part == Type::Receiver {
-                    *part = Type::Unknown;
-                }
-            });
+            function.bind();
         } else {
-            signature.give_up_exactness();
+            function.signature.as_mut()?.give_up_exactness();
         }
         Some((function, status))
     };
@@ -43,7 +36,7 @@ pub(super) fn function(read: &Surface, home: &ApiPath, probed: &ProbedFunction) 
         ProbedBinding::Static | ProbedBinding::Bound => Binding::Static,
     };
     let mut seen = signature(probed);
-    seen.iter_mut().filter(|_| is_bound).for_each(drop_receiver);
+    seen.iter_mut().filter(|_| is_bound).for_each(Signature::drop_receiver);
     match (&mut function.signature, seen) {
         (Some(known), Some(seen)) => reconcile(known, seen),
         (known, seen) => *known = known.take().or(seen),
@@ -55,13 +48,6 @@ pub(super) fn function(read: &Surface, home: &ApiPath, probed: &ProbedFunction) 
         status = Status::Deprecated(messages::notice(Trigger::Call, message, home.name()));
     }
     Symbol { kind: Kind::Function(function), status }
-}
-
-fn drop_receiver(signature: &mut Signature) {
-    if signature.parameters.first().is_some_and(|first| !first.is_variadic()) {
-        signature.parameters.remove(0);
-    }
-    signature.forward.take_if(|forward| matches!(forward, Forward::Super | Forward::Method(_)));
 }
 
 fn reconcile(known: &mut Signature, seen: Signature) {

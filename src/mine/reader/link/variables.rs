@@ -24,6 +24,7 @@ impl Linker<'_> {
         let target = self.follow(path, 0).filter(|target| target != path);
         let wrapped = match value {
             Some(Expr::Call(call)) => self.wrapped(path, scope, call),
+            Some(Expr::Name(name)) if scope.is_module() => self.bound_method(scope, name),
             _ => None,
         };
         linked.symbol = match (wrapped, declared.filter(|t| *t != Type::Unknown), target) {
@@ -47,6 +48,19 @@ impl Linker<'_> {
             Type::None => Type::Unknown,
             other => other,
         }
+    }
+
+    /// `write = _main.write`, where `_main` is an instance.
+    fn bound_method(&self, scope: &ApiPath, dotted: &str) -> Option<Symbol> {
+        let (object, name) = dotted.rsplit_once('.')?;
+        let object = self.resolve(scope, object)?;
+        let What::Variable { value: Some(value), .. } = self.what(&object)? else { return None };
+        let Type::Instance(class) = self.infer(&object, value, 0) else { return None };
+        let (path, method) = self.function_named(&class, &format!("self.{name}"))?;
+        let mut symbol = self.function(&path, method).into_symbol();
+        let Kind::Function(function) = &mut symbol.kind else { return None };
+        function.bind();
+        Some(symbol)
     }
 
     /// `old = deprecated(new)`, `name = property(getter)` or `f = decorator(...)(f)`.

@@ -94,6 +94,16 @@ class Model(Base):
 }
 
 #[test]
+fn a_bound_method_has_no_receiver() {
+    let shop =
+        Shop::of("class Till:\n    def ring(self, price): ...\n_till = Till()\nring = _till.ring");
+    assert_eq!(
+        shop.signature("ring").parameters.iter().map(|p| &p.name).collect::<Vec<_>>(),
+        ["price"]
+    );
+}
+
+#[test]
 fn a_dataclass_takes_its_own_and_its_bases_fields() {
     let shop = Shop::of(
         "from dataclasses import dataclass, field
