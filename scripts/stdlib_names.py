@@ -21,6 +21,7 @@ BASES = {
     "datetime": "date datetime time timedelta tzinfo",
     "decimal": "Decimal",
     "enum": "Enum Flag IntEnum IntFlag StrEnum",
+    "io": "BufferedIOBase BytesIO IOBase RawIOBase StringIO TextIOBase",
     "json": "JSONDecoder JSONEncoder",
     "logging": "Filter Formatter Handler",
     "threading": "Thread",

@@ -8,6 +8,6 @@ mod repair;
 mod strings;
 
 pub(crate) use definitions::{Parameter, ParameterKind};
-pub(crate) use expressions::{Argument, Comparison};
-pub(crate) use imports::{FromImport, ImportedName};
+pub(crate) use expressions::Argument;
+
 pub(crate) use node::{Node, Tree};

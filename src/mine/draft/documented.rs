@@ -56,8 +56,7 @@ fn deprecate_parameters(symbol: &mut Symbol, doc: &DocFacts) {
         let documented =
             doc.deprecated_parameters.iter().find(|(name, _)| parameter.is_named(name));
         // Where the code deprecates something narrower, that is what the directive is about.
-        let has_narrower = parameter.deprecated_by_position
-            || parameter.deprecated_to_omit
+        let has_narrower = parameter.deprecated_to_omit
             || parameter.choices.as_ref().is_some_and(|choices| !choices.deprecated.is_empty());
         if let Some((_, notice)) = documented
             && parameter.status == Status::Present

@@ -23,6 +23,8 @@ pub(super) struct Draft {
     pub(super) presence: BTreeMap<ApiPath, Presence>,
     pub(super) docs: BTreeMap<ApiPath, DocFacts>,
     pub(super) notes: Vec<String>,
+    /// Modules that take all of another library's names, which depend on that one's release.
+    pub(super) reexporting: BTreeSet<ApiPath>,
     stubs: Option<Surface>,
 }
 
@@ -47,6 +49,7 @@ impl Draft {
             presence: BTreeMap::new(),
             docs: BTreeMap::new(),
             notes: Vec::new(),
+            reexporting: BTreeSet::new(),
             stubs: None,
         }
     }

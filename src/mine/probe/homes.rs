@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::report::{Object, ObjectId, Report};
 use crate::lifecycle::{ApiPath, Kind, Surface, Symbols};
+use crate::mine::messages::is_identifier;
 
 pub(super) struct Homes<'a> {
     report: &'a Report,
@@ -17,7 +18,7 @@ impl<'a> Homes<'a> {
         let mut homes = Self { report, chosen: BTreeMap::new(), unbound: Vec::new() };
         let mut places: BTreeMap<ObjectId, Vec<ApiPath>> = BTreeMap::new();
         for (path, module) in &report.modules {
-            for (name, id) in &module.names {
+            for (name, id) in module.names.iter().filter(|(name, _)| is_identifier(name)) {
                 places.entry(*id).or_default().push(path.child(name));
             }
         }
@@ -90,9 +91,18 @@ fn best(read: &Surface, object: &Object, places: Option<&Vec<ApiPath>>) -> Optio
                 | (Some(Kind::Attribute(_)), Object::Value { .. })
         );
         let has_own_name = claimed.is_none_or(|claimed| claimed.name() == place.name());
+        let is_near = claimed.is_none_or(|claimed| claimed.top_level() == place.top_level());
         let is_member = place.qualified_name().contains('.');
         let depth = place.as_str().matches('.').count();
-        (!is_read, claimed != Some(*place), !has_own_name, is_member, place.is_private(), depth)
+        (
+            !is_read,
+            claimed != Some(*place),
+            !has_own_name,
+            !is_near,
+            is_member,
+            place.is_private(),
+            depth,
+        )
     };
     places?.iter().min_by_key(rank).cloned()
 }

@@ -59,7 +59,7 @@ impl Merger<'_> {
         let had_open_path =
             matches!(read.map(|s| &s.kind), Some(Kind::Module(m)) if m.has_open_path);
         let module = Module {
-            is_open: probed.is_open,
+            is_open: probed.is_open || self.draft.reexporting.contains(path),
             has_open_path: had_open_path && probed.names.contains_key("__path__"),
             exports: probed.exports.clone(),
         };

@@ -96,7 +96,10 @@ fn locate(draft: &mut Draft, scope: &ApiPath, name: &str, is_specific: bool) -> 
 fn type_of(observed: &ObservedType, homes: &Homes) -> Type {
     match observed {
         ObservedType::Instance(class) => match homes.of(*class) {
-            Some(path) if path.name() != "NoneType" => Type::Instance(path.clone()),
+            Some(path) if path.name().starts_with("function#") => {
+                Type::Callable(Type::Unknown.into())
+            }
+            Some(path) if !path.name().starts_with("NoneType") => Type::Instance(path.clone()),
             _ => Type::Unknown,
         },
         ObservedType::Sequence(item) => Type::Sequence(type_of(item, homes).into()),

@@ -19,7 +19,9 @@ impl Linker<'_> {
         let scope = path.parent().unwrap_or_else(|| path.clone());
         let is_stub = self.outline(path).is_none_or(|module| module.is_stub);
         let sets_computed = |receiver: &str| {
-            let methods = outline.methods().filter(|(name, _)| !has_any(name, &["state", "copy"]));
+            // These pass on names that were set some other way.
+            let passes_on = |name| has_any(name, &["state", "copy", "__setattr__"]);
+            let methods = outline.methods().filter(|(name, _)| !passes_on(name));
             methods
                 .filter_map(|(_, m)| m.effects.as_ref())
                 .any(|e| e.computed_targets.contains(receiver))

@@ -32,6 +32,8 @@ pub(super) struct Linker<'a> {
     entries: BTreeMap<ApiPath, Entry<'a>>,
     /// Modules that take an unknown set of names by `import *`.
     starred_open: FxHashSet<ApiPath>,
+    /// Those of them whose names come from another library.
+    starred_foreign: FxHashSet<ApiPath>,
 }
 
 #[derive(Clone)]
@@ -79,7 +81,12 @@ impl<'a> Linker<'a> {
                 entries.insert(path.child(name), Entry::Defined(definition));
             }
         }
-        let mut linker = Self { modules, entries, starred_open: FxHashSet::default() };
+        let mut linker = Self {
+            modules,
+            entries,
+            starred_open: FxHashSet::default(),
+            starred_foreign: FxHashSet::default(),
+        };
         linker.expand_star_imports();
         linker
     }
@@ -91,6 +98,7 @@ impl<'a> Linker<'a> {
         let linked: Vec<Linked> = (names.flat_map_iter(|(path, entry)| self.link(path, entry)))
             .chain(modules.flat_map_iter(|(path, outline)| self.module(path, outline)))
             .collect();
+        draft.reexporting.extend(self.starred_foreign.iter().cloned());
         for Linked { path, symbol, presence, doc } in linked {
             draft.define(path, symbol, presence, doc);
         }

@@ -26,6 +26,11 @@ impl Linker<'_> {
                     let (names, is_complete) = self.starred_names(&star.module);
                     if !is_complete && star.context < Context::TypeChecking {
                         self.starred_open.insert(module.clone());
+                        if !self.modules.contains_key(star.module.top_level())
+                            || self.starred_foreign.contains(&star.module)
+                        {
+                            self.starred_foreign.insert(module.clone());
+                        }
                     }
                     for (name, certainty) in names {
                         let context = if certainty == Certainty::Sure {

@@ -80,7 +80,7 @@ impl Linker<'_> {
                 let Action::Call(inner) = &event.action else { continue };
                 for (when, said) in self.deprecations_within(&helper_scope, inner, depth + 1) {
                     let when = in_callers_terms(event.when.and(when), call, helper);
-                    if is_helper || matches!(when, When::If(_)) {
+                    if matches!(when, When::If(_)) || is_helper && when == When::Always {
                         found.push((when, format!("{message} {said}")));
                     }
                 }

@@ -81,16 +81,22 @@ impl<'t> Scanner<'t> {
             self.effects.edits_globals |= left.identifier().is_none();
             self.namespaces.push(left.text());
         }
+        // Taking over a sibling's attributes makes no new names.
+        if node.field("right").is_some_and(|right| right.text().ends_with(".__dict__"))
+            && left.text() == "self.__dict__"
+        {
+            return;
+        }
         targets(left).into_iter().for_each(|target| self.store(target));
     }
 
     fn store(&mut self, target: Node) {
         if let (Some(object), Some(name)) = (target.field("object"), target.field("attribute")) {
             match name.text() {
-                "__dict__" => self.set_computed(object.text()),
+                "__dict__" => self.set_computed(target.text()),
                 "__class__" => self.effects.replaces_module |= object.text().contains("modules["),
                 name if object.text() != "self" => {
-                    drop(self.effects.stored_attributes.insert(name.into()))
+                    self.effects.stored_attributes.insert(name.into());
                 }
                 _ => {}
             }
@@ -127,7 +133,7 @@ impl<'t> Scanner<'t> {
                 if let [object, name, ..] = call.arguments()[..] {
                     match name.value().string_value() {
                         Some(name) => drop(self.effects.stored_attributes.insert(name)),
-                        None => self.set_computed(object.value().text()),
+                        None => self.set_computed(&format!("{}.__dict__", object.value().text())),
                     }
                 }
             }
@@ -135,6 +141,7 @@ impl<'t> Scanner<'t> {
             (object, _) if object.ends_with("meta_path") || object == "__path__" => {
                 self.effects.edits_import_system = true;
             }
+            ("self.__dict__", "update") if call.text().ends_with(".__dict__)") => {}
             (table, "update" | "setdefault") => {
                 self.effects.edits_import_system |= table.ends_with("sys.modules");
                 self.set_computed(table);
@@ -143,9 +150,13 @@ impl<'t> Scanner<'t> {
         }
     }
 
-    /// `target` is an object, or the dictionary of one.
+    /// `target` is a dictionary, which may be the one that holds an object's attributes.
     fn set_computed(&mut self, target: &str) {
         self.effects.edits_globals |= self.is_namespace(target);
+        if target == "self" || target == "cls" {
+            // A method that fills its own mapping sets no attributes.
+            return;
+        }
         let object = target.strip_prefix("vars(").and_then(|inner| inner.strip_suffix(')'));
         let object = object.unwrap_or(target.trim_end_matches(".__dict__"));
         self.effects.computed_targets.insert(object.chars().take(80).collect());

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::effects::targets;
 use super::keywords::KeyUse;
 use super::{Call, Expr, ParameterOutline};
+use crate::mine::messages::has_any;
 use crate::syntax::{Argument, Node, ParameterKind};
 
 const MAX_DEPTH: usize = 8;
@@ -149,6 +150,14 @@ impl<'a> Walker<'a> {
                 let error = node.first_child().map_or(Expr::Other, |error| self.expand(error));
                 self.push(when.clone(), Action::Raise(error));
             }
+            "if_statement" if self.is_switch(node) => {
+                let before = self.events.len();
+                node.field("consequence")
+                    .inspect(|block| self.block(*block, when.clone(), depth + 1));
+                let added = self.events.split_off(before);
+                self.events
+                    .extend(added.into_iter().filter(|e| matches!(e.action, Action::Call(_))));
+            }
             "if_statement" => self.branches(node, when, depth),
             kind if kind.ends_with("_statement") || kind.ends_with("_clause") => {
                 let head = node.first_child().map_or("", Node::text);
@@ -165,6 +174,16 @@ impl<'a> Walker<'a> {
             }
             _ => {}
         }
+    }
+
+    /// A test of whether warnings are wanted, or were already given, says nothing about the call.
+    fn is_switch(&self, statement: Node) -> bool {
+        let Some(test) = statement.field("condition") else { return false };
+        let is_parameter = |name: &str| self.subjects.contains_key(name);
+        let mut names = test.descendants().filter_map(Node::identifier);
+        statement.field("alternative").is_none()
+            && has_any(test.text(), &["warnings_enabled", "warned", "caller"])
+            && !names.any(is_parameter)
     }
 
     fn branches(&mut self, node: Node<'a>, when: &When, depth: usize) {

@@ -13,6 +13,9 @@ def sometimes(x):
 def after_return(x):
     if x.size: return
     warnings.warn('old', GoneSoon)
+def once():
+    if already_warned(): return
+    warnings.warn('old', GoneSoon)
 def other_warning(): warnings.warn('slow', RuntimeWarning)
 def behaviour(): warnings.warn('The order will change soon', FutureWarning)
 class Basket:
@@ -22,6 +25,7 @@ class Basket:
         ("direct", "deprecated for fresh"),
         ("through_helper", "deprecated"),
         ("Basket", "deprecated"),
+        ("once", "deprecated"),
         ("sometimes", "present"),
         ("after_return", "present"),
         ("other_warning", "present"),

@@ -101,6 +101,9 @@ fn members_come_from_bodies_methods_bases_and_patches() {
 class Cart(dict):
     __slots__ = ('slot',)
     def __init__(self): self.total, self.count = 0, 0
+    def add(self, key): self[key] = 1
+class Loose:
+    def __init__(self, key): setattr(self, key, 1)
 class Hooked:
     def __getattr__(self, name): ...
 class Filled: ...
@@ -115,6 +118,7 @@ for name in 'ab': setattr(Filled, name, 1)",
         ("Cart.keys", "unknown"),
         ("Cart.other", "absent"),
         ("Hooked.other", "unknown"),
+        ("Loose.other", "unknown"),
         ("Filled.other", "unknown"),
         ("Derived.other", "unknown"),
     ]);
