@@ -1,8 +1,8 @@
 //! The way out of a finding. Whatever it names exists in the release that the code is judged at.
 
 use super::explanation::Timeline;
-use super::{Rule, closest};
-use crate::lifecycle::{ApiPath, Found, Status, Symbols, stdlib};
+use super::{Rule, closest, scope};
+use crate::lifecycle::{Found, Status, Symbols, stdlib};
 use crate::resolve::{Access, Aspect, Owner, Problem, State, World};
 
 pub(super) fn way_out(
@@ -93,27 +93,9 @@ fn by_keyword(problem: &Problem, world: &World, timeline: &Timeline) -> Option<S
 
 /// The existing name that an unknown one is closest to.
 fn respelled(problem: &Problem, world: &World) -> Option<String> {
-    let access = &problem.access;
-    let scopes: Vec<ApiPath> = match (&problem.aspect, &access.owner) {
-        (Aspect::Parameter(name), _) => {
-            return closest(name, problem.keywords(world)).map(str::to_owned);
-        }
-        (Aspect::Name, Owner::Module(module) | Owner::Package(module)) => vec![module.path.clone()],
-        (Aspect::Name, _) => access.ancestry(world).into_iter().map(|(class, _)| class).collect(),
-        _ => return None,
+    let name = match &problem.aspect {
+        Aspect::Parameter(name) => name,
+        _ => &problem.access.name,
     };
-    let mut names = Vec::new();
-    for scope in &scopes {
-        let Some(library) = world.context.library_of(scope) else { continue };
-        let Some(release) = world.release(library.id) else { continue };
-        let children = library
-            .history()
-            .children(release, scope)
-            .filter(|_| !matches!(access.owner, Owner::Package(_)));
-        let submodules = library.history().submodules(release, scope).filter(|_| scope.is_module());
-        let usable =
-            children.chain(submodules).filter(|(_, symbol)| symbol.status == Status::Present);
-        names.extend(usable.map(|(path, _)| path.name()).filter(|name| !name.starts_with('_')));
-    }
-    closest(&access.name, names).map(str::to_owned)
+    closest(name, scope::names(problem, world)).map(str::to_owned)
 }

@@ -2,7 +2,7 @@
 
 use text_size::TextRange;
 
-use super::{Finding, Rule, advice, boundary};
+use super::{Finding, Rule, advice, boundary, scope};
 use crate::lifecycle::{History, ReleaseIndex};
 use crate::resolve::{Aspect, Context, LibraryId, Owner, Problem, State, World};
 
@@ -122,7 +122,10 @@ pub(super) fn explain(
             Rule::Removed,
             format!("{} only raises in {}", names.subject, timeline.history.distribution()),
         )
-    } else if is_fully_known && !problem.needs_history {
+    } else if is_fully_known
+        && !problem.needs_history
+        && timelines.iter().all(|one| scope::is_steady(problem, world, one.library))
+    {
         mistake(problem, timeline, &names)
     } else {
         return None;

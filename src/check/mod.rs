@@ -5,6 +5,7 @@ mod boundary;
 mod explanation;
 mod finding;
 mod ranges;
+mod scope;
 mod spelling;
 mod suppressions;
 mod survey;
@@ -55,7 +56,8 @@ pub(crate) fn check_file(input: Input) -> Report {
 /// that rule it out for this file. Code fits a release that has none.
 ///
 /// Guards and suppression comments count, and code that fits no release sets no bound. The project
-/// must give the library some pin, at which the types of objects are inferred; other libraries stay at theirs.
+/// must give the library some pin, at which the types of objects are inferred. Other libraries stay
+/// at theirs.
 pub(crate) fn obstacles_by_release(input: Input, import_name: &str) -> Vec<Vec<Finding>> {
     let context = Context::new(input.path, input.tree, input.project, input.summaries);
     let Some(library) = context.library_named(import_name) else { return Vec::new() };

@@ -142,7 +142,7 @@ impl Access {
         overriders
     }
 
-    /// The same access where `library` has another release; `None` if the owner doesn't exist there.
+    /// The same access where `library` has another release; `None` if that lacks the owner.
     pub(crate) fn moved(&self, library: LibraryId, from: &World, to: &World) -> Option<Self> {
         let module_in = |module: &ModuleName| {
             let is_module = |found: &Found| matches!(found.kind, Some(Kind::Module(_)));

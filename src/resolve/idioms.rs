@@ -133,7 +133,8 @@ pub(super) fn is_about_versions(name: &str) -> bool {
         let spellings = [
             r"VERSION|__version",
             r"(?i:_(ge|gt|gte|le|lt|lte|under|over|above|below|before|after|since)_?v?\d)",
-            r"(?i:_version_|^version_(info|short|tuple)|at_?least|greater_or_equal|(check|compare|min|require)_?version)",
+            r"(?i:_version_|^version_(info|short|tuple)|(check|compare|min|require)_?version)",
+            r"(?i:at_least|greater_or_equal)",
             r"(?i:^(is|has|use)_\w+?_?v?\d[\d_]*(_?plus)?$)|^[A-Z]+_V\d$",
         ];
         Regex::new(&spellings.join("|")).expect("the pattern is valid")

@@ -148,6 +148,11 @@ impl Problem {
         self.libraries(world).into_iter().any(runs_in_some)
     }
 
+    /// The same use where `library` has another release; `None` if that lacks the owner.
+    pub(crate) fn moved(&self, library: LibraryId, from: &World, to: &World) -> Option<Self> {
+        Some(Self { access: Rc::new(self.access.moved(library, from, to)?), ..self.clone() })
+    }
+
     /// Whether the same call would work with another string for this parameter.
     pub(crate) fn accepts(&self, world: &World, parameter: &Name, text: &str) -> bool {
         let other = Self { aspect: Aspect::Value(parameter.clone(), text.into()), ..self.clone() };

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::Evaluator;
 use super::results::Call;
-use super::value::{Api, Subject, Value};
-use crate::lifecycle::{Found, Kind, Lookup, Trigger};
+use super::value::{Api, Subject, Value, Wrapper};
+use crate::lifecycle::{Found, Kind, Lookup, Trigger, stdlib};
 use crate::resolve::access::{ModuleName, Origin};
 use crate::resolve::arguments::Arguments;
 use crate::resolve::context::Module;
@@ -40,6 +40,7 @@ impl<'w> Evaluator<'w> {
         if owner == Value::NONE {
             return vec![Member::Other(Value::Unknown)];
         }
+        let owner = without_sequences(owner, name);
         let look_up = |one| match term {
             Term::Submodule { .. } => self.submodule(one, name),
             _ => self.member(one, name),
@@ -188,4 +189,16 @@ impl<'w> Evaluator<'w> {
             _ => Value::Unknown,
         }
     }
+}
+
+/// Where a function gives one object or a sequence of them, a name that lists lack is meant for the
+/// object. The sequence may be an array with names of its own, so the object is known less well.
+fn without_sequences<'w>(owner: Value<'w>, name: &str) -> Value<'w> {
+    let is_sequence = |one: &&Value| matches!(one, Value::Wrapped(Wrapper::Sequence, _));
+    let is_mixed = owner.objects().any(|one| is_sequence(&one))
+        && owner.objects().any(|one| !is_sequence(&one));
+    if !is_mixed || stdlib::class_has("builtins:list", name) != Some(false) {
+        return owner;
+    }
+    Value::union(owner.objects().filter(|one| !is_sequence(one)).map(Value::loosened))
 }

@@ -204,7 +204,7 @@ impl<'w> Evaluator<'w> {
                 },
                 Lookup::Absent(_) if !is_member => Truth::Known(false, subject),
                 Lookup::Absent(_) | Lookup::Unlisted if is_member => {
-                    // A name that no release has is a test for another class, or for the user's own.
+                    // A name that no release has is a test for some other class.
                     if self.exists_elsewhere(&access) {
                         Truth::Known(false, subject)
                     } else {

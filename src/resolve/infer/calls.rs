@@ -65,7 +65,9 @@ impl<'w> Evaluator<'w> {
         match function {
             Value::Unknown if !idioms::is_idiom(name) && !has_version() => return function,
             Value::OwnFunction(own, _) => {
-                let decorates = matches!(written, [one] if matches!(module.summary.term(one.value), Term::Function(_)));
+                let is_function =
+                    |one: &Argument| matches!(module.summary.term(one.value), Term::Function(_));
+                let decorates = written.iter().any(is_function);
                 let result = self.own_result(own);
                 let is_vague = result == Value::Unknown && module == self.world.context.file();
                 if !decorates && !is_vague && result.subject().is_none() && !has_version() {

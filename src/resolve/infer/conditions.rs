@@ -78,7 +78,7 @@ impl<'w> Evaluator<'w> {
                 Term::Imported { ref name, .. } | Term::Attribute { ref name, .. }
                     if &**name == "TYPE_CHECKING" =>
                 {
-                    // Such code never runs, but the names that it binds give annotations their meaning.
+                    // Such code never runs, but the names that it binds matter to annotations.
                     if expected { Truth::Doubtful(Subject::Any) } else { Truth::Open }
                 }
                 _ => {
@@ -151,7 +151,7 @@ impl<'w> Evaluator<'w> {
             .into_value()
     }
 
-    /// `left and right` goes on to the right if the left is true, and `left or right` if it is false.
+    /// `and` goes on to its right side if the left is true, and `or` if it is false.
     pub(super) fn short_circuit(
         &mut self,
         module: &'w Module,
@@ -230,7 +230,10 @@ fn names_a_version(summary: &Summary, term: TermId, depth: usize) -> bool {
         }
         Term::Function(function) => idioms::is_about_versions(&summary.functions[*function].name),
         Term::Call { callee, arguments } => {
-            let reads_metadata = matches!(summary.origin(*callee), Term::Attribute { name, .. } | Term::Imported { name, .. } if &**name == "version");
+            let reads_metadata = match summary.origin(*callee) {
+                Term::Attribute { name, .. } | Term::Imported { name, .. } => &**name == "version",
+                _ => false,
+            };
             let is_version = |one: &Argument| match summary.term(one.value) {
                 Term::Constant(Literal::Str(text)) => idioms::spells_version(text),
                 _ => inside(&one.value),

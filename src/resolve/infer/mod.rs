@@ -187,9 +187,13 @@ impl<'w> Evaluator<'w> {
             Term::Narrowed { value, class, is_instance } => {
                 self.narrowed(module, value, class, is_instance)
             }
-            Term::Element(iterable) => self.value(module, iterable).each(|one| self.element(one)),
+            Term::Element(iterable) => {
+                let iterable = self.value(module, iterable);
+                self.containers(iterable).each(|one| self.element(one))
+            }
             Term::Unpacked { value, index } => {
-                self.value(module, value).each(|one| self.unpacked(one, index))
+                let value = self.value(module, value);
+                self.containers(value).each(|one| self.unpacked(one, index))
             }
             Term::Entered(manager) => self.value(module, manager).each(|one| self.entered(one)),
             Term::Awaited(awaitable) => self.value(module, awaitable).each(operations::awaited),

@@ -118,8 +118,13 @@ impl<'w> Evaluator<'w> {
         let summary = &module.summary;
         if let Some(&term) = summary.exports.get(name) {
             // In a package, `from . import name` binds the submodule.
-            let is_circular = matches!(summary.origin(term), Term::Imported { module: source, name: imported }
-                if imported == name && matches!(self.value(module, *source), Value::OwnModule(same) if same.path == own.path));
+            let is_circular = match summary.origin(term) {
+                Term::Imported { module: source, name: imported } if imported == name => {
+                    let source = self.value(module, *source);
+                    matches!(source, Value::OwnModule(same) if same.path == own.path)
+                }
+                _ => false,
+            };
             if !is_circular {
                 return Some(self.value(module, term));
             }

@@ -46,15 +46,29 @@ impl<'w> Evaluator<'w> {
             _ => None,
         };
         let index = self.operand(module, index);
-        object.each(|one| match (versions::parts(one), &bounds, index.integer()) {
+        self.containers(object).each(|one| match (versions::parts(one), &bounds, index.integer()) {
             (Some(parts), Some([start, stop]), _) => versions::slice(one, &parts, start, stop),
             (Some(parts), _, Some(at)) => item_at(&parts, at).unwrap_or_else(|| one.obscured()),
             _ => self.item(one, &index),
         })
     }
 
+    /// A value that the code indexes or iterates, without the alternatives that allow neither.
+    pub(super) fn containers(&mut self, value: Value<'w>) -> Value<'w> {
+        let Value::Union(alternatives) = &value else { return value };
+        let mut lacks = |one: &Value<'w>, method: &str| {
+            matches!(self.attribute(one, &method.into()), Value::Missing(_))
+        };
+        let mut is_container =
+            |one: &&Value<'w>| !(lacks(one, "__getitem__") && lacks(one, "__iter__"));
+        Value::union(alternatives.iter().filter(&mut is_container).cloned())
+    }
+
     fn item(&mut self, object: &Value<'w>, index: &Value<'w>) -> Value<'w> {
-        let is_slice = *index == Value::Plain("slice");
+        // One slice among several indices leaves a dimension, as a lone slice does.
+        let slice = Value::Plain("slice");
+        let is_slice =
+            *index == slice || matches!(index, Value::Tuple(parts) if parts.contains(&slice));
         match object {
             Value::Tuple(items) | Value::List(items) if is_slice => {
                 any_item(items.iter().cloned()).wrapped(Wrapper::Sequence)
@@ -71,10 +85,7 @@ impl<'w> Evaluator<'w> {
             Value::Wrapped(Wrapper::Sequence, _) if is_slice => object.clone(),
             Value::Wrapped(Wrapper::Sequence | Wrapper::Mapping, item) => Value::clone(item),
             Value::Instance(..) | Value::OwnInstance(_) => {
-                // One slice among several indices leaves a dimension, as a lone slice does.
-                let slice = Value::Plain("slice");
-                let has_slice = matches!(index, Value::Tuple(parts) if parts.contains(&slice));
-                let key = if has_slice { slice } else { index.clone() };
+                let key = if is_slice { slice } else { index.clone() };
                 self.call_method(object, "__getitem__", &Arguments::implicit([key]))
             }
             Value::External(dotted) => hints::generic(dotted, index),

@@ -34,11 +34,8 @@ fn ways_to_fail(module: &Module, used: &Use) -> Failures {
 /// The exceptions with which a problem fails, or would fail once it is more than a warning.
 pub(super) fn failures_of(module: &Module, used: &Use, problem: &Problem) -> Failures {
     match problem.aspect {
-        // What a library raises by hand may be of any class.
-        Aspect::Name if problem.state.replacement().is_some() && problem.state.fails() => {
-            Failures::ERROR - Failures::VALUE - Failures::CALL
-        }
         Aspect::Name => ways_to_fail(module, used),
+        // What a tombstone raises may be of any class.
         Aspect::Call if problem.state.fails() => Failures::ERROR,
         Aspect::Call => Failures::ATTRIBUTE,
         Aspect::Value(..) => Failures::VALUE,

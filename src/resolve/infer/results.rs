@@ -230,6 +230,12 @@ impl<'w> Evaluator<'w> {
                 Type::Sequence(item) | Type::Iterable(item),
                 Value::Wrapped(Wrapper::Sequence, own),
             ) => self.fit(own, item),
+            (Type::Callable(_), Value::OwnFunction(..)) => Fit::Yes,
+            (Type::Callable(_), _) if builtin.is_some() => Fit::No,
+            (Type::None | Type::Literal(_), Value::OwnFunction(..)) => Fit::No,
+            (Type::Instance(class), Value::OwnFunction(..)) if class.module() == "builtins" => {
+                verdict(class.name() == "object")
+            }
             _ if !is_known => Fit::Maybe,
             (Type::None | Type::Literal(Literal::None), _) => verdict(value.is_none()),
             (Type::Literal(_), _) => Fit::No,
@@ -273,7 +279,8 @@ impl<'w> Evaluator<'w> {
             Type::Literal(literal) => Value::Constant(literal.clone(), None)
                 .builtin_class()
                 .map_or(Value::NONE, Value::Plain),
-            Type::Sequence(inner) => wrapped(inner, Wrapper::Sequence),
+            // An item of an array of several dimensions is really another array.
+            Type::Sequence(inner) => self.typed(inner, frame).loosened().wrapped(Wrapper::Sequence),
             Type::Iterable(inner) => wrapped(inner, Wrapper::Iterable),
             Type::Mapping(inner) => wrapped(inner, Wrapper::Mapping),
             Type::Awaitable(inner) => wrapped(inner, Wrapper::Awaitable),

@@ -1,0 +1,39 @@
+//! The names among which an unknown one was looked for.
+
+use std::collections::BTreeSet;
+
+use crate::lifecycle::Status;
+use crate::resolve::{Aspect, LibraryId, Owner, Problem, World};
+
+/// The usable public names of the module or class, or the keywords of the callee.
+pub(super) fn names<'w>(problem: &Problem, world: &'w World) -> BTreeSet<&'w str> {
+    let access = &problem.access;
+    let scopes = match (&problem.aspect, &access.owner) {
+        (Aspect::Parameter(_), _) => return problem.keywords(world).into_iter().collect(),
+        (Aspect::Name, Owner::Module(module) | Owner::Package(module)) => vec![module.path.clone()],
+        (Aspect::Name, _) => access.ancestry(world).into_iter().map(|(class, _)| class).collect(),
+        _ => Vec::new(),
+    };
+    let mut names = BTreeSet::new();
+    for scope in &scopes {
+        let Some(library) = world.context.library_of(scope) else { continue };
+        let Some(release) = world.release(library.id) else { continue };
+        let is_import = matches!(access.owner, Owner::Package(_));
+        let children = library.history().children(release, scope).filter(|_| !is_import);
+        let submodules = library.history().submodules(release, scope).filter(|_| scope.is_module());
+        let usable =
+            children.chain(submodules).filter(|(_, symbol)| symbol.status == Status::Present);
+        names.extend(usable.map(|(path, _)| path.name()).filter(|name| !name.starts_with('_')));
+    }
+    names
+}
+
+/// Whether the read releases around a library's pin have the same names there. If they don't, the
+/// scope was being changed, and a name may have come and gone between them.
+pub(super) fn is_steady(problem: &Problem, world: &World, library: LibraryId) -> bool {
+    world.context.library(library).witnesses.iter().all(|&release| {
+        let other = World::witness(world.context, library, release);
+        let moved = problem.moved(library, world, &other);
+        moved.is_some_and(|moved| names(&moved, &other) == names(problem, world))
+    })
+}
