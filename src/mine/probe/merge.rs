@@ -85,7 +85,11 @@ impl Merger<'_> {
 
     fn scope(&mut self, scope: &ApiPath, names: &BTreeMap<String, ObjectId>) {
         for (path, _) in self.read.children(scope).filter(|(p, _)| !names.contains_key(p.name())) {
-            self.unseen(path, scope.is_module());
+            // Whether a dataclass has slots, which put its fields on the class, can depend on Python.
+            let may_have_slots = names.contains_key("__dataclass_fields__");
+            if !(may_have_slots && self.draft.presence(path) == Presence::Declared) {
+                self.unseen(path, scope.is_module());
+            }
         }
         for (name, id) in names {
             if messages::is_identifier(name) && !IMPLICIT.split_whitespace().any(|n| n == name) {

@@ -123,8 +123,10 @@ fn add_result(
     match &mut symbol.kind {
         Kind::Attribute(attribute) if !seen.is_call => extend(&mut attribute.value, result),
         Kind::Function(function) if seen.is_general => {
-            // Declared overloads that cover every call say more than a few examples do.
-            if function.overloads.is_empty() || function.returns == Type::Unknown {
+            // Declared overloads that cover every call say more than a few examples do, except
+            // about what is inside the containers of a tuple.
+            let is_tuple = matches!(result, Type::Tuple(_));
+            if function.overloads.is_empty() || function.returns == Type::Unknown || is_tuple {
                 function.overloads.clear();
                 extend(&mut function.returns, result);
             }

@@ -215,7 +215,7 @@ impl<'a> Walker<'a> {
             self.subjects.insert(name, subject);
         } else if right.text().contains(['"', '\''])
             && let value = Expr::of(right)
-            && value.as_str().is_some()
+            && (value.as_str().is_some() || value.last_name() == "dedent")
         {
             self.texts.entry(name).or_insert(value);
         }
