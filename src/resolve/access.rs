@@ -142,6 +142,31 @@ impl Access {
         overriders
     }
 
+    /// The classes that get `__getattr__` from the receiver's own base. Such a family holds data,
+    /// and the data's shape decides which of them a function returns, whatever it declares.
+    pub(super) fn siblings<'w>(&self, world: &'w World) -> &'w [ApiPath] {
+        let mut bases = self.ancestry(world).into_iter().skip(1);
+        let family = bases.find(|(path, _)| world.symbol(&path.child("__getattr__")).is_some());
+        family.and_then(|(_, class)| class).map_or(&[], |class| &class.subclasses)
+    }
+
+    /// Whether other packages are likely to add names to this module or class.
+    pub(super) fn is_extensible(&self, world: &World) -> bool {
+        match &self.owner {
+            Owner::Module(module) => {
+                !module.spelled.contains('.')
+                    && world.context.library_of(&module.path).is_some_and(|one| one.has_plugins())
+            }
+            Owner::Package(_) => false,
+            Owner::Members { .. } => {
+                self.ancestry(world).iter().filter_map(|(_, class)| *class).any(|class| {
+                    let is_custom = |metaclass: &ApiPath| class_at(world, metaclass).is_some();
+                    class.has_open_instances || class.metaclass.as_ref().is_some_and(is_custom)
+                })
+            }
+        }
+    }
+
     /// The same access where `library` has another release; `None` if that lacks the owner.
     pub(crate) fn moved(&self, library: LibraryId, from: &World, to: &World) -> Option<Self> {
         let module_in = |module: &ModuleName| {

@@ -71,6 +71,10 @@ impl PinnedLibrary {
         &self.library.history
     }
 
+    pub(super) fn has_plugins(&self) -> bool {
+        self.library.has_plugins
+    }
+
     pub(crate) fn pin(&self) -> &Pin {
         &self.library.pin
     }

@@ -37,6 +37,8 @@ pub(crate) trait Project {
 pub(crate) struct Library {
     pub(crate) history: Arc<History>,
     pub(crate) pin: Pin,
+    /// The project has a package named as its plugins are, which may add names to its top level.
+    pub(crate) has_plugins: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -130,8 +130,15 @@ impl Libraries {
                     history = None;
                 }
             }
+            let prefix = format!("{distribution}-");
+            let has_plugins = self
+                .resolution()
+                .chosen
+                .keys()
+                .chain(self.project.pins.keys())
+                .any(|name| name.starts_with(&prefix));
             Loaded {
-                library: history.map(|history| Arc::new(Library { history, pin })),
+                library: history.map(|history| Arc::new(Library { history, pin, has_plugins })),
                 is_being_read,
             }
         })

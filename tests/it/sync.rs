@@ -24,7 +24,7 @@ case $1 in
 esac
 "#;
 
-fn publish(project: &Project, name: &str, version: &str, tag: &str, file: (&str, &str)) {
+pub(crate) fn publish(project: &Project, name: &str, version: &str, tag: &str, file: (&str, &str)) {
     let info = format!("{name}-{version}.dist-info");
     let metadata = format!("Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n");
     let wheel = format!("Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n");
@@ -42,7 +42,7 @@ fn publish(project: &Project, name: &str, version: &str, tag: &str, file: (&str,
 }
 
 /// A project whose index has three releases of `acme`, which gives `gadget`.
-fn with_index(pins: &str, installer: &str, tag: &str) -> Project {
+pub(crate) fn with_index(pins: &str, installer: &str, tag: &str) -> Project {
     let mut project = Project::new(&[("requirements.txt", pins), ("a.py", CODE)]);
     for (version, name) in [("1.0", "old"), ("2.0", "middle"), ("3.0", "new")] {
         publish(
@@ -66,7 +66,7 @@ fn with_index(pins: &str, installer: &str, tag: &str) -> Project {
     project
 }
 
-fn with_stand_in(pins: &str) -> Project {
+pub(crate) fn with_stand_in(pins: &str) -> Project {
     let mut project = with_index(pins, "pip", "py3-none-any");
     project.write("bin/pip", STAND_IN_PIP);
     fs::set_permissions(project.path("bin/pip"), fs::Permissions::from_mode(0o755)).unwrap();
@@ -75,7 +75,7 @@ fn with_stand_in(pins: &str) -> Project {
     project
 }
 
-fn calls(project: &Project) -> String {
+pub(crate) fn calls(project: &Project) -> String {
     fs::read_to_string(project.path("index/log")).unwrap_or_default()
 }
 

@@ -92,8 +92,9 @@ impl<'w> Evaluator<'w> {
             return None;
         }
         let is_closed = match access.origin() {
-            Origin::Exact => true,
-            Origin::Returned => is_called,
+            // Other code often sets attributes on an instance, but seldom methods.
+            Origin::Exact if on_instance != Some(true) => !access.is_extensible(self.world),
+            Origin::Exact | Origin::Returned => is_called,
             Origin::Declared | Origin::Inherited => false,
         };
         let is_sure = is_closed
@@ -295,7 +296,10 @@ impl<'w> Evaluator<'w> {
                 });
             }
         }
-        problems.retain(|problem| !problem.state.fails() || !self.suits_a_subclass(problem));
+        problems.retain(|problem| {
+            !problem.state.fails()
+                || !(self.suits_a_subclass(problem) || self.suits_a_sibling(problem))
+        });
         problems
     }
 
@@ -309,6 +313,15 @@ impl<'w> Evaluator<'w> {
         };
         matches!(access.origin(), Origin::Returned | Origin::Declared)
             && access.overriders(self.world).iter().any(suits)
+    }
+
+    /// Whether the call is right for another class that the library might have returned instead.
+    fn suits_a_sibling(&self, problem: &Problem) -> bool {
+        let access = &problem.access;
+        let suits = |class| {
+            problem.state_of(&Access::member(class, &access.name, Origin::Exact), self.world).runs()
+        };
+        access.origin() == Origin::Returned && access.siblings(self.world).iter().any(suits)
     }
 
     /// Whether some other release has the member that this one lacks.
