@@ -23,6 +23,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let here = WorkingFolder::get()?;
     let workspace =
         Workspace::new(Options { assumes_any_release: true, ..arguments.overrides.options() });
+    arguments.overrides.note_unknown_pins(&workspace);
     let scope = workspace.folder_scope(here.path());
     here.require_valid_configuration(&scope)?;
     let (name, parameter) = arguments.name.split_once('(').unwrap_or((&arguments.name, ""));

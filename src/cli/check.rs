@@ -38,6 +38,7 @@ enum Format {
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let here = WorkingFolder::get()?;
     let workspace = Workspace::new(arguments.overrides.options());
+    arguments.overrides.note_unknown_pins(&workspace);
     let mut analysed = arguments.inputs.analyse(&here, workspace, Workspace::check)?;
     let in_pin_files = analysed.scopes.iter().flat_map(|scope| scope.pin_diagnostics());
     let in_code = analysed.results.iter_mut().flat_map(|report| report.diagnostics.drain(..));

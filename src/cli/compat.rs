@@ -26,8 +26,9 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let here = WorkingFolder::get()?;
     let options = Options { assumes_any_release: true, ..arguments.overrides.options() };
-    let analysed =
-        arguments.inputs.analyse(&here, Workspace::new(options), Workspace::compatibility)?;
+    let workspace = Workspace::new(options);
+    arguments.overrides.note_unknown_pins(&workspace);
+    let analysed = arguments.inputs.analyse(&here, workspace, Workspace::compatibility)?;
     let mut whole = Compatibility::default();
     analysed.results.into_iter().for_each(|file| whole.add(file));
 

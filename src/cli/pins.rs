@@ -28,6 +28,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let here = WorkingFolder::get()?;
     let path = here.existing(&arguments.path)?;
     let workspace = Workspace::new(arguments.overrides.options());
+    arguments.overrides.note_unknown_pins(&workspace);
     let scope = match path.parent().filter(|_| !path.is_dir()) {
         None => workspace.folder_scope(&path),
         Some(folder) if !is_code(&path) && path.extension().is_some() => {

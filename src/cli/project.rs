@@ -10,6 +10,7 @@ use pep440_rs::Version;
 use rayon::prelude::*;
 
 use super::output::note;
+use crate::check::closest;
 use crate::pins::{Entry, Requirement, parse_python_version};
 use crate::source::{Columns, Document, Files, Place, normalize};
 use crate::workspace::{ANALYSIS_STACK_BYTES, FileError, Found, Options, Scope, Workspace};
@@ -33,6 +34,25 @@ impl Overrides {
         let pins = last.map(|(_, pin)| Entry { requirement: pin.clone(), place: None }).collect();
         Options { pins, python: self.python_version.clone(), ..Options::default() }
     }
+
+    /// A misspelt `--pin` would otherwise change nothing, and look like a clean result.
+    pub(super) fn note_unknown_pins(&self, workspace: &Workspace) {
+        for Requirement { name, .. } in &self.pins {
+            if workspace.known(name).history.is_none() {
+                let hint = library_hint(workspace, name);
+                note(format_args!(
+                    "note: `--pin` names {name}, which is not in the database{hint}"
+                ));
+            }
+        }
+    }
+}
+
+/// The end of a message about an unknown library: a known one that is close, or nothing.
+pub(super) fn library_hint(workspace: &Workspace, name: &str) -> String {
+    let known = workspace.known_names();
+    let close = closest(name, known.iter().map(String::as_str));
+    close.map(|close| format!(" (did you mean `{close}`?)")).unwrap_or_default()
 }
 
 fn python_version(text: &str) -> Result<Version, &'static str> {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use pep440_rs::VersionSpecifiers;
 
-use super::environment;
 use super::formats::{self, Declared, Format, Reader};
 use super::merge::{Group, Kind, Layer, Role};
+use super::{Doubt, environment};
 use crate::source::Listing;
 
 /// The folder in which a project may keep its requirements files under any names.
@@ -69,6 +69,7 @@ impl Folder {
         if path.ends_with(REQUIREMENTS_FOLDER) && !listing.files.contains("pyproject.toml") {
             return None;
         }
+        let problems_before = reader.problems.len();
         let mut folder = Self::default();
         for name in &listing.files {
             if let Some((rank, format)) = named_format(name)
@@ -83,13 +84,25 @@ impl Folder {
             let path = path.join(REQUIREMENTS_FOLDER);
             folder.add_requirements(reader, &path, &reader.files.list(&path), is_list_name);
         }
-        let is_project = !folder.groups.is_empty();
-        if is_project && listing.files.contains("constraints.txt") {
+        if !folder.is_project() {
+            reader.problems.truncate(problems_before);
+            return None;
+        }
+        if listing.files.contains("constraints.txt") {
             let format = formats::requirements::read;
             let declared = reader.read(&path.join("constraints.txt"), format);
             folder.add(Rank::Manifest, declared.unwrap_or_default().in_role(Role::Limit));
         }
-        is_project.then_some(folder)
+        Some(folder)
+    }
+
+    /// A file such as `system_requirements.txt` may be prose, so its name alone is not enough.
+    fn is_project(&self) -> bool {
+        self.groups.iter().any(|(rank, groups)| {
+            let mut entries = groups.iter().flat_map(|group| &group.entries);
+            matches!(rank, Rank::Lock | Rank::MainRequirements | Rank::Manifest)
+                || entries.any(|entry| entry.requirement.doubt != Some(Doubt::Invalid))
+        })
     }
 
     /// Reads exactly these files, of any format. Earlier ones win.
@@ -110,12 +123,15 @@ impl Folder {
     }
 
     pub(super) fn into_layers(self) -> impl Iterator<Item = Layer> {
-        let layer = |(rank, groups)| {
+        let mut has_requirements = false;
+        let layer = move |(rank, groups)| {
             let kind = match rank {
                 Rank::Lock => Kind::Lock,
                 Rank::Manifest => Kind::Manifest,
+                _ if has_requirements => Kind::Siblings,
                 _ => Kind::Requirements,
             };
+            has_requirements |= kind == Kind::Requirements;
             Layer { groups, kind }
         };
         self.groups.into_iter().map(layer)

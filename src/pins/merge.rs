@@ -61,6 +61,8 @@ pub(super) enum Kind {
     /// It also lists what the project only gets through its dependencies.
     Lock,
     Requirements,
+    /// More requirements files of the folder of the layer before. Their exact pins narrow a range.
+    Siblings,
     /// Its main groups still limit a range that an earlier layer gave.
     Manifest,
 }
@@ -95,10 +97,33 @@ pub(super) fn merge<'l>(
         let limits: Vec<_> = limits.map(|(.., pin)| pin.specifier.clone()).collect();
         let deciding = said.iter().filter(|&&(rank, role, _)| rank == first && role != Role::Limit);
         let pin = merge_layer(deciding.map(|(_, role, pin)| (*role, pin)).collect(), &limits);
+        let sibling_layers = kinds[first + 1..].iter().take_while(|kind| **kind == Kind::Siblings);
+        let sibling_ranks = first + 1..=first + sibling_layers.count();
+        let siblings = said.iter().filter(|(rank, ..)| sibling_ranks.contains(rank));
+        let pin =
+            narrowed(&pin, siblings.map(|(rank, _, pin)| (*rank, pin)), &limits).unwrap_or(pin);
         let is_only_locked = said.iter().all(|(rank, ..)| kinds[*rank] == Kind::Lock);
         Some((name.to_owned(), Pin { limits, is_only_locked, ..pin }))
     };
     said.into_iter().filter_map(settle).collect()
+}
+
+/// The exact pin within `range` that the best ranked siblings agree on.
+fn narrowed<'p>(
+    range: &Pin,
+    siblings: impl Iterator<Item = (usize, &'p Pin)>,
+    limits: &[VersionSpecifiers],
+) -> Option<Pin> {
+    if range.doubt.is_some() || exact_version(&range.specifier).is_some() {
+        return None;
+    }
+    let mut fitting = siblings.filter(|(_, pin)| {
+        let allows = |version| limits.iter().chain([&range.specifier]).all(|s| s.contains(version));
+        pin.doubt.is_none() && exact_version(&pin.specifier).is_some_and(allows)
+    });
+    let (best, first) = fitting.next()?;
+    let mut rivals = fitting.take_while(|(rank, _)| *rank == best);
+    rivals.try_fold(first.clone(), |agreed, (_, pin)| both(&agreed, pin))
 }
 
 fn merge_group<'g>(

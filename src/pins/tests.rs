@@ -104,10 +104,46 @@ fn listings_of_pip_and_conda_are_pins() {
 fn files_for_different_environments_decide_nothing() {
     let files = [("requirements-cpu.txt", "a==1\nb==5"), ("requirements-gpu.txt", "a==2\nb>=4")];
     expect(&files, "a>=1,<=2(Differs) b==5");
-    expect(&[("requirements.txt", "a>=1"), ("requirements-gpu.txt", "a==2\nb")], "a>=1 b");
+    expect(&[("requirements.txt", "a>=1"), ("requirements-gpu.txt", "a==2\nb")], "a==2 b");
     let folder =
         [("app.py", ""), ("requirements/prod.txt", "a==1"), ("requirements/test.txt", "a==2")];
     expect(&folder, "a==1");
+}
+
+#[test]
+fn an_exact_pin_in_a_sibling_narrows_a_range_that_it_fits() {
+    let main = ("requirements.txt", "a>=2\nb>=2\nc>=2\nd==2");
+    for name in ["requirements-lock.txt", "requirements-dev.txt"] {
+        expect(&[main, (name, "a==3\nb==1\nc<4\nd==3")], "a==3 b>=2 c>=2 d==2");
+    }
+    let range = ("requirements.txt", "a>=2");
+    let (cpu, gpu) = (("requirements-cpu.txt", "a==3"), ("requirements-gpu.txt", "a==4"));
+    expect(&[range, cpu, gpu], "a>=2");
+    expect(&[range, cpu, gpu, ("constraints.txt", "a<4")], "a==3");
+    expect(&[range, gpu, ("requirements-dev.txt", "a==3")], "a==4");
+    expect(&[("docs/requirements.txt", "a>=1"), range, cpu], "a>=1");
+}
+
+#[test]
+fn prose_does_not_make_a_project() {
+    let above = ("requirements.txt", "a==1");
+    let prose = "You will need these:\nPython 3.8 or later\n";
+    expect(&[("pkg/system_requirements.txt", prose), above], "a==1");
+    expect(&[("pkg/system_requirements.txt", "b==2"), above], "b==2");
+    expect(&[("pkg/requirements.txt", ""), above], "");
+}
+
+#[test]
+fn a_conditional_install_is_no_pin() {
+    let project = load(&[("requirements.txt", "a==1")]);
+    let cells = [
+        (1, "if 'google.colab' in sys.modules:\n    !pip install a==2\n!pip install b==1"),
+        (2, "%%bash\nif true; then\n  pip install a==3\nfi\npip install c==1"),
+        (3, " %pip install d==1"),
+    ];
+    let notebook = Document::from_cells("/a.ipynb", cells);
+    let project = project.for_document(&Files::default(), &notebook).unwrap();
+    assert_eq!(describe(&project), "a==1 b==1 c==1 d==1");
 }
 
 #[test]

@@ -69,7 +69,7 @@ impl Document {
         self.notebook.as_ref().map_or(self.lines.text(), |notebook| &notebook.code)
     }
 
-    /// A notebook's magics and shell commands, without the `%` or `!`.
+    /// A notebook's unconditional magics and shell commands, without the `%` or `!`.
     pub(crate) fn commands(&self) -> impl Iterator<Item = &str> {
         let ranges = self.notebook.iter().flat_map(|notebook| &notebook.commands);
         ranges.map(|&range| &self.text()[range])

@@ -26,6 +26,7 @@ static TIMED: LazyLock<Regex> = LazyLock::new(|| {
 #[derive(Default)]
 pub(super) struct Cleaned {
     pub(super) code: String,
+    /// Those that always run, and so not the ones in an indented block.
     pub(super) commands: Vec<TextRange>,
 }
 
@@ -41,6 +42,10 @@ impl Cleaned {
 /// Appends one cell, which must end in a newline.
 pub(super) fn clean_cell(cell: &str, cleaned: &mut Cleaned) {
     let start = TextSize::of(&cleaned.code);
+    // IPython takes the first line's indent off the whole cell.
+    let margin =
+        cell.lines().find(|line| !line.trim().is_empty()).map_or(0, |l| indent_of(l).len());
+    let always_runs = |line: &str| indent_of(line).len() <= margin;
     let magic =
         cell.trim_start().strip_prefix("%%").and_then(|rest| rest.split_whitespace().next());
     if let Some(magic) = magic.filter(|magic| !PYTHON_CELLS.contains(magic)) {
@@ -48,7 +53,9 @@ pub(super) fn clean_cell(cell: &str, cleaned: &mut Cleaned) {
             let mut rest = cell;
             while !rest.is_empty() {
                 let line = continued_line(rest);
-                cleaned.commands.push(range_within(cell, line.trim()) + start);
+                if always_runs(line) {
+                    cleaned.commands.push(range_within(cell, line.trim()) + start);
+                }
                 rest = &rest[line.len()..];
             }
         }
@@ -57,7 +64,7 @@ pub(super) fn clean_cell(cell: &str, cleaned: &mut Cleaned) {
     let (mut rest, mut nesting) = (cell, Nesting::default());
     while let Some(mut line) = rest.split_inclusive('\n').next() {
         let content = line.trim();
-        let indent = &line[..line.len() - line.trim_start().len()];
+        let indent = indent_of(line);
         let command = COMMAND.captures(content).filter(|_| nesting.is_at_statement());
         if command.is_some()
             && let Some(word) = TIMED.captures(content).and_then(|timed| timed.name("word"))
@@ -70,7 +77,9 @@ pub(super) fn clean_cell(cell: &str, cleaned: &mut Cleaned) {
         } else if let Some(command) = command.filter(|_| !ends_inside_string(content)) {
             line = continued_line(rest);
             let from = indent.len() + command.name("rest").map_or(0, |rest| rest.start());
-            cleaned.commands.push(range_within(cell, line[from..].trim()) + start);
+            if always_runs(line) {
+                cleaned.commands.push(range_within(cell, line[from..].trim()) + start);
+            }
             // A number stands in, so that a block keeps its body and targets are rebound.
             let targets = command.name("targets").map_or("", |targets| targets.as_str());
             cleaned.push_blanked(line, &format!("{indent}{targets}0"));
@@ -80,6 +89,10 @@ pub(super) fn clean_cell(cell: &str, cleaned: &mut Cleaned) {
         }
         rest = &rest[line.len()..];
     }
+}
+
+fn indent_of(line: &str) -> &str {
+    &line[..line.len() - line.trim_start().len()]
 }
 
 /// Whether a line such as `text = """Why?` only looks like a request for help.

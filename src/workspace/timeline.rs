@@ -213,5 +213,6 @@ fn suggestion<'h>(
             .into_iter()
             .flat_map(move |(path, _)| history.children(release, &path).collect::<Vec<_>>())
     });
-    closest(name, siblings.map(|(path, _)| path.name()))
+    let is_offered = |other: &&str| name.starts_with('_') || !other.starts_with('_');
+    closest(name, siblings.map(|(path, _)| path.name()).filter(is_offered))
 }

@@ -45,3 +45,18 @@ fn the_list_says_where_each_release_is_from() {
     let first = &listed[0]["releases"][0];
     assert_eq!([&first["version"], &first["source"]], ["1.16.0", "bundled"]);
 }
+
+#[test]
+fn a_private_name_is_suggested_only_for_a_private_one() {
+    for (typed, wanted) in [("apend", "append"), ("_apend", "_append")] {
+        let (_, output) = Project::new(&[]).run(&format!("api pandas.DataFrame.{typed}"));
+        assert!(output.contains(&format!("did you mean `{wanted}`")), "{output}");
+    }
+}
+
+#[test]
+fn the_list_suggests_a_library() {
+    let project = Project::new(&[]);
+    let (status, output) = project.run("db list nmpy");
+    assert!(status == 2 && output.contains("did you mean `numpy`"), "{output}");
+}

@@ -213,3 +213,15 @@ fn compat_names_the_lines_that_set_each_bound() {
         "{output}"
     );
 }
+
+#[test]
+fn a_pin_for_an_unknown_library_gets_a_note() {
+    let project = Project::new(&[("a.py", "")]);
+    let output = project.command("check --pin nunpy==1.20 --pin pandas==2.2.3").output().unwrap();
+    let notes = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && !notes.contains("names pandas"), "{notes}");
+    assert!(
+        notes.contains("nunpy, which is not in the database (did you mean `numpy`?)"),
+        "{notes}"
+    );
+}

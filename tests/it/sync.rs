@@ -90,6 +90,7 @@ fn a_sync_dates_the_changes_and_is_not_repeated() {
     assert_eq!(project.json("db sync")[0]["read"], json!(["2.0", "1.0", "3.0"]));
     assert_eq!(project.findings("check"), FINDINGS);
     assert_eq!(project.json("db list acme")[0]["releases"][2]["source"], "synced");
+    assert_eq!(project.json("db list Gadget")[0]["name"], "acme");
     let first = calls(&project);
     assert!(!first.contains("example.org") && !first.contains("numpy"), "{first}");
     assert_eq!(project.run("db sync").0, 0);

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use crate::cli::Outcome;
 use crate::cli::output::{Format, note, print, print_json, table};
-use crate::cli::project::show_notes;
+use crate::cli::project::{library_hint, show_notes};
 use crate::lifecycle::{Evidence, Release, cache_folder};
+use crate::pins::normalize_name;
 use crate::workspace::{Known, Options, Origin, Workspace};
 
 #[derive(Args)]
@@ -21,7 +22,11 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let workspace = Workspace::new(Options::default());
-    let named: Vec<_> = arguments.libraries.iter().map(ToString::to_string).collect();
+    let named: Vec<_> = arguments
+        .libraries
+        .iter()
+        .flat_map(|name| distributions(&workspace, name.as_ref()))
+        .collect();
     let names = if named.is_empty() { workspace.known_names() } else { named.clone() };
     let known: Vec<_> = names.iter().map(|name| (name, workspace.known(name))).collect();
     show_notes(&workspace);
@@ -30,7 +35,8 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     if let Some((name, _)) =
         libraries.iter().find(|(name, all)| all.is_empty() && named.contains(name))
     {
-        anyhow::bail!("no release of {name} is known; pin it and run `versicode db sync`");
+        let hint = library_hint(&workspace, name);
+        anyhow::bail!("no release of {name} is known{hint}; pin it and run `versicode db sync`");
     }
     libraries.retain(|(_, releases)| !releases.is_empty());
 
@@ -53,6 +59,20 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
         print(&table(&rows))?;
     }
     Ok(Outcome::Clean)
+}
+
+/// The library of this name, unless it is only the import name of others.
+fn distributions(workspace: &Workspace, name: &str) -> Vec<String> {
+    if workspace.known(name).history.is_some() {
+        return vec![name.to_owned()];
+    }
+    let mut providers = workspace.known_names();
+    providers.retain(|provider| {
+        let known = workspace.known(provider);
+        let mut given = releases(&known).into_iter().flat_map(|(_, release)| &release.import_names);
+        given.any(|import_name| normalize_name(import_name) == name)
+    });
+    if providers.is_empty() { vec![name.to_owned()] } else { providers }
 }
 
 /// Oldest first, each from the origin that counts.
