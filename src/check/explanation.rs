@@ -120,7 +120,11 @@ pub(super) fn explain(
     } else if problem.aspect == Aspect::Call {
         (
             Rule::Removed,
-            format!("{} only raises in {}", names.subject, timeline.history.distribution()),
+            format!(
+                "{} only raises in this release of {}",
+                names.subject,
+                timeline.history.distribution()
+            ),
         )
     } else if is_fully_known
         && !problem.needs_history

@@ -193,10 +193,16 @@ impl Scope {
 fn spans(history: &History, states: impl Iterator<Item = Option<State>>) -> Vec<Span> {
     let known: Vec<_> = history.releases().map(|release| &release.version).zip(states).collect();
     let span = |run: &[(&Version, Option<State>)]| {
-        let ((first, state), (last, _)) = (run.first()?, run.last()?);
-        Some(Span { first: (*first).clone(), last: (*last).clone(), state: state.clone()? })
+        let ((first, _), (last, _)) = (run.first()?, run.last()?);
+        let states = run.iter().filter_map(|(_, state)| state.as_ref());
+        let state = states.max_by_key(|state| state.replacement.is_some())?.clone();
+        Some(Span { first: (*first).clone(), last: (*last).clone(), state })
     };
-    known.chunk_by(|a, b| a.1 == b.1).filter_map(span).collect()
+    // A release that only starts or stops giving advice has not changed the name.
+    let agree = |a: &Option<State>, b: &Option<State>| {
+        a.as_ref().map(|s| (s.name, &s.details)) == b.as_ref().map(|s| (s.name, &s.details))
+    };
+    known.chunk_by(|a, b| agree(&a.1, &b.1)).filter_map(span).collect()
 }
 
 fn suggestion<'h>(

@@ -1,6 +1,9 @@
 //! Tests that run the real binary. They are one crate, since each crate costs a link.
 
 mod api;
+#[cfg(unix)]
+mod build;
+mod bundle;
 mod check;
 mod editor;
 mod installed;

@@ -18,7 +18,7 @@ impl Linker<'_> {
     ) {
         for event in &outline.events {
             if let (Action::Raise(_), When::If(tests)) = (&event.action, &event.when)
-                && let [Test { parameter, check: Check::IsIn(table), is_negated: true }] =
+                && let [Test { parameter, check: Check::Among(table), is_negated: true }] =
                     &tests[..]
                 && let Some(accepted) = self.strings(scope, table)
             {

@@ -156,7 +156,7 @@ impl Linker<'_> {
             }
             Some(_) => parameter.deprecated_to_omit |= !is_removal && !parameter.is_variadic(),
             None => {
-                let (Check::IsIn(table), false) = (&test.check, test.is_negated) else { return };
+                let (Check::Among(table), false) = (&test.check, test.is_negated) else { return };
                 for value in self.strings(scope, table).into_iter().flatten() {
                     let choices = parameter.choices.get_or_insert_default();
                     if is_removal {
@@ -173,11 +173,11 @@ impl Linker<'_> {
 /// For a check that tells the default from any other value, whether the default passes it.
 fn holds_by_default(check: &Check, parameter: &Parameter, default: Option<&Expr>) -> Option<bool> {
     match (check, default) {
-        (Check::IsGiven, _) => Some(false),
-        (Check::IsTrue, _) if parameter.kind == ParameterKind::Star => Some(false),
-        (Check::IsTrue, Some(Expr::Literal(Literal::None))) => Some(false),
-        (Check::IsTrue, Some(Expr::Literal(Literal::Bool(value)))) => Some(*value),
-        (Check::IsIn(Expr::Items(items)), Some(default)) => match (&items[..], default) {
+        (Check::Given, _) => Some(false),
+        (Check::Truthy, _) if parameter.kind == ParameterKind::Star => Some(false),
+        (Check::Truthy, Some(Expr::Literal(Literal::None))) => Some(false),
+        (Check::Truthy, Some(Expr::Literal(Literal::Bool(value)))) => Some(*value),
+        (Check::Among(Expr::Items(items)), Some(default)) => match (&items[..], default) {
             ([Expr::Literal(Literal::Bool(tested))], Expr::Literal(Literal::Bool(value))) => {
                 Some(tested == value)
             }

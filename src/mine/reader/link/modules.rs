@@ -101,7 +101,7 @@ impl Linker<'_> {
         let names = |when: &When, is_negated: bool| -> Option<Vec<String>> {
             let When::If(tests) = when else { return None };
             let table = |test: &Test| match &test.check {
-                Check::IsIn(table) if test.is_negated == is_negated => self.strings(module, table),
+                Check::Among(table) if test.is_negated == is_negated => self.strings(module, table),
                 _ => None,
             };
             Some(tests.iter().map(table).collect::<Option<Vec<_>>>()?.concat())

@@ -43,11 +43,11 @@ pub(in crate::mine::reader) struct Test {
 
 #[derive(Clone, PartialEq)]
 pub(in crate::mine::reader) enum Check {
-    IsTrue,
+    Truthy,
     /// The keyword is in `**kwargs`.
-    IsGiven,
+    Given,
     /// It equals one of these items, or is in this table.
-    IsIn(Expr),
+    Among(Expr),
 }
 
 impl When {
@@ -71,18 +71,18 @@ impl When {
         if tests.iter().chain(outer).any(|test| test.parameter != outer[0].parameter) {
             return Self::Sometimes;
         }
-        let is_membership = |test: &Test| matches!(test.check, Check::IsIn(_));
+        let is_membership = |test: &Test| matches!(test.check, Check::Among(_));
         match (&outer[..], &tests[..]) {
             (
-                [Test { check: Check::IsIn(first), is_negated: true, .. }],
-                [second @ Test { check: Check::IsIn(more), is_negated: true, .. }],
+                [Test { check: Check::Among(first), is_negated: true, .. }],
+                [second @ Test { check: Check::Among(more), is_negated: true, .. }],
             ) => {
                 let mut tables = match first {
                     Expr::Joined(tables) => tables.clone(),
                     table => vec![table.clone()],
                 };
                 tables.push(more.clone());
-                let check = Check::IsIn(Expr::Joined(tables));
+                let check = Check::Among(Expr::Joined(tables));
                 Self::If(vec![Test { check, ..second.clone() }])
             }
             _ if tests.iter().all(|test| is_membership(test) && !test.is_negated) => inner,
@@ -293,7 +293,7 @@ impl<'a> Walker<'a> {
                 }
             }
             "comparison_operator" => self.comparison(node),
-            _ => self.check(node, Check::IsTrue),
+            _ => self.check(node, Check::Truthy),
         }
     }
 
@@ -303,14 +303,14 @@ impl<'a> Walker<'a> {
         let positive = match test.operator {
             "in" | "not in" if Some(test.right.text()) == self.keywords => {
                 let parameter = test.left.string_value()?;
-                When::If(vec![Test { parameter, check: Check::IsGiven, is_negated: false }])
+                When::If(vec![Test { parameter, check: Check::Given, is_negated: false }])
             }
-            "in" | "not in" => self.check(test.left, Check::IsIn(right))?,
+            "in" | "not in" => self.check(test.left, Check::Among(right))?,
             ">" if test.right.text() == "0" && test.left.text().starts_with("len(") => {
-                self.check(test.left, Check::IsTrue)?
+                self.check(test.left, Check::Truthy)?
             }
             "==" | "!=" | "is" | "is not" => {
-                self.check(test.left, Check::IsIn(Expr::Items(vec![right])))?
+                self.check(test.left, Check::Among(Expr::Items(vec![right])))?
             }
             _ => return None,
         };
@@ -319,7 +319,7 @@ impl<'a> Walker<'a> {
     }
 
     fn check(&self, mut node: Node, check: Check) -> Option<When> {
-        if check == Check::IsTrue && node.field("function").is_some_and(|f| f.text() == "len") {
+        if check == Check::Truthy && node.field("function").is_some_and(|f| f.text() == "len") {
             node = node.arguments().first()?.value();
         }
         let computed = self.subject(node);
@@ -328,8 +328,8 @@ impl<'a> Walker<'a> {
             // The entry is true, or is not None, just when the parameter is in the table.
             Subject::Entry { table, parameter } => Test {
                 parameter: parameter.clone(),
-                check: Check::IsIn(table.clone()),
-                is_negated: check != Check::IsTrue,
+                check: Check::Among(table.clone()),
+                is_negated: check != Check::Truthy,
             },
         };
         Some(When::If(vec![test]))

@@ -1,0 +1,32 @@
+"""Writes docs/libraries.md from the database that the binary embeds.
+
+usage: versicode db list --output-format json | python scripts/library_table.py > docs/libraries.md
+"""
+
+import json
+import sys
+from typing import Any
+
+HEAD = """# Bundled libraries
+
+scripts/library_table.py writes this page. Releases in italics were only read; the others were also
+probed. [database.md](database.md) says what that means, and what holds for a release between two of these.
+
+| Library | Count | Releases |
+|---|---|---|"""
+
+
+def shown(release: dict[str, Any]) -> str:
+    return f"*{release['version']}*" if release["evidence"] == "read" else str(release["version"])
+
+
+def main() -> None:
+    print(HEAD)
+    for library in json.load(sys.stdin):
+        bundled = [release for release in library["releases"] if release["source"] == "bundled"]
+        if bundled:
+            print(f"| {library['name']} | {len(bundled)} | {', '.join(map(shown, bundled))} |")
+
+
+if __name__ == "__main__":
+    main()
