@@ -4,8 +4,10 @@
 
 mod check;
 mod cli;
+mod eval;
 mod lifecycle;
 mod lsp;
+mod migrate;
 mod mine;
 mod pins;
 mod resolve;

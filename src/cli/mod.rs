@@ -3,8 +3,11 @@
 mod api;
 mod check;
 mod compat;
+mod completions;
 mod db;
+mod eval;
 mod findings;
+mod migrate;
 mod output;
 mod pins;
 mod project;
@@ -28,6 +31,8 @@ struct Cli {
 enum Command {
     /// Report uses of APIs that the pinned releases lack or deprecate
     Check(check::Arguments),
+    /// Rewrite code and pins for other releases, newer or older
+    Migrate(migrate::Arguments),
     /// Show which releases of each library the code fits, and the lines that set each bound
     Compat(compat::Arguments),
     /// Show the pins that apply to a file or folder, and where each came from
@@ -38,6 +43,10 @@ enum Command {
     Server(server::Arguments),
     /// Show, fetch or build what is known about libraries
     Db(db::Arguments),
+    /// Measure how often an assistant writes code that is right for the pinned release
+    Eval(eval::Arguments),
+    /// Print the completion script for a shell
+    Completions(completions::Arguments),
 }
 
 /// How a command that did its job ended. One that could not returns an error, which is status 2.
@@ -53,11 +62,14 @@ enum Outcome {
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Migrate(arguments) => migrate::run(&arguments),
         Command::Compat(arguments) => compat::run(&arguments),
         Command::Pins(arguments) => pins::run(&arguments),
         Command::Api(arguments) => api::run(&arguments),
         Command::Server(_) => server::run(),
         Command::Db(arguments) => db::run(&arguments),
+        Command::Eval(arguments) => eval::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
     };
     match outcome {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,

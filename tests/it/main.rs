@@ -5,10 +5,18 @@ mod api;
 mod build;
 mod bundle;
 mod check;
+mod compare;
 mod editor;
+mod eval;
+mod features;
+mod fixes;
+mod formats;
+mod generate;
 mod installed;
 mod markdown;
+mod migrate;
 mod project;
 mod server;
 #[cfg(unix)]
 mod sync;
+mod trial;

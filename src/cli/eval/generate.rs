@@ -1,0 +1,10 @@
+//! `versicode eval generate`.
+
+use crate::cli::Outcome;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {}
+
+pub(super) fn run(_: &Arguments) -> anyhow::Result<Outcome> {
+    anyhow::bail!("this command is not written yet")
+}

@@ -1,0 +1,1 @@
+//! Fresh tasks from docstrings, from code and from Stack Exchange.

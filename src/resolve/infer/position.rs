@@ -1,0 +1,1 @@
+//! What the code at a position refers to.

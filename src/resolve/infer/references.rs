@@ -1,0 +1,1 @@
+//! What the checked file refers to, for rewriting it.

@@ -1,0 +1,1 @@
+//! Fixes and migrations of documents and their pins.
