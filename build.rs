@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=data/histories");
+    // `include_dir!` embeds other folders of data/, and cannot notice a new file by itself.
+    println!("cargo::rerun-if-changed=data");
     let folder = env::current_dir()?.join("data").join("histories");
     let mut entries = Vec::new();
     for file in fs::read_dir(folder)? {
