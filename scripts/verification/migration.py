@@ -1,0 +1,82 @@
+"""Runs `versicode migrate` on examples, with one project for all that make the same move."""
+
+import json
+import os
+import subprocess
+import tempfile
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from verification.rules import CannotVerify, Release, Rule
+
+
+@dataclass(frozen=True)
+class Move:
+    rule: Rule
+    program: str
+    source: Release
+    target: Release
+
+    def __str__(self) -> str:
+        return f"{self.source.version} to {self.target.version}"
+
+
+@dataclass(frozen=True)
+class Migrated:
+    program: str
+    applied_rules: list[str | None]
+    offered_rules: list[str | None]
+    messages_left: list[str]
+
+
+def migrate(binary: Path, moves: list[Move]) -> dict[Move, Migrated]:
+    rule_files = sorted({str(move.rule.file) for move in moves})
+    projects = defaultdict(list)
+    for move in moves:
+        projects[move.source, move.target, move.rule.requires].append(move)
+    results = {}
+    for members in projects.values():
+        with tempfile.TemporaryDirectory() as project:
+            results.update(migrate_project(binary, Path(project), members, rule_files))
+    return results
+
+
+def migrate_project(
+    binary: Path, project: Path, moves: list[Move], rule_files: list[str]
+) -> dict[Move, Migrated]:
+    first = moves[0]
+    requirements = [str(first.source), *first.rule.requires]
+    (project / "requirements.txt").write_text("\n".join(requirements) + "\n")
+    # These replace the rules that the binary embeds, which may be older.
+    (project / "versicode.toml").write_text(f"migrations = {json.dumps(rule_files)}\n")
+    names = {move: f"example_{number}.py" for number, move in enumerate(moves)}
+    for move, name in names.items():
+        (project / name).write_text(move.program, encoding="utf-8")
+
+    options = ["--unsafe-fixes", "--to", str(first.target), "--output-format", "json"]
+    done = subprocess.run(
+        [binary, "migrate", ".", *options],
+        cwd=project,
+        # Neither the caller's virtual environment nor their synced histories may count.
+        env={"PATH": os.environ["PATH"], "VERSICODE_CACHE_DIR": str(project / ".cache")},
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode not in (0, 1):
+        raise CannotVerify(f"`versicode migrate --to {first.target}` failed:\n{done.stderr}")
+    report = json.loads(done.stdout)
+
+    def result_for(name: str) -> Migrated:
+        fixed, left = (
+            [entry for entry in report[key] if Path(entry["path"]).name == name]
+            for key in ("fixed", "left")
+        )
+        return Migrated(
+            program=(project / name).read_text(encoding="utf-8"),
+            applied_rules=[fix.get("rule_id") for fix in fixed],
+            offered_rules=[fix.get("rule_id") for finding in left for fix in finding["fixes"]],
+            messages_left=[finding["message"] for finding in left],
+        )
+
+    return {move: result_for(name) for move, name in names.items()}
