@@ -1,7 +1,8 @@
 //! The stored form of a history: each path with its spans, in blocks that are decoded on demand.
 //!
 //! A file is the line `versicode-history <format version>`, the compressed length of the index as
-//! four little-endian bytes, the index, and the blocks. Each is postcard inside zstd.
+//! four little-endian bytes, the index, and the blocks. Each is postcard inside zstd. An appendix
+//! may follow: the renames, and the bodies that they were found from, each after its length.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,7 +12,8 @@ use std::sync::OnceLock;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{ApiPath, Kind, Release, Surface, Symbol};
+use super::renames::{self, Side};
+use super::{ApiPath, Bodies, Body, Kind, Release, Rename, Surface, Symbol, Symbols};
 
 const MAGIC: &str = "versicode-history ";
 /// postcard has no field names, so any change to a stored type needs a new major version.
@@ -28,14 +30,15 @@ pub(crate) enum FormatError {
     OtherFormat(semver::Version),
 }
 
-/// A run of consecutive releases, by position, in which a symbol is unchanged.
+/// A run of consecutive releases, by position, in which a fact is unchanged.
 #[derive(Serialize, Deserialize)]
-struct Span {
+struct Span<T> {
     releases: Range<usize>,
-    symbol: Symbol,
+    value: T,
 }
 
-type Entry = (ApiPath, Vec<Span>);
+type Entry<T = Symbol> = (ApiPath, Vec<Span<T>>);
+type Spans<T> = BTreeMap<ApiPath, Vec<Span<T>>>;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Index {
@@ -53,35 +56,49 @@ pub(crate) struct HistoryFile {
     bytes: Cow<'static, [u8]>,
     blocks_start: usize,
     decoded: Vec<OnceLock<Option<Vec<Entry>>>>,
+    appendix_start: usize,
+    bodies: OnceLock<Vec<Entry<Body>>>,
+}
+
+/// One release of a file.
+struct ReleaseIn<'a>(&'a HistoryFile, usize);
+
+impl Symbols for ReleaseIn<'_> {
+    fn symbol(&self, path: &ApiPath) -> Option<&Symbol> {
+        self.0.symbol(self.1, path)
+    }
 }
 
 /// Compares consecutive releases, which must be added oldest first.
 #[derive(Default)]
 pub(crate) struct HistoryWriter {
     index: Index,
-    spans: BTreeMap<ApiPath, Vec<Span>>,
+    spans: Spans<Symbol>,
+    bodies: Spans<Body>,
+    renames: Vec<Rename>,
+    previous: Option<Surface>,
 }
 
 impl HistoryWriter {
     pub(crate) fn add(&mut self, surface: Surface) {
         let position = self.index.releases.len();
-        self.index.releases.push(surface.release);
-        self.index.assigned_names.extend(surface.assigned_names);
-        for (path, symbol) in surface.symbols {
-            let spans = self.spans.entry(path).or_default();
-            match spans.last_mut() {
-                Some(last) if last.releases.end == position && last.symbol == symbol => {
-                    last.releases.end += 1;
-                }
-                _ => spans.push(Span { releases: position..position + 1, symbol }),
-            }
+        self.index.releases.push(surface.release.clone());
+        self.index.assigned_names.extend(surface.assigned_names.iter().cloned());
+        extend_spans(&mut self.spans, &surface.symbols, position);
+        extend_spans(&mut self.bodies, &surface.bodies, position);
+        let side = Side { symbols: &surface, bodies: &surface.bodies };
+        self.renames.extend(renames::within(side));
+        if let Some(previous) = &self.previous {
+            let before = Side { symbols: previous, bodies: &previous.bodies };
+            self.renames.extend(renames::between(before, side));
         }
+        self.previous = Some(surface);
     }
 
     pub(crate) fn finish(self, distribution: &str) -> Vec<u8> {
-        let Self { mut index, spans } = self;
+        let Self { mut index, spans, bodies, renames, .. } = self;
         index.distribution = distribution.to_owned();
-        let is_class = |span: &Span| matches!(span.symbol.kind, Kind::Class(_));
+        let is_class = |span: &Span<Symbol>| matches!(span.value.kind, Kind::Class(_));
         let classes = spans.iter().filter(|(_, spans)| spans.iter().any(is_class));
         index.classes = classes.map(|(path, _)| path.clone()).collect();
         index.classes.sort_by(|a, b| a.name().cmp(b.name()));
@@ -101,10 +118,11 @@ impl HistoryWriter {
             blocks.extend(pack(&block, level));
             index.blocks.push((first, start..blocks.len()));
         }
-        let index = pack(&index, level);
         let head = format!("{MAGIC}{FORMAT_VERSION}\n");
-        let length = (index.len() as u32).to_le_bytes();
-        [head.as_bytes(), &length, &index, &blocks].concat()
+        let index = with_length(&pack(&index, level));
+        let renames = with_length(&pack(&renames::distinct(renames), level));
+        let bodies = with_length(&pack(&Vec::from_iter(bodies), level));
+        [head.as_bytes(), &index, &blocks, &renames, &bodies].concat()
     }
 }
 
@@ -116,17 +134,17 @@ impl HistoryFile {
         if version.major != FORMAT_VERSION.major {
             return Err(FormatError::OtherFormat(version));
         }
-        let (length, rest) = rest.split_first_chunk().ok_or(FormatError::Corrupt)?;
-        let (index, blocks) = rest
-            .split_at_checked(u32::from_le_bytes(*length) as usize)
-            .ok_or(FormatError::Corrupt)?;
+        let (index, blocks) = split_by_length(rest).ok_or(FormatError::Corrupt)?;
         let index: Index = unpack(index).ok_or(FormatError::Corrupt)?;
         let end = index.blocks.last().map_or(0, |(_, place)| place.end);
-        if end != blocks.len() {
+        let appendix = blocks.get(end..).ok_or(FormatError::Corrupt)?;
+        if !appendix.is_empty() && split_appendix(appendix).is_none() {
             return Err(FormatError::Corrupt);
         }
         Ok(Self {
             blocks_start: bytes.len() - blocks.len(),
+            appendix_start: bytes.len() - appendix.len(),
+            bodies: OnceLock::new(),
             decoded: index.blocks.iter().map(|_| OnceLock::new()).collect(),
             index,
             bytes,
@@ -164,7 +182,7 @@ impl HistoryFile {
 
     pub(super) fn symbol(&self, release: usize, path: &ApiPath) -> Option<&Symbol> {
         let (found, spans) = self.entries_from(path.as_str()).next()?;
-        (found == path).then(|| symbol_in(spans, release))?
+        (found == path).then(|| value_in(spans, release))?
     }
 
     pub(super) fn symbols_with_prefix(
@@ -174,7 +192,36 @@ impl HistoryFile {
     ) -> impl Iterator<Item = (&ApiPath, &Symbol)> {
         self.entries_from(prefix.as_str())
             .take_while(move |(path, _)| path.as_str().starts_with(prefix.as_str()))
-            .filter_map(move |(path, spans)| Some((path, symbol_in(spans, release)?)))
+            .filter_map(move |(path, spans)| Some((path, value_in(spans, release)?)))
+    }
+
+    /// Whether it has bodies and renames. Building it again adds them, and needs no probe.
+    pub(crate) fn has_appendix(&self) -> bool {
+        self.appendix().is_some()
+    }
+
+    /// What its own releases show.
+    pub(super) fn renames(&self) -> Vec<Rename> {
+        self.appendix().and_then(|(renames, _)| unpack(renames)).unwrap_or_default()
+    }
+
+    /// What one of its releases shows, when compared with the next, which another file has.
+    pub(super) fn renames_towards(&self, release: usize, next: (&Self, usize)) -> Vec<Rename> {
+        renames::between(
+            Side { symbols: &ReleaseIn(self, release), bodies: &self.bodies(release) },
+            Side { symbols: &ReleaseIn(next.0, next.1), bodies: &next.0.bodies(next.1) },
+        )
+    }
+
+    fn bodies(&self, release: usize) -> Bodies {
+        let decode = || self.appendix().and_then(|(_, bodies)| unpack(bodies)).unwrap_or_default();
+        (self.bodies.get_or_init(decode).iter())
+            .filter_map(|(path, spans)| Some((path.clone(), value_in(spans, release)?.clone())))
+            .collect()
+    }
+
+    fn appendix(&self) -> Option<(&[u8], &[u8])> {
+        split_appendix(&self.bytes[self.appendix_start..])
     }
 
     /// The release at this position, as it was given to the writer.
@@ -184,6 +231,7 @@ impl HistoryFile {
             release: self.index.releases[release].clone(),
             symbols: symbols.map(|(p, s)| (p.clone(), s.clone())).collect(),
             assigned_names: self.index.assigned_names.clone(),
+            bodies: self.bodies(release),
         }
     }
 
@@ -206,9 +254,40 @@ impl HistoryFile {
     }
 }
 
-fn symbol_in(spans: &[Span], release: usize) -> Option<&Symbol> {
+fn extend_spans<T: Clone + PartialEq>(
+    all: &mut Spans<T>,
+    values: &BTreeMap<ApiPath, T>,
+    position: usize,
+) {
+    for (path, value) in values {
+        let spans = all.entry(path.clone()).or_default();
+        match spans.last_mut() {
+            Some(last) if last.releases.end == position && last.value == *value => {
+                last.releases.end += 1;
+            }
+            _ => spans.push(Span { releases: position..position + 1, value: value.clone() }),
+        }
+    }
+}
+
+fn value_in<T>(spans: &[Span<T>], release: usize) -> Option<&T> {
     let span = spans.iter().find(|span| span.releases.contains(&release))?;
-    Some(&span.symbol)
+    Some(&span.value)
+}
+
+fn with_length(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u32).to_le_bytes(), bytes].concat()
+}
+
+fn split_by_length(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    rest.split_at_checked(u32::from_le_bytes(*length) as usize)
+}
+
+/// Anything after these two parts is left to later minor versions of the format.
+fn split_appendix(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (renames, rest) = split_by_length(bytes)?;
+    Some((renames, split_by_length(rest)?.0))
 }
 
 fn split_head(bytes: &[u8]) -> Option<(semver::Version, &[u8])> {

@@ -1,10 +1,10 @@
 //! Every known release of one library.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use pep440_rs::Version;
 
-use super::{ApiPath, HistoryFile, Kind, Release, Symbol};
+use super::{ApiPath, HistoryFile, Kind, Release, Rename, Symbol, renames};
 
 /// A release's position in its [`History`], oldest first.
 pub(crate) type ReleaseIndex = usize;
@@ -14,6 +14,7 @@ pub(crate) struct History {
     files: Vec<Arc<HistoryFile>>,
     /// For each release, its file and its position there.
     places: Vec<(usize, usize)>,
+    renames: OnceLock<Vec<Rename>>,
 }
 
 /// How the releases that were read bear on one version.
@@ -39,7 +40,7 @@ impl History {
         let version = |&(file, at): &(usize, usize)| &files[file].releases()[at].version;
         places.sort_by_key(version);
         places.dedup_by_key(|place| version(place));
-        (!places.is_empty()).then_some(Self { files, places })
+        (!places.is_empty()).then_some(Self { files, places, renames: OnceLock::new() })
     }
 
     /// The distribution's name, normalised as in PEP 503.
@@ -102,6 +103,22 @@ impl History {
     /// Whether any release sets an attribute of this name on an object other than `self`.
     pub(crate) fn assigns(&self, name: &str) -> bool {
         self.files.iter().any(|file| file.assigns(name))
+    }
+
+    /// Every rename that any of the releases show, in order of the old path.
+    pub(crate) fn renames(&self) -> impl Iterator<Item = &Rename> {
+        let find = || {
+            // Each file has compared its own releases already.
+            let seams = (1..self.places.len())
+                .filter(|&next| self.places[next - 1].0 != self.places[next].0)
+                .flat_map(|next| {
+                    let (file, at) = self.place(next - 1);
+                    file.renames_towards(at, self.place(next))
+                });
+            let stored = self.files.iter().flat_map(|file| file.renames());
+            renames::distinct(stored.chain(seams).collect())
+        };
+        self.renames.get_or_init(find).iter()
     }
 
     /// Where release `to` keeps the class that release `from` defines at `class`.

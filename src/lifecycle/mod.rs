@@ -5,6 +5,7 @@ mod file;
 mod history;
 mod lookup;
 mod path;
+mod renames;
 mod signature;
 pub(crate) mod stdlib;
 mod store;
@@ -18,10 +19,11 @@ pub(crate) use file::{FormatError, HistoryFile, HistoryWriter};
 pub(crate) use history::{Coverage, History, ReleaseIndex};
 pub(crate) use lookup::{Ancestry, Found, Lookup, Receiver, Symbols};
 pub(crate) use path::ApiPath;
+pub(crate) use renames::{Bodies, Body, Evidence, Fingerprint, Rename};
 pub(crate) use signature::{Choices, Forward, Overload, Parameter, Signature};
 pub(crate) use store::{cache_folder, write_atomically};
 pub(crate) use stored::{Store, digest};
-pub(crate) use surface::{Evidence, Release, Surface, directly_under};
+pub(crate) use surface::{Inspection, Release, Surface, directly_under};
 pub(crate) use symbol::{
     Attribute, Binding, Class, Function, Kind, Module, Notice, Status, Symbol, Trigger,
 };

@@ -6,12 +6,12 @@ use std::ops::Bound;
 use pep440_rs::Version;
 use serde::{Deserialize, Serialize};
 
-use super::{ApiPath, Symbol, Symbols};
+use super::{ApiPath, Bodies, Symbol, Symbols};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Release {
     pub(crate) version: Version,
-    pub(crate) evidence: Evidence,
+    pub(crate) evidence: Inspection,
     /// The packages and modules that it installs. Inside a shared namespace they are dotted.
     pub(crate) import_names: Vec<String>,
     /// `Requires-Python` from its metadata.
@@ -21,7 +21,7 @@ pub(crate) struct Release {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Evidence {
+pub(crate) enum Inspection {
     /// Its sources were parsed.
     Read,
     /// It was also imported.
@@ -34,6 +34,7 @@ pub(crate) struct Surface {
     pub(crate) symbols: BTreeMap<ApiPath, Symbol>,
     /// Attribute names that the library sets on objects other than `self`.
     pub(crate) assigned_names: BTreeSet<String>,
+    pub(crate) bodies: Bodies,
 }
 
 impl Surface {

@@ -11,7 +11,7 @@ use super::installer::Installer;
 use super::probe::{self, Examples, Probe};
 use super::recipes::{PlannedRelease, Recipes};
 use super::{Mined, reader};
-use crate::lifecycle::{Evidence, HistoryFile, HistoryWriter, write_atomically};
+use crate::lifecycle::{HistoryFile, HistoryWriter, Inspection, write_atomically};
 
 pub(crate) struct Build<'a> {
     pub(crate) recipes: &'a Recipes,
@@ -64,16 +64,20 @@ impl Build<'_> {
             let reused = old.as_ref().and_then(|old| {
                 let position = old.releases().iter().position(|known| {
                     known.version == *version
-                        && (probe.is_none() || known.evidence == Evidence::Probed)
+                        && (probe.is_none() || known.evidence == Inspection::Probed)
                 })?;
-                Some(old.surface(position))
+                Some((old.surface(position), old.has_appendix()))
             });
-            if let Some(surface) = reused {
+            let context = || format!("{name} {version}");
+            if let Some((mut surface, has_bodies)) = reused {
+                if !has_bodies {
+                    let read = self.mine(name, release, None).with_context(context)?;
+                    surface.bodies = read.surface.bodies;
+                }
                 writer.add(surface);
                 continue;
             }
-            let Mined { surface, notes } =
-                self.mine(name, release, probe).with_context(|| format!("{name} {version}"))?;
+            let Mined { surface, notes } = self.mine(name, release, probe).with_context(context)?;
             notes.iter().for_each(|n| progress(Progress::Note(format!("{name} {version}: {n}"))));
             writer.add(surface);
             mined += 1;

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use pep440_rs::Version;
 
 use super::{Mined, ReleaseFiles, keep_known_absences, reader};
-use crate::lifecycle::{Coverage, Evidence, History, HistoryWriter};
+use crate::lifecycle::{Coverage, History, HistoryWriter, Inspection};
 
 const STACK_BYTES: usize = 64 << 20;
 /// A release with more unreadable files than this gets a count of the rest.
@@ -21,7 +21,7 @@ pub(crate) struct Reading {
 /// Whether the reader could add nothing. What two probed releases of a series agree on is more
 /// than it would see in one between them.
 pub(crate) fn is_covered(history: &History, version: &Version) -> bool {
-    let is_probed = |at| history.release(at).evidence == Evidence::Probed;
+    let is_probed = |at| history.release(at).evidence == Inspection::Probed;
     match history.coverage(version) {
         Coverage::Exact(_) => true,
         Coverage::WithinSeries(before, after) => is_probed(before) && is_probed(after),

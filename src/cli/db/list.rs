@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::cli::Outcome;
 use crate::cli::output::{Format, note, print, print_json, table};
 use crate::cli::project::{library_hint, show_notes};
-use crate::lifecycle::{Evidence, Release, cache_folder};
+use crate::lifecycle::{Inspection, Release, cache_folder};
 use crate::pins::normalize_name;
 use crate::workspace::{Known, Options, Origin, Workspace};
 
@@ -120,7 +120,7 @@ fn origin(origin: Origin) -> &'static str {
 
 fn evidence(release: &Release) -> &'static str {
     match release.evidence {
-        Evidence::Read => "read",
-        Evidence::Probed => "probed",
+        Inspection::Read => "read",
+        Inspection::Probed => "probed",
     }
 }

@@ -45,7 +45,12 @@ pub(super) enum Presence {
 impl Draft {
     pub(super) fn new(release: Release) -> Self {
         Self {
-            surface: Surface { release, symbols: BTreeMap::new(), assigned_names: BTreeSet::new() },
+            surface: Surface {
+                release,
+                symbols: BTreeMap::new(),
+                assigned_names: BTreeSet::new(),
+                bodies: BTreeMap::new(),
+            },
             presence: BTreeMap::new(),
             docs: BTreeMap::new(),
             notes: Vec::new(),

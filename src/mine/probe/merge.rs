@@ -9,7 +9,7 @@ use super::homes::Homes;
 use super::report::{AccessError, Object, ObjectId, ProbedModule, Report};
 use super::{describe, observations};
 use crate::lifecycle::{
-    ApiPath, Evidence, Kind, Module, Status, Surface, Symbol, Symbols, Trigger, Type,
+    ApiPath, Inspection, Kind, Module, Status, Surface, Symbol, Symbols, Trigger, Type,
 };
 use crate::mine::docstring::DocFacts;
 use crate::mine::draft::{Draft, Presence};
@@ -44,7 +44,7 @@ pub(in crate::mine) fn merge(draft: &mut Draft, report: &Report) {
         merger.scope(&path, members);
     }
     observations::apply(draft, report, &homes);
-    draft.surface.release.evidence = Evidence::Probed;
+    draft.surface.release.evidence = Inspection::Probed;
 }
 
 impl Merger<'_> {

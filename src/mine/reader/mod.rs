@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use super::ReleaseFiles;
 use super::draft::Draft;
 use super::files::{ModuleFiles, import_names};
-use crate::lifecycle::{ApiPath, Evidence, Release};
+use crate::lifecycle::{ApiPath, Inspection, Release};
 use crate::source::decode_python;
 use crate::syntax::Tree;
 use link::Linker;
@@ -36,7 +36,7 @@ pub(super) fn read(files: &ReleaseFiles) -> Result<Draft> {
     let version = files.metadata("Version").next().context("its metadata has no version")?;
     let release = Release {
         version: version.parse().with_context(|| format!("its version {version:?} is invalid"))?,
-        evidence: Evidence::Read,
+        evidence: Inspection::Read,
         import_names: import_names(&modules),
         requires_python: files.metadata("Requires-Python").next().map(str::to_owned),
         requires: files.metadata("Requires-Dist").map(str::to_owned).collect(),
