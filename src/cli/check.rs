@@ -1,14 +1,20 @@
 //! `versicode check`.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod baseline;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
 use clap::ValueEnum;
 
+use super::Outcome;
+use super::findings::{self, Statistics};
 use super::output::{counted, note, print, print_json};
 use super::project::{Analysed, Inputs, Overrides, WorkingFolder};
-use super::{Outcome, findings};
 use crate::check::Severity;
 use crate::workspace::{Diagnostic, FileReport, Workspace, sort_diagnostics};
+use baseline::Baseline;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -19,6 +25,15 @@ pub(super) struct Arguments {
     /// Exit with status 1 on warnings too
     #[arg(long)]
     error_on_warning: bool,
+    /// Count the findings by rule and by API, instead of listing them
+    #[arg(long)]
+    statistics: bool,
+    /// Report only the findings that this file does not accept
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept the present errors and warnings in this file, for use with `--baseline`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "statistics"])]
+    write_baseline: Option<PathBuf>,
     /// How to print findings
     #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
     output_format: Format,
@@ -33,26 +48,41 @@ enum Format {
     Concise,
     /// One array of findings
     Json,
+    /// Annotations for GitHub Actions
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+struct Checked {
+    path: PathBuf,
+    report: FileReport,
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
+    if arguments.statistics && matches!(arguments.output_format, Format::Github | Format::Sarif) {
+        bail!("`--statistics` prints text or JSON; leave it out, or choose another format");
+    }
     let here = WorkingFolder::get()?;
+    let accepted = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
+    let to_write = arguments.write_baseline.as_deref().map(Baseline::read_or_start).transpose()?;
     let workspace = Workspace::new(arguments.overrides.options());
     arguments.overrides.note_unknown_pins(&workspace);
-    let mut analysed = arguments.inputs.analyse(&here, workspace, Workspace::check)?;
+    let mut analysed = arguments.inputs.analyse(&here, workspace, |workspace, document| {
+        Ok(Checked { path: document.path().to_owned(), report: workspace.check(document)? })
+    })?;
     let in_pin_files = analysed.scopes.iter().flat_map(|scope| scope.pin_diagnostics());
-    let in_code = analysed.results.iter_mut().flat_map(|report| report.diagnostics.drain(..));
+    let in_code = analysed.results.iter_mut().flat_map(|file| file.report.diagnostics.drain(..));
     let mut diagnostics: Vec<_> = in_pin_files.chain(in_code).collect();
     sort_diagnostics(&mut diagnostics);
+    if let Some(baseline) = accepted {
+        baseline.hide(&mut diagnostics, &checked_files(&analysed));
+    }
+    if let Some(baseline) = to_write {
+        baseline.write(&mut diagnostics, &checked_files(&analysed))?;
+    }
 
-    let each = diagnostics.iter();
-    match arguments.output_format {
-        Format::Full => print(&each.map(|one| findings::full(&here, one)).collect::<String>()),
-        Format::Concise => {
-            print(&each.map(|one| findings::concise(&here, one)).collect::<String>())
-        }
-        Format::Json => print_json(&each.map(|one| findings::json(&here, one)).collect::<Vec<_>>()),
-    }?;
+    show(arguments, &here, &diagnostics)?;
     summarize(&analysed, &diagnostics);
 
     let failing = if arguments.error_on_warning { Severity::Warning } else { Severity::Error };
@@ -60,8 +90,32 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     Ok(if fails { Outcome::Errors } else { Outcome::Clean })
 }
 
+/// The code and the pin files.
+fn checked_files(analysed: &Analysed<Checked>) -> BTreeSet<PathBuf> {
+    let pin_files = analysed.scopes.iter().flat_map(|scope| scope.files_of_pins());
+    let code = analysed.results.iter().map(|file| file.path.as_path());
+    code.chain(pin_files).map(Path::to_owned).collect()
+}
+
+fn show(
+    arguments: &Arguments,
+    here: &WorkingFolder,
+    diagnostics: &[Diagnostic],
+) -> anyhow::Result<()> {
+    let each = diagnostics.iter();
+    match arguments.output_format {
+        Format::Json if arguments.statistics => print_json(&Statistics::of(diagnostics)),
+        _ if arguments.statistics => print(&Statistics::of(diagnostics).text()),
+        Format::Full => print(&each.map(|one| findings::full(here, one)).collect::<String>()),
+        Format::Concise => print(&each.map(|one| findings::concise(here, one)).collect::<String>()),
+        Format::Json => print_json(&each.map(|one| findings::json(here, one)).collect::<Vec<_>>()),
+        Format::Github => print(&findings::github(here, diagnostics)),
+        Format::Sarif => print_json(&findings::sarif(here, diagnostics)),
+    }
+}
+
 /// Says what was found, and what was not looked at, so that silence is not taken for a clean bill.
-fn summarize(analysed: &Analysed<FileReport>, diagnostics: &[Diagnostic]) {
+fn summarize(analysed: &Analysed<Checked>, diagnostics: &[Diagnostic]) {
     let count = |severity| diagnostics.iter().filter(|one| one.severity == severity).count();
     note(format_args!(
         "Checked {}: {}, {}.",
@@ -73,7 +127,7 @@ fn summarize(analysed: &Analysed<FileReport>, diagnostics: &[Diagnostic]) {
         note(format_args!("Skipped {}.", counted(analysed.failures, "file")));
     }
     let mut by_reason: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for (name, reason) in analysed.results.iter().flat_map(|report| &report.unchecked) {
+    for (name, reason) in analysed.results.iter().flat_map(|file| &file.report.unchecked) {
         by_reason.entry(reason).or_default().insert(name.as_str());
     }
     for (reason, names) in by_reason {

@@ -1,10 +1,23 @@
 //! `versicode completions`.
 
-use crate::cli::Outcome;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::output::print;
+use super::{Cli, Outcome};
 
 #[derive(clap::Args)]
-pub(super) struct Arguments {}
+pub(super) struct Arguments {
+    /// The shell that will load the script
+    shell: Shell,
+}
 
-pub(super) fn run(_: &Arguments) -> anyhow::Result<Outcome> {
-    anyhow::bail!("this command is not written yet")
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
+    let mut command = Cli::command();
+    let name = command.get_name().to_owned();
+    // The generator panics if it cannot write, as to a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut command, name, &mut script);
+    print(&String::from_utf8_lossy(&script))?;
+    Ok(Outcome::Clean)
 }

@@ -1,7 +1,17 @@
 //! The forms in which a finding is printed.
 
+mod github;
+mod paths;
+mod sarif;
+mod statistics;
+
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use serde::Serialize;
+
+pub(super) use github::github;
+pub(super) use paths::portable_path;
+pub(super) use sarif::sarif;
+pub(super) use statistics::Statistics;
 
 use super::output::printable;
 use super::project::WorkingFolder;

@@ -6,7 +6,8 @@ use std::sync::{Mutex, PoisonError};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
-use super::{Workspace, affects_scope};
+use super::{Scope, Workspace, affects_scope, config};
+use crate::source::Place;
 
 /// Folders of installed libraries.
 const LIBRARY_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "__pypackages__"];
@@ -38,16 +39,25 @@ pub(crate) fn is_code(path: &Path) -> bool {
 }
 
 impl Workspace {
-    /// A file that is named outright is taken even if it is ignored or excluded.
+    /// A file that is named outright is taken even if it is ignored or excluded. A pin file stands
+    /// for the code that it governs.
     pub(crate) fn discover(&self, paths: &[PathBuf]) -> Found {
         let mut found = Found::default();
         for path in paths {
             if path.is_dir() {
                 self.search(path, &mut found);
-            } else {
+            } else if is_code(path) {
+                found.add(path, true);
+            } else if let Some(folder) = self.governed_folder(path) {
+                self.search_governed(path, folder, &mut found);
+            } else if path.extension().is_none() {
                 // A script often has no ending.
-                found
-                    .add(path, is_code(path) || (path.extension().is_none() && !is_pin_file(path)));
+                found.add(path, true);
+            } else {
+                found.errors.push(format!(
+                    "skipped {}: it is not Python code, and no project takes pins from it",
+                    path.display()
+                ));
             }
         }
         found
@@ -56,6 +66,45 @@ impl Workspace {
     /// Whether a file is excluded or belongs to an installed library.
     pub(crate) fn is_foreign(&self, file: &Path) -> bool {
         file.ancestors().any(holds_libraries) || self.excludes(file, false)
+    }
+
+    /// The outermost folder whose pins a file bears on. `None` if it is no pin file.
+    fn governed_folder<'p>(&self, file: &'p Path) -> Option<&'p Path> {
+        let parent = file.parent()?;
+        let mut governed = is_pin_file(file).then_some(parent);
+        // A file of any name may be included from above, or named in the configuration.
+        for folder in parent.ancestors() {
+            let holds_list = folder.join("requirements") == parent;
+            if holds_list || self.folder_scope(folder).files_of_pins().any(|own| own == file) {
+                governed = Some(folder);
+            }
+            if folder.join(".git").exists() {
+                break;
+            }
+        }
+        governed
+    }
+
+    /// Searches a folder, but for the projects within it that are independent of the pin file.
+    fn search_governed(&self, pin_file: &Path, folder: &Path, found: &mut Found) {
+        let outer = self.folder_scope(folder);
+        let root = &outer.project.root;
+        // The pin file may do no more than include these.
+        let sources: BTreeSet<_> = outer.files_of_pins().chain([pin_file]).collect();
+        let is_inherited = root.is_none()
+            || [config::OWN_FILE, ".python-version"].iter().any(|name| pin_file.ends_with(name));
+        let governs = |folder: &Path| {
+            let scope = self.folder_scope(folder);
+            is_inherited
+                || scope.project.root == *root
+                || scope.files_of_pins().any(|file| sources.contains(file))
+        };
+        let mut all = Found::default();
+        self.search(folder, &mut all);
+        found.code.extend(all.code.into_iter().filter(|file| file.parent().is_some_and(governs)));
+        found.folders.extend(all.folders.into_iter().filter(|folder| governs(folder)));
+        found.errors.append(&mut all.errors);
+        found.add(pin_file, false);
     }
 
     fn search(&self, folder: &Path, found: &mut Found) {
@@ -93,6 +142,14 @@ impl Workspace {
     fn excludes(&self, path: &Path, is_folder: bool) -> bool {
         path.parent()
             .is_some_and(|folder| self.folder_scope(folder).config.excludes(path, is_folder))
+    }
+}
+
+impl Scope {
+    /// The file of each pin in force, and of each mistake in a pin.
+    pub(crate) fn files_of_pins(&self) -> impl Iterator<Item = &Path> {
+        let pins = self.project.pins.values().filter_map(|pin| pin.place.as_ref());
+        pins.chain(self.project.problems.iter().map(|problem| &problem.place)).map(Place::path)
     }
 }
 

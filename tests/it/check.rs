@@ -225,3 +225,33 @@ fn a_pin_for_an_unknown_library_gets_a_note() {
         "{notes}"
     );
 }
+
+#[test]
+fn a_pin_file_stands_for_the_code_that_it_governs() {
+    let project = Project::new(&[
+        ("requirements.txt", "-r deps/shared.list"),
+        ("deps/shared.list", PIN.1),
+        ("tests/requirements.txt", "pytest"),
+        ("own/requirements/base.txt", PIN.1),
+        ("joined/requirements.txt", "-r ../requirements.txt"),
+        ("versicode.toml", "exclude = ['old/']"),
+    ]);
+    for name in ["a.py", "joined/a.py", "old/a.py", "own/a.py", "tests/a.py"] {
+        project.write(name, OLD);
+    }
+    let governed = ["a.py:2 removed", "joined/a.py:2 removed", "tests/a.py:2 removed"];
+    assert_eq!(project.findings("check requirements.txt"), governed);
+    assert_eq!(project.findings("check deps/shared.list a.py"), governed);
+    assert_eq!(project.findings("check tests/requirements.txt"), ["tests/a.py:2 removed"]);
+    assert_eq!(project.findings("check own/requirements/base.txt"), ["own/a.py:2 removed"]);
+    assert_eq!(project.findings("check versicode.toml"), project.findings("check"));
+}
+
+#[test]
+fn a_named_file_that_is_neither_code_nor_pins_gets_a_warning() {
+    let project = Project::new(&[PIN, ("a.py", OLD), ("notes.txt", PIN.1), ("script", OLD)]);
+    let (status, output) = project.run("check notes.txt");
+    assert_eq!(status, 0);
+    assert!(output.contains("notes.txt: it is not Python code"), "{output}");
+    assert_eq!(project.findings("check script"), ["script:2 removed"]);
+}

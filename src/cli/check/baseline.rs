@@ -1,0 +1,174 @@
+//! A file of accepted findings, so that only new ones are reported.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{self, Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, anyhow, bail};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::check::Severity;
+use crate::cli::findings::portable_path;
+use crate::cli::output::{counted, note};
+use crate::source::decode_text;
+use crate::workspace::Diagnostic;
+
+const FORMAT_VERSION: u64 = 1;
+
+pub(super) struct Baseline {
+    file: PathBuf,
+    /// The file's folder. Paths start from it, so that the working folder does not matter.
+    folder: PathBuf,
+    entries: Vec<Entry>,
+}
+
+/// One accepted finding. The message is no part of it, since that changes with the pin.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Entry {
+    path: String,
+    rule: String,
+    /// The API, or for a finding about none, the library or the text that is marked.
+    subject: String,
+    /// A digest of the line's text. It only tells which of several like findings is the new one.
+    code: String,
+}
+
+impl Baseline {
+    pub(super) fn read(file: &Path) -> anyhow::Result<Self> {
+        let shown = file.display();
+        if !file.exists() {
+            bail!("there is no baseline {shown}; make it with `--write-baseline {shown}`");
+        }
+        Self::read_or_start(file)
+    }
+
+    /// A file that is something else is an error, so that it is never overwritten.
+    pub(super) fn read_or_start(file: &Path) -> anyhow::Result<Self> {
+        let entries = match fs::read(file) {
+            Ok(bytes) => parse(&decode_text(&bytes)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) => Err(error.into()),
+        };
+        let entries =
+            entries.with_context(|| format!("cannot read the baseline {}", file.display()))?;
+        let folder = real_folder(&path::absolute(file)?);
+        Ok(Self { file: file.to_owned(), folder, entries })
+    }
+
+    /// Drops the accepted findings. Each entry accepts one.
+    pub(super) fn hide(&self, diagnostics: &mut Vec<Diagnostic>, checked: &BTreeSet<PathBuf>) {
+        let mut spare = self.entries.clone();
+        let mut new: Vec<_> = diagnostics.drain(..).map(|one| (self.entry(&one), one)).collect();
+        let found = new.len();
+        pair_off(&mut new, &mut spare, Entry::clone);
+        // What is left may be on a line that was edited.
+        pair_off(&mut new, &mut spare, |entry| Entry { code: String::new(), ..entry.clone() });
+        diagnostics.extend(new.into_iter().map(|(_, diagnostic)| diagnostic));
+
+        if found > diagnostics.len() {
+            note(format_args!(
+                "The baseline hides {}.",
+                counted(found - diagnostics.len(), "finding")
+            ));
+        }
+        let is_settled = self.settled_by(checked);
+        let gone = spare.iter().filter(|entry| is_settled(entry)).count();
+        if gone > 0 {
+            note(format_args!(
+                "The baseline has {} that did not occur; `--write-baseline {}` updates it.",
+                counted(gone, "finding"),
+                self.file.display()
+            ));
+        }
+    }
+
+    /// Accepts the errors and warnings, and drops them. Unchecked files keep their entries.
+    pub(super) fn write(
+        &self,
+        diagnostics: &mut Vec<Diagnostic>,
+        checked: &BTreeSet<PathBuf>,
+    ) -> anyhow::Result<()> {
+        let is_settled = self.settled_by(checked);
+        let kept = self.entries.iter().filter(|entry| !is_settled(entry)).cloned();
+        let accepted = diagnostics.extract_if(.., |one| one.severity > Severity::Information);
+        let mut entries: Vec<_> = kept.chain(accepted.map(|one| self.entry(&one))).collect();
+        entries.sort();
+        let shown = self.file.display();
+        fs::write(&self.file, render(&entries)?)
+            .with_context(|| format!("cannot write the baseline {shown}"))?;
+        note(format_args!("Wrote {} to {shown}.", counted(entries.len(), "finding")));
+        Ok(())
+    }
+
+    /// Tells whether a run saw all that is left of an entry's file.
+    fn settled_by(&self, checked: &BTreeSet<PathBuf>) -> impl Fn(&Entry) -> bool {
+        let checked: BTreeSet<_> = checked.iter().map(|file| self.stored_path(file)).collect();
+        move |entry| checked.contains(&entry.path) || !self.folder.join(&entry.path).exists()
+    }
+
+    fn entry(&self, diagnostic: &Diagnostic) -> Entry {
+        let (lines, marked) = diagnostic.place.excerpt();
+        let subject = diagnostic.symbol.as_deref().or(diagnostic.library.as_deref());
+        let digest = Sha256::digest(lines.split_whitespace().collect::<String>());
+        Entry {
+            path: self.stored_path(diagnostic.place.path()),
+            rule: diagnostic.rule.name().to_owned(),
+            subject: subject.unwrap_or(&lines[marked]).to_owned(),
+            code: digest[..4].iter().map(|byte| format!("{byte:02x}")).collect(),
+        }
+    }
+
+    fn stored_path(&self, file: &Path) -> String {
+        portable_path(&self.folder, &real_folder(file).join(file.file_name().unwrap_or_default()))
+    }
+}
+
+/// The folder of a file, spelt the same way through any link.
+fn real_folder(file: &Path) -> PathBuf {
+    let folder = file.parent().unwrap_or(file);
+    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+}
+
+/// Removes pairs of a finding and a spare entry with equal keys.
+fn pair_off(new: &mut Vec<(Entry, Diagnostic)>, spare: &mut Vec<Entry>, key: fn(&Entry) -> Entry) {
+    let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for entry in spare.drain(..) {
+        by_key.entry(key(&entry)).or_default().push(entry);
+    }
+    new.retain(|(entry, _)| by_key.get_mut(&key(entry)).and_then(Vec::pop).is_none());
+    spare.extend(by_key.into_values().flatten());
+}
+
+fn parse(text: &str) -> anyhow::Result<Vec<Entry>> {
+    #[derive(Deserialize)]
+    struct Header {
+        version: u64,
+    }
+    #[derive(Deserialize)]
+    struct Body {
+        findings: Vec<Entry>,
+    }
+    // `mktemp` makes an empty file.
+    if text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    let invalid = |error| {
+        anyhow!(
+            "it is damaged or no baseline ({error}); \
+             name another file, or delete it and run `--write-baseline`"
+        )
+    };
+    let Header { version } = serde_json::from_str(text).map_err(invalid)?;
+    if version != FORMAT_VERSION {
+        bail!("it has format {version}, and this release reads {FORMAT_VERSION}; update versicode");
+    }
+    Ok(serde_json::from_str::<Body>(text).map_err(invalid)?.findings)
+}
+
+/// One entry a line, so that changes are easy to review and to merge.
+fn render(entries: &[Entry]) -> serde_json::Result<String> {
+    let line = |entry| Ok(format!("\n    {}", serde_json::to_string(entry)?));
+    let lines = entries.iter().map(line).collect::<serde_json::Result<Vec<_>>>()?.join(",");
+    Ok(format!("{{\n  \"version\": {FORMAT_VERSION},\n  \"findings\": [{lines}\n  ]\n}}\n"))
+}
