@@ -1,5 +1,27 @@
 //! The benchmark: tasks, providers, metrics, statistics and reports.
+//!
+//! `run` asks a `provider` about `tasks` and keeps the replies in `results`. `score` puts each
+//! answer through `metrics`, `verdict` and `execute`, and adds it to a `report`.
 
 pub(crate) mod compare;
+pub(crate) mod execute;
 pub(crate) mod generate;
+pub(crate) mod metrics;
+pub(crate) mod monitor;
+pub(crate) mod process;
+mod prompt;
+pub(crate) mod provider;
+mod python;
+pub(crate) mod report;
+mod results;
+pub(crate) mod run;
+pub(crate) mod score;
+pub(crate) mod tasks;
 pub(crate) mod trial;
+mod verdict;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -2,6 +2,11 @@
 
 mod compare;
 mod generate;
+mod options;
+mod report;
+mod run;
+mod score;
+mod terminal;
 mod trial;
 
 use clap::{Args, Subcommand};
@@ -16,16 +21,25 @@ pub(super) struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Ask an assistant for completions, and score them
+    Run(Box<run::Arguments>),
+    /// Score outputs that were made elsewhere, or a run's samples again
+    Score(score::Arguments),
+    /// Print a saved report as text, JSON or HTML
+    Report(report::Arguments),
     /// Say whether two runs really differ
     Compare(compare::Arguments),
     /// Build fresh tasks for this project's pins or for named releases
-    Generate(generate::Arguments),
+    Generate(Box<generate::Arguments>),
     /// Test command-line coding agents on a repository task
     Trial(trial::Arguments),
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     match &arguments.command {
+        Command::Run(arguments) => run::run(arguments),
+        Command::Score(arguments) => score::run(arguments),
+        Command::Report(arguments) => report::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Generate(arguments) => generate::run(arguments),
         Command::Trial(arguments) => trial::run(arguments),

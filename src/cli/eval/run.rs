@@ -1,0 +1,101 @@
+//! `versicode eval run`.
+
+use std::io::{self, IsTerminal};
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use serde_json::json;
+
+use super::options::{ProviderOptions, ScoringOptions, SelectionOptions};
+use super::terminal::{ReportFormat, monitored, point_to_page, show};
+use crate::cli::Outcome;
+use crate::cli::output::{note, print, print_json, printable};
+use crate::eval::monitor::Cancelled;
+use crate::eval::run::{Options, Plan};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Task files, folders or zip files [default: the starter suite]
+    #[arg(value_name = "TASKS")]
+    tasks: Vec<PathBuf>,
+    /// How many completions to get for each task
+    #[arg(short = 'n', long, default_value = "1")]
+    samples: NonZeroU16,
+    /// The folder for the samples and the reports [default: one in the cache]
+    #[arg(short, long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// Start a new run even if the same one is unfinished
+    #[arg(long)]
+    no_resume: bool,
+    /// Only say how many requests the run would make
+    #[arg(long)]
+    dry_run: bool,
+    /// Start without asking
+    #[arg(short, long)]
+    yes: bool,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
+    output_format: ReportFormat,
+    #[command(flatten)]
+    provider: ProviderOptions,
+    #[command(flatten)]
+    selection: SelectionOptions,
+    #[command(flatten)]
+    scoring: ScoringOptions,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
+    let provider = arguments.provider.provider()?;
+    let options = Options {
+        tasks: arguments.tasks.clone(),
+        selection: arguments.selection.selection()?,
+        samples: arguments.samples.get().into(),
+        scoring: arguments.scoring.scoring(),
+        output: arguments.output.clone(),
+        resume: !arguments.no_resume,
+    };
+    let plan = Plan::new(options, &*provider)?;
+    let (message, requests, folder) = (plan.message(), plan.requests(), plan.folder.clone());
+    if arguments.dry_run {
+        match arguments.output_format {
+            ReportFormat::Json => print_json(&json!({
+                "message": message, "tasks": plan.tasks.len(), "requests": requests, "saved": plan.saved(),
+            })),
+            _ => print(&printable(&(message + "\n"))),
+        }?;
+        return Ok(Outcome::Clean);
+    }
+    note(message);
+    if requests > 0 && !arguments.yes && io::stdin().is_terminal() && io::stderr().is_terminal() {
+        confirm()?;
+    }
+    let resume = format!(
+        "the answers so far are in {}, and the same command continues the run",
+        folder.display()
+    );
+    let report =
+        monitored(|monitor| plan.run(monitor)).map_err(|error| match error.is::<Cancelled>() {
+            true => anyhow!("cancelled; {resume}"),
+            false => error,
+        })?;
+    show(&report, arguments.output_format)?;
+    point_to_page(&folder);
+    if let Some(reason) = &report.stopped {
+        bail!("{reason}\nThe run stopped early; {resume}.");
+    }
+    ensure!(report.scores.answers() > 0, "the provider gave no answer");
+    if report.failures() > 0 {
+        note("The same command asks again for the completions that failed.");
+        return Ok(Outcome::Errors);
+    }
+    Ok(Outcome::Clean)
+}
+
+fn confirm() -> Result<()> {
+    eprint!("Start? [y/N] ");
+    let mut reply = String::new();
+    io::stdin().read_line(&mut reply)?;
+    ensure!(reply.trim_start().starts_with(['y', 'Y']), "the run was not started");
+    Ok(())
+}

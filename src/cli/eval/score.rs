@@ -1,0 +1,36 @@
+//! `versicode eval score`.
+
+use std::path::PathBuf;
+
+use super::options::{ScoringOptions, SelectionOptions};
+use super::terminal::{ReportFormat, monitored, point_to_page, show};
+use crate::cli::Outcome;
+use crate::eval::score::score;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Task files whose records have `model_output`, or the folders of one run's shards
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Also write the JSON and HTML reports to this folder
+    #[arg(short, long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
+    output_format: ReportFormat,
+    #[command(flatten)]
+    selection: SelectionOptions,
+    #[command(flatten)]
+    scoring: ScoringOptions,
+}
+
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
+    let (selection, scoring) = (arguments.selection.selection()?, arguments.scoring.scoring());
+    let report = monitored(|monitor| score(&arguments.paths, &selection, &scoring, monitor))?;
+    show(&report, arguments.output_format)?;
+    if let Some(folder) = &arguments.output {
+        report.save(folder)?;
+        point_to_page(folder);
+    }
+    Ok(Outcome::Clean)
+}

@@ -1,0 +1,84 @@
+//! Asks CPython whether code compiles. tree-sitter accepts too much to say.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result};
+
+use crate::eval::lock;
+use crate::eval::process::Group;
+use crate::eval::python::Interpreter;
+use crate::syntax::{Node, Tree};
+
+/// The Python that the authors' values come from.
+const SERIES: &str = "3.11";
+
+/// Syntax that 3.11 has, each with the minor version that brought it.
+const LATER_SYNTAX: [(&str, u32); 4] = [
+    ("named_expression", 8),
+    ("positional_separator", 8),
+    ("match_statement", 10),
+    ("except_group_clause", 11),
+];
+
+/// Threads may share it. Each gets a process of its own, which stays for the next question.
+pub(crate) struct Compiler {
+    python: Interpreter,
+    idle: Mutex<Vec<Group>>,
+}
+
+impl Compiler {
+    pub(crate) fn new() -> Result<Self> {
+        let python = (Interpreter::of_series(SERIES).or_else(Interpreter::any))
+            .context("scoring asks Python whether each answer compiles; put python3 on PATH")?;
+        let compiler = Self { python, idle: Mutex::default() };
+        let mut first = compiler.start()?;
+        ask(&mut first, "").with_context(|| {
+            format!("{} cannot compile code", compiler.python.executable.display())
+        })?;
+        Ok(Self { idle: Mutex::new(vec![first]), ..compiler })
+    }
+
+    pub(crate) fn version(&self) -> &str {
+        &self.python.version
+    }
+
+    /// Why Python 3.11 refuses the code; `None` if it compiles.
+    pub(crate) fn fault(&self, code: &str) -> Result<Option<String>> {
+        let waiting = lock(&self.idle).pop();
+        let mut process = waiting.map_or_else(|| self.start(), Ok)?;
+        // Deep nesting crashes some Pythons.
+        let Ok(fault) = ask(&mut process, code) else {
+            return Ok(Some("the compiler crashed".to_owned()));
+        };
+        lock(&self.idle).push(process);
+        Ok(fault.filter(|_| !self.is_too_old_for(code)))
+    }
+
+    /// Where an older Python refuses what is newer than itself, the grammar has the last word.
+    fn is_too_old_for(&self, code: &str) -> bool {
+        let minor = self.version().split('.').nth(1).and_then(|minor| minor.parse().ok());
+        let Some(minor @ ..11u32) = minor else { return false };
+        let is_later = |node: Node| {
+            LATER_SYNTAX.iter().any(|&(kind, since)| node.kind() == kind && since > minor)
+        };
+        let tree = Tree::parse(code);
+        !tree.root().has_error() && tree.root().descendants().any(is_later)
+    }
+
+    fn start(&self) -> Result<Group> {
+        let mut command = Command::new(&self.python.executable);
+        command.args(["-I", "-S", "-c", include_str!("compiles.py")]);
+        Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()))
+    }
+}
+
+fn ask(Group(child): &mut Group, code: &str) -> io::Result<Option<String>> {
+    let (stdin, stdout) =
+        child.stdin.as_mut().zip(child.stdout.as_mut()).ok_or(io::ErrorKind::BrokenPipe)?;
+    stdin.write_all((serde_json::to_string(code)? + "\n").as_bytes())?;
+    let mut answer = String::new();
+    BufReader::new(stdout).read_line(&mut answer)?;
+    Ok(serde_json::from_str(&answer)?)
+}

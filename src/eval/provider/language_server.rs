@@ -1,0 +1,137 @@
+//! A language server that answers `textDocument/inlineCompletion`, such as Copilot's.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use url::Url;
+
+use super::rpc::Connection;
+use super::{CommandLine, Description, Failure, Provider, Request, Style};
+use crate::eval::lock;
+use crate::eval::monitor::{Monitor, Progress};
+use crate::source::{Columns, Lines, Position};
+
+const START_LIMIT: Duration = Duration::from_secs(60);
+const SIGN_IN_LIMIT: Duration = Duration::from_secs(15 * 60);
+/// The completion was asked for, rather than set off by typing.
+const INVOKED: u8 = 1;
+
+pub(crate) struct LanguageServer {
+    command: CommandLine,
+    signs_in: bool,
+    timeout: Duration,
+    /// It starts with the first request.
+    session: Mutex<Option<Session>>,
+}
+
+struct Session {
+    connection: Connection,
+    /// The server's workspace, which stays empty.
+    folder: TempDir,
+    documents: usize,
+}
+
+impl LanguageServer {
+    pub(crate) fn new(command: CommandLine, signs_in: bool, timeout: Duration) -> Self {
+        Self { command, signs_in, timeout, session: Mutex::default() }
+    }
+
+    fn start(&self, monitor: &Monitor) -> anyhow::Result<Session> {
+        let folder = tempfile::tempdir()?;
+        let mut connection = Connection::start(&mut self.command.in_folder(folder.path()))?;
+        let root = Url::from_directory_path(folder.path()).ok().map(String::from);
+        let us = json!({"name": "versicode", "version": env!("CARGO_PKG_VERSION")});
+        let params = json!({
+            "processId": std::process::id(),
+            "clientInfo": us,
+            "rootUri": root,
+            "workspaceFolders": [{"uri": root, "name": "scratch"}],
+            "capabilities": {
+                "textDocument": {"inlineCompletion": {}},
+                "window": {"showDocument": {"support": true}},
+                "workspace": {"workspaceFolders": true, "configuration": true},
+            },
+            "initializationOptions": {"editorInfo": us, "editorPluginInfo": us},
+        });
+        connection.request("initialize", params, START_LIMIT, monitor)?;
+        connection.notify("initialized", json!({}));
+        connection.notify("workspace/didChangeConfiguration", json!({"settings": {}}));
+        if self.signs_in {
+            let offer = connection.request("signIn", json!({}), START_LIMIT, monitor)?;
+            // A user who is signed in already gets no code.
+            if let Some(code) = offer["userCode"].as_str() {
+                let page = offer["verificationUri"].as_str().unwrap_or("the page that follows");
+                (monitor.progress)(Progress::Note(&format!("To sign in, enter {code} at {page}")));
+                let finish = offer["command"].clone();
+                connection.request("workspace/executeCommand", finish, SIGN_IN_LIMIT, monitor)?;
+            }
+        }
+        Ok(Session { connection, folder, documents: 0 })
+    }
+}
+
+impl Provider for LanguageServer {
+    fn description(&self) -> Description {
+        let settings = [("kind".into(), "language server".into())].into();
+        Description { name: self.command.text.clone(), settings }
+    }
+
+    fn style(&self) -> Style {
+        Style::Inline
+    }
+
+    fn complete(&self, request: &Request, monitor: &Monitor) -> Result<Vec<String>, Failure> {
+        let mut slot = lock(&self.session);
+        let session = slot.take().map_or_else(|| self.start(monitor), Ok);
+        let session = slot.insert(session.map_err(|error| Failure::fatal(format!("{error:#}")))?);
+        Ok(vec![session.complete(request, self.timeout, monitor)?])
+    }
+}
+
+impl Session {
+    /// Each request has a new document, closed afterwards, so that no task can hint at another.
+    fn complete(
+        &mut self,
+        request: &Request,
+        limit: Duration,
+        monitor: &Monitor,
+    ) -> Result<String, Failure> {
+        let Self { connection, folder, documents } = self;
+        *documents += 1;
+        let path = folder.path().join(format!("example_{documents}.py"));
+        let uri = Url::from_file_path(path).ok().map(String::from);
+        let (document, text) =
+            (json!({"textDocument": {"uri": uri}}), request.prefix.clone() + &request.suffix);
+        let item = json!({"uri": uri, "languageId": "python", "version": 1, "text": text});
+        connection.notify("textDocument/didOpen", json!({"textDocument": item}));
+        connection.notify("textDocument/didFocus", document.clone());
+        let before = Lines::new(request.prefix.as_str());
+        let cursor = before.position(text_size::TextSize::of(&request.prefix), Columns::Utf16);
+        let params = json!({
+            "textDocument": {"uri": uri, "version": 1},
+            "position": {"line": cursor.line, "character": cursor.column},
+            "context": {"triggerKind": INVOKED},
+            "formattingOptions": {"tabSize": 4, "insertSpaces": true},
+        });
+        let result = connection.request("textDocument/inlineCompletion", params, limit, monitor);
+        connection.notify("textDocument/didClose", document);
+        let result = result?;
+        match result.get("items").unwrap_or(&result).get(0) {
+            Some(item) => Ok(inserted(item, &before)),
+            None => connection.trouble().map_or(Ok(String::new()), Err),
+        }
+    }
+}
+
+/// What an item adds at the cursor. Its range may start earlier, and its text repeat what is there.
+fn inserted(item: &Value, before: &Lines) -> String {
+    let text = item["insertText"].as_str().or(item["insertText"]["value"].as_str()).unwrap_or("");
+    let number = |field: &str| u32::try_from(item["range"]["start"][field].as_u64()?).ok();
+    let start =
+        number("line").zip(number("character")).map(|(line, column)| Position { line, column });
+    let start = start.map(|start| usize::from(before.offset(start, Columns::Utf16)));
+    let replaced = start.and_then(|start| before.text().get(start..)).unwrap_or("");
+    text.trim_start().strip_prefix(replaced.trim_start()).unwrap_or(text).to_owned()
+}

@@ -1,0 +1,162 @@
+//! The client's side of JSON-RPC with a language server on its standard streams.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::Failure;
+use crate::eval::monitor::{Monitor, Progress};
+use crate::eval::process::{Group, shortened};
+
+const METHOD_NOT_FOUND: i64 = -32601;
+/// Copilot's code for a user who is not signed in.
+const NOT_SIGNED_IN: i64 = 1000;
+
+pub(super) struct Connection {
+    outgoing: Sender<Value>,
+    incoming: Receiver<Value>,
+    last_id: u64,
+    /// What the server's last `didChangeStatus` said, if its kind was `Error`.
+    trouble: Option<String>,
+    _server: Group,
+}
+
+impl Connection {
+    /// Threads do the reading and writing, so that a stuck server cannot outlast a time limit.
+    pub(super) fn start(command: &mut Command) -> Result<Self> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut server = Group::spawn(command)?;
+        let streams = server.0.stdin.take().zip(server.0.stdout.take());
+        let (mut stdin, stdout) = streams.context("the server has no standard streams")?;
+        let ((outgoing, to_write), (read, incoming)) = (mpsc::channel::<Value>(), mpsc::channel());
+        thread::spawn(move || {
+            let mut bodies = to_write.iter().map(|message| message.to_string());
+            bodies.try_for_each(|body| {
+                stdin.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())
+            })
+        });
+        thread::spawn(move || {
+            let mut stdout = BufReader::new(stdout);
+            std::iter::from_fn(|| read_message(&mut stdout)).try_for_each(|one| read.send(one))
+        });
+        Ok(Self { outgoing, incoming, last_id: 0, trouble: None, _server: server })
+    }
+
+    pub(super) fn notify(&self, method: &str, params: Value) {
+        self.send(json!({"method": method, "params": params}));
+    }
+
+    /// Waits for the result, and meanwhile answers what the server asks.
+    pub(super) fn request(
+        &mut self,
+        method: &str,
+        params: Value,
+        limit: Duration,
+        monitor: &Monitor,
+    ) -> Result<Value, Failure> {
+        self.last_id += 1;
+        self.send(json!({"id": self.last_id, "method": method, "params": params}));
+        let start = Instant::now();
+        loop {
+            let left = limit.checked_sub(start.elapsed()).filter(|_| monitor.go_on().is_ok());
+            let next = left.map(|left| monitor.cancellation.receive(&self.incoming, left));
+            let mut message = match next.unwrap_or(Err(RecvTimeoutError::Timeout)) {
+                Ok(message) => message,
+                Err(RecvTimeoutError::Timeout) => {
+                    self.notify("$/cancelRequest", json!({"id": self.last_id}));
+                    return Err(Failure::new(format!("`{method}` timed out")));
+                }
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Failure::fatal(
+                        "the language server ended; check that its command runs and has `--stdio`",
+                    ));
+                }
+            };
+            if message["method"].is_string() {
+                self.serve(&message, monitor);
+            } else if message["id"] == self.last_id {
+                return match &message["error"] {
+                    Value::Null => Ok(message["result"].take()),
+                    error => Err(self.failure(method, error)),
+                };
+            }
+        }
+    }
+
+    /// Why the server cannot complete anything, if it has said so.
+    pub(super) fn trouble(&self) -> Option<Failure> {
+        self.trouble.as_deref().map(signed_out)
+    }
+
+    fn failure(&self, method: &str, error: &Value) -> Failure {
+        let said = shortened(error["message"].as_str().unwrap_or("no reason"));
+        match error["code"].as_i64() {
+            Some(NOT_SIGNED_IN) => signed_out(&said),
+            Some(METHOD_NOT_FOUND) => {
+                Failure::fatal(format!("the language server lacks `{method}`"))
+            }
+            _ => {
+                self.trouble().unwrap_or_else(|| Failure::new(format!("`{method}` failed: {said}")))
+            }
+        }
+    }
+
+    fn serve(&mut self, message: &Value, monitor: &Monitor) {
+        let params = &message["params"];
+        let text = |field: &str| shortened(params[field].as_str().unwrap_or_default());
+        let tell = |text: String| (monitor.progress)(Progress::Note(&text));
+        let mut result = Value::Null;
+        match message["method"].as_str().unwrap_or_default() {
+            "didChangeStatus" => {
+                self.trouble = (params["kind"] == "Error").then(|| text("message"))
+            }
+            "window/showMessage" | "window/showMessageRequest" => tell(text("message")),
+            "window/showDocument" => {
+                tell(format!("Open {} in a browser.", text("uri")));
+                result = json!({"success": true});
+            }
+            "workspace/configuration" => {
+                result =
+                    params["items"].as_array().into_iter().flatten().map(|_| json!({})).collect();
+            }
+            _ => {}
+        }
+        if let Some(id) = message.get("id") {
+            self.send(json!({"id": id, "result": result}));
+        }
+    }
+
+    fn send(&self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        // If the server has gone, the wait for its answer says so.
+        let _ = self.outgoing.send(message);
+    }
+}
+
+fn signed_out(said: &str) -> Failure {
+    Failure::fatal(format!(
+        "the language server is signed out or cannot work ({said}); try `--sign-in`"
+    ))
+}
+
+/// `None` at the end of the stream. What is not JSON becomes null, which nobody waits for.
+fn read_message(stream: &mut impl BufRead) -> Option<Value> {
+    let mut length = None;
+    let length = loop {
+        let line = stream.by_ref().split(b'\n').next()?.ok()?;
+        let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
+        match (line.split_once("content-length:"), length) {
+            (Some((_, number)), _) => length = number.trim().parse().ok(),
+            (None, Some(length)) if line.trim().is_empty() => break length,
+            _ => {}
+        }
+    };
+    let mut body = Vec::new();
+    stream.take(length).read_to_end(&mut body).ok()?;
+    Some(serde_json::from_slice(&body).unwrap_or_default())
+}

@@ -1,0 +1,69 @@
+//! The report as one web page, with no script and nothing to fetch.
+
+use anyhow::Result;
+use minijinja::value::Serde;
+use serde_json::{Value, json};
+
+use super::{Report, Scores, TaskResult};
+
+/// More would make the page slow. The JSON report has every task.
+const TASKS_SHOWN: usize = 300;
+
+/// The first tasks of some sort, and how many there are in all.
+#[derive(Default, serde::Serialize)]
+struct Listing {
+    count: usize,
+    first: Vec<Value>,
+}
+
+impl Listing {
+    fn add(&mut self, task: &TaskResult) {
+        self.count += 1;
+        if self.first.len() < TASKS_SHOWN {
+            self.first.push(json!(task));
+        }
+    }
+}
+
+impl Report {
+    pub(crate) fn html(&self) -> Result<String> {
+        let (mut failed, mut flawed) = (Listing::default(), Listing::default());
+        for task in self.tasks.each::<TaskResult>()? {
+            let task = task?;
+            if task.answers.iter().any(|answer| !answer.reasons.is_empty()) {
+                failed.add(&task);
+            }
+            if !task.reference_flaws.is_empty() {
+                flawed.add(&task);
+            }
+        }
+        let headlines = self.headlines();
+        let row = |(name, scores): (&String, &Scores)| {
+            let figures: Vec<_> = headlines.iter().map(|metric| scores.figure(metric)).collect();
+            json!({"name": name, "tasks": scores.task_count, "figures": figures})
+        };
+        let breakdowns = self.breakdowns().map(|(title, groups)| {
+            json!({"title": title, "rows": Vec::from_iter(groups.iter().map(row))})
+        });
+        let page = json!({
+            "provider": self.provider_name(),
+            "facts": self.facts(),
+            "notes": self.notes(),
+            "figures": self.figures(),
+            "headlines": headlines,
+            "breakdowns": breakdowns,
+            "answers": self.scores.answers(),
+            "verdicts": self.scores.verdict_counts(),
+            "failed": failed,
+            "flawed": flawed,
+            "seed": self.about.selection.seed,
+            "versicode": self.versicode,
+            "created": self.created,
+            "python": self.python,
+        });
+        let mut templates = minijinja::Environment::new();
+        templates.add_filter("decimal", |value: f64| format!("{value:.1}"));
+        // The name's ending makes the engine escape every value.
+        Ok(templates.render_named_str("page.html", include_str!("page.html"), Serde(page))?)
+    }
+}

@@ -1,0 +1,196 @@
+//! From tasks and their answers to a report.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+use super::execute::{Executor, Limits};
+use super::metrics::{Compiler, PASS, Reference, VALID, at_k};
+use super::monitor::{Monitor, Progress, counted};
+use super::report::{About, AnswerResult, Report, TaskResult};
+use super::results::{self, Answered};
+use super::tasks::{BadRecords, Entry, Selection, is_blank};
+use super::verdict::{Checker, Verdict};
+use crate::workspace::ANALYSIS_STACK_BYTES;
+
+/// So many tasks are held in memory and scored side by side.
+const BATCH: usize = 128;
+
+pub(crate) struct Scoring {
+    pub(crate) k: Vec<usize>,
+    /// Whether to run the answers against the tasks' tests, and within which limits.
+    pub(crate) execute: Option<Limits>,
+}
+
+impl Scoring {
+    /// `whose` names what has that many samples.
+    pub(super) fn require_samples(&self, samples: usize, whose: &str) -> Result<()> {
+        ensure!(!self.k.is_empty() && !self.k.contains(&0), "k must be at least 1");
+        let k = self.k.iter().copied().max().unwrap_or(1);
+        let samples_there = counted(samples, "sample");
+        ensure!(k <= samples, "k is {k}, but {whose} has only {samples_there}; lower k");
+        Ok(())
+    }
+}
+
+/// Scores the outputs in task files, or the samples in the results folders of one provider.
+pub(crate) fn score(
+    paths: &[PathBuf],
+    selection: &Selection,
+    scoring: &Scoring,
+    monitor: &Monitor,
+) -> Result<Report> {
+    let mut scorer = Scorer::new(scoring, monitor)?;
+    if paths.iter().any(|path| results::is_folder(path)) {
+        let about = results::read(paths, selection, scoring, &mut |one| scorer.add(one))?;
+        return scorer.finish(about);
+    }
+    let (mut unanswered, mut answered) = (BadRecords::default(), 0);
+    let mut suite = selection.read(paths, &mut |Entry { task, answers }| {
+        if answers.is_empty() {
+            unanswered.add(format!("{}: it has no `model_output`", task.id));
+            return Ok(());
+        }
+        answered += 1;
+        scoring.require_samples(answers.len(), &format!("the task {}", task.id))?;
+        scorer.add(Answered { task, answers, failures: Vec::new(), unasked: 0 })
+    })?;
+    ensure!(
+        answered > 0,
+        "no task in {} has a `model_output`; `versicode eval run` gets answers from a provider",
+        suite.name
+    );
+    suite.bad_records.merge(unanswered);
+    scorer.finish(About { suite, selection: selection.clone(), ..About::default() })
+}
+
+pub(super) struct Scorer<'a> {
+    k: &'a [usize],
+    monitor: &'a Monitor<'a>,
+    compiler: Compiler,
+    checker: Checker,
+    executor: Option<Executor<'a>>,
+    threads: rayon::ThreadPool,
+    batch: Vec<Answered>,
+    done: AtomicUsize,
+    report: Report,
+}
+
+impl<'a> Scorer<'a> {
+    pub(super) fn new(scoring: &'a Scoring, monitor: &'a Monitor) -> Result<Self> {
+        let compiler = Compiler::new()?;
+        let executor = scoring.execute.map(|limits| Executor::new(limits, monitor));
+        let execution = executor.as_ref().map(Executor::description);
+        Ok(Self {
+            report: Report::new(&scoring.k, compiler.version(), execution)?,
+            k: &scoring.k,
+            monitor,
+            compiler,
+            checker: Checker::new()?,
+            executor,
+            threads: rayon::ThreadPoolBuilder::new().stack_size(ANALYSIS_STACK_BYTES).build()?,
+            batch: Vec::new(),
+            done: AtomicUsize::new(0),
+        })
+    }
+
+    pub(super) fn add(&mut self, answered: Answered) -> Result<()> {
+        self.batch.push(answered);
+        if self.batch.len() < BATCH { Ok(()) } else { self.score_batch() }
+    }
+
+    pub(super) fn finish(mut self, about: About) -> Result<Report> {
+        self.score_batch()?;
+        self.report.about = about;
+        Ok(self.report)
+    }
+
+    fn score_batch(&mut self) -> Result<()> {
+        let batch = std::mem::take(&mut self.batch).into_par_iter().with_max_len(1);
+        let one = |answered| {
+            self.monitor.go_on()?;
+            let result = self.task(answered);
+            let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+            (self.monitor.progress)(Progress::Scoring { done });
+            result
+        };
+        let results: Result<Vec<_>> = self.threads.install(|| batch.map(one).collect());
+        self.monitor.go_on()?;
+        results?.iter().try_for_each(|result| self.report.add(result))
+    }
+
+    fn task(&self, Answered { task, answers, failures, unasked }: Answered) -> Result<TaskResult> {
+        let reference = Reference::new(&task, &self.compiler)?;
+        let judge = self.checker.judge(&task);
+        let mut flaws =
+            Vec::from_iter(reference.fault.iter().map(|f| format!("does not compile: {f}")));
+        flaws.extend(judge.iter().flat_map(|judge| judge.flaws()));
+        let executor = self.executor.as_ref().filter(|_| !answers.is_empty());
+        let tester = executor.map(|executor| executor.tester(&task)).transpose();
+
+        let mut distinct: Vec<(&str, usize)> = Vec::new();
+        for answer in &answers {
+            match distinct.iter_mut().find(|(text, _)| text == answer) {
+                Some((_, count)) => *count += 1,
+                None => distinct.push((answer, 1)),
+            }
+        }
+        let mut values: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
+        let mut results = Vec::new();
+        for (text, count) in distinct {
+            let mut comparison = reference.compare(text)?;
+            let program = task.program(text);
+            // Where the reference does not compile, the code around a mask may be at fault.
+            let is_excused = reference.fault.is_some() && task.masked().is_some();
+            let (verdict, mut reasons) = match &judge {
+                None => (Verdict::Unknown, Vec::new()),
+                Some(_) if is_blank(text) => (Verdict::Broken, Vec::new()),
+                Some(judge) if comparison.compiles || is_excused => judge.verdict(&program),
+                Some(_) => (Verdict::Broken, Vec::new()),
+            };
+            reasons.append(&mut comparison.reasons);
+            let mut passed = None;
+            if let Ok(Some(tester)) = &tester {
+                let failure = tester.failure(&program.code)?;
+                passed = Some(failure.is_none());
+                comparison.values.push((PASS, failure.is_none().into()));
+                reasons.extend(failure.filter(|_| comparison.compiles));
+            }
+            if verdict != Verdict::Unknown {
+                comparison.values.push((VALID, (verdict == Verdict::Valid).into()));
+            }
+            for (metric, value) in comparison.values {
+                values.entry(metric).or_default().extend(std::iter::repeat_n(value, count));
+            }
+            let (text, cdc_rules) = (text.to_owned(), comparison.cdc_rules);
+            results.push(AnswerResult { text, count, verdict, passed, cdc_rules, reasons });
+        }
+        let mut metrics = BTreeMap::new();
+        for (metric, values) in values {
+            // Only some of a task's answers may be judged, so no k but 1 is sure to fit.
+            for &k in if metric == VALID { &[1] } else { self.k } {
+                metrics
+                    .extend(at_k(values.clone(), k).map(|value| (format!("{metric}@{k}"), value)));
+            }
+        }
+        Ok(TaskResult {
+            kind: task.kind(),
+            year: task.year(),
+            reference: task.reference().to_owned(),
+            not_executed: tester.err(),
+            id: task.id,
+            library: task.library,
+            version: task.target.version,
+            lifecycle: task.lifecycle,
+            description: task.description,
+            metrics,
+            reference_flaws: flaws,
+            answers: results,
+            provider_failures: failures,
+            unasked,
+        })
+    }
+}
