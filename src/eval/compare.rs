@@ -1,1 +1,0 @@
-//! Whether two runs really differ.

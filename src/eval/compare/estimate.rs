@@ -1,0 +1,124 @@
+//! Intervals and tests for a difference of means of values in 0..1.
+
+use statrs::distribution::{Binomial, ContinuousCDF, Discrete, DiscreteCDF, Normal, StudentsT};
+use statrs::statistics::Statistics;
+
+use super::Side;
+
+pub(super) const SIGNIFICANCE: f64 = 0.05;
+const POWER: f64 = 0.8;
+/// Fewer pairs do not tell their own variance well enough for a t-test.
+const PAIRS_FOR_T: usize = 10;
+/// Wald's test finds too many differences with fewer runs a side in a stratum,
+const RUNS_FOR_WALD: usize = 30;
+/// or where a side's n·p·(1 - p) is less than this.
+const VARIATION_FOR_WALD: f64 = 5.0;
+
+pub(super) struct Estimate {
+    pub(super) sides: [Side; 2],
+    pub(super) interval: [f64; 2],
+    pub(super) p_value: f64,
+    pub(super) method: &'static str,
+    standard_error: f64,
+}
+
+impl Estimate {
+    /// About how many more values each side needs to detect a true difference of this size.
+    pub(super) fn more_needed(&self, size: f64) -> usize {
+        let normal = Normal::standard();
+        let errors = normal.inverse_cdf(1.0 - SIGNIFICANCE / 2.0) + normal.inverse_cdf(POWER);
+        let [a, b] = self.sides.each_ref().map(|side| side.count as f64);
+        // Two sides of this one size would give the same standard error.
+        let even_size = 2.0 * a * b / (a + b);
+        let needed = even_size * (errors * self.standard_error / size).powi(2);
+        (needed - a.min(b)).ceil().max(1.0) as usize
+    }
+
+    /// For a difference that, in standard errors, follows `distribution` if the sides are equal.
+    fn from_error(
+        method: &'static str,
+        sides: [Side; 2],
+        standard_error: f64,
+        distribution: &impl ContinuousCDF<f64, f64>,
+    ) -> Self {
+        let difference = sides[0].mean - sides[1].mean;
+        let reach = standard_error * distribution.inverse_cdf(1.0 - SIGNIFICANCE / 2.0);
+        let interval = [difference - reach, difference + reach];
+        let p_value = 2.0 * distribution.sf(difference.abs() / standard_error);
+        Self { sides, interval, p_value, method, standard_error }
+    }
+}
+
+/// There must be a pair.
+pub(super) fn paired(pairs: &[[f64; 2]]) -> Estimate {
+    let count = pairs.len();
+    let sides = [0, 1].map(|at| Side { mean: pairs.iter().map(|pair| pair[at]).mean(), count });
+    let differences: Vec<_> = pairs.iter().map(|[a, b]| a - b).collect();
+    let is_binary = differences.iter().all(|difference| difference.fract() == 0.0);
+    let variance = differences.iter().variance();
+    if !is_binary && count >= PAIRS_FOR_T && variance > f64::EPSILON {
+        let error = (variance / count as f64).sqrt();
+        return Estimate::from_error("paired t-test", sides, error, &student(count - 1));
+    }
+
+    // One more pair won by each side keeps the interval honest where few pairs differ.
+    let padded = || differences.iter().chain(&[1.0, -1.0]);
+    let standard_error = (padded().population_variance() / (count + 2) as f64).sqrt();
+    let reach = standard_error * Normal::standard().inverse_cdf(1.0 - SIGNIFICANCE / 2.0);
+    let wins = differences.iter().filter(|difference| **difference > 0.0).count();
+    let losses = differences.iter().filter(|difference| **difference < 0.0).count();
+    Estimate {
+        sides,
+        interval: [padded().mean() - reach, padded().mean() + reach],
+        p_value: sign_test(wins as u64, losses as u64),
+        method: match is_binary {
+            true => "paired McNemar mid-p test, Bonett-Price interval",
+            false => "paired sign test (mid-p), Bonett-Price interval",
+        },
+        standard_error,
+    }
+}
+
+/// There must be a stratum, and each must have values on both sides.
+pub(super) fn stratified(strata: &[[Vec<f64>; 2]]) -> Estimate {
+    let size = |values: &Vec<f64>| values.len() as f64;
+    // Mantel and Haenszel's weights.
+    let weight = |[a, b]: &[Vec<f64>; 2]| size(a) * size(b) / (size(a) + size(b));
+    let total: f64 = strata.iter().map(weight).sum();
+    let weighted = || strata.iter().map(|stratum| (weight(stratum) / total, stratum));
+    let sides = [0, 1].map(|at| Side {
+        mean: weighted().map(|(share, stratum)| share * stratum[at].iter().mean()).sum(),
+        count: strata.iter().map(|stratum| stratum[at].len()).sum(),
+    });
+
+    let variation = |values: &Vec<f64>| size(values) * values.iter().population_variance();
+    let is_large = |at: usize| {
+        strata.iter().all(|stratum| stratum[at].len() >= RUNS_FOR_WALD)
+            && strata.iter().map(|stratum| variation(&stratum[at])).sum::<f64>()
+                >= VARIATION_FOR_WALD
+    };
+    if is_large(0) && is_large(1) {
+        let of_mean = |values: &Vec<f64>| values.iter().population_variance() / size(values);
+        let parts = weighted().map(|(share, [a, b])| share.powi(2) * (of_mean(a) + of_mean(b)));
+        let error = parts.sum::<f64>().sqrt();
+        return Estimate::from_error("stratified Wald", sides, error, &Normal::standard());
+    }
+
+    let count = sides[0].count + sides[1].count;
+    let pooled = weighted().map(|(share, [a, b])| share * a.iter().chain(b).variance());
+    // Runs that all agree do not show that the next would, so count on two that would not.
+    let variance = pooled.sum::<f64>().max(2.0 / (count + 4) as f64);
+    let method = "stratified Cochran-Mantel-Haenszel, for small samples";
+    Estimate::from_error(method, sides, (variance / total).sqrt(), &student(count - strata.len()))
+}
+
+/// Two-sided, and counting half the chance of the very split that was seen.
+fn sign_test(wins: u64, losses: u64) -> f64 {
+    let fair = Binomial::new(0.5, wins + losses).expect("a half is a probability");
+    let fewer = wins.min(losses);
+    (2.0 * fair.cdf(fewer) - fair.pmf(fewer)).clamp(0.0, 1.0)
+}
+
+fn student(freedom: usize) -> StudentsT {
+    StudentsT::new(0.0, 1.0, freedom as f64).expect("there are more values than means")
+}
