@@ -32,6 +32,11 @@ impl Environment {
         present.into_iter().find_map(|name| Self::read(files, &folder.join(name)))
     }
 
+    /// An interpreter lies in its environment's root, or in `bin` or `Scripts` there.
+    pub(super) fn chosen(files: &Files, path: &Path) -> Option<Self> {
+        normalize(path).ancestors().take(3).find_map(|prefix| Self::read(files, prefix))
+    }
+
     pub(super) fn activated(files: &Files) -> Option<Self> {
         // Conda activates `base` in every shell, so it says nothing about this project.
         let is_base = env::var_os("CONDA_DEFAULT_ENV").is_some_and(|name| name == "base");

@@ -19,6 +19,8 @@ pub(crate) struct Pin {
     pub(crate) limits: Vec<VersionSpecifiers>,
     /// Whether nothing but a lock file names it, as with the dependencies of dependencies.
     pub(crate) is_only_locked: bool,
+    /// Every line that names it, even an outranked one, with the releases that the line allows.
+    pub(crate) lines: Vec<(Place, VersionSpecifiers)>,
 }
 
 /// Why a pin does not tell which release runs. Then only an installed release is judged.
@@ -80,9 +82,11 @@ pub(super) fn merge<'l>(
 ) -> BTreeMap<String, Pin> {
     let mut said: BTreeMap<&str, Vec<(usize, Role, Pin)>> = BTreeMap::new();
     let mut kinds = Vec::new();
+    let mut entries: Vec<&Entry> = Vec::new();
     for (rank, layer) in layers.enumerate() {
         kinds.push(layer.kind);
         for group in &layer.groups {
+            entries.extend(&group.entries);
             for (name, pin) in merge_group(group, python, problems) {
                 said.entry(name).or_default().push((rank, group.role, pin));
             }
@@ -103,7 +107,13 @@ pub(super) fn merge<'l>(
         let pin =
             narrowed(&pin, siblings.map(|(rank, _, pin)| (*rank, pin)), &limits).unwrap_or(pin);
         let is_only_locked = said.iter().all(|(rank, ..)| kinds[*rank] == Kind::Lock);
-        Some((name.to_owned(), Pin { limits, is_only_locked, ..pin }))
+        let lines = (entries.iter())
+            .filter(|entry| {
+                entry.requirement.name == name && python.meets(&entry.requirement.marker)
+            })
+            .filter_map(|entry| Some((entry.place.clone()?, entry.requirement.specifier.clone())))
+            .collect();
+        Some((name.to_owned(), Pin { limits, is_only_locked, lines, ..pin }))
     };
     said.into_iter().filter_map(settle).collect()
 }
@@ -143,6 +153,7 @@ fn merge_group<'g>(
             doubt: requirement.doubt,
             limits: Vec::new(),
             is_only_locked: false,
+            lines: Vec::new(),
         };
         let earlier = pins.remove(name.as_str());
         let merged = both(earlier.as_ref().unwrap_or(&pin), &pin).unwrap_or_else(|| {

@@ -42,6 +42,8 @@ const SIDE_FOLDERS: [&str; 20] = [
 pub(crate) struct Settings {
     pub(crate) command_line_pins: Vec<Entry>,
     pub(crate) python: Option<Version>,
+    /// An environment, or its interpreter, to use in place of the one that would be found.
+    pub(crate) environment: Option<PathBuf>,
     /// The folder of the configuration file. A project below it does not inherit its pins.
     pub(crate) configured_in: Option<PathBuf>,
     pub(crate) pins: Vec<Entry>,
@@ -84,8 +86,10 @@ impl Project {
         let own = || own_folders.iter().find_map(|folder| Environment::in_folder(files, folder));
         let activated = || Environment::activated(files);
         // Without a project, an environment in some folder above may be anyone's.
-        let environment =
-            if top.is_some() { own().or_else(activated) } else { activated().or_else(own) };
+        let found =
+            || if top.is_some() { own().or_else(activated) } else { activated().or_else(own) };
+        let chosen = settings.environment.as_deref();
+        let environment = chosen.and_then(|path| Environment::chosen(files, path)).or_else(found);
 
         let required = folders.iter().flat_map(|(_, folder)| &folder.requires_python);
         let required = required

@@ -19,7 +19,7 @@ mod world;
 
 pub(crate) use access::{Access, Owner};
 pub(crate) use context::{Context, LibraryId};
-pub(crate) use infer::{Evaluator, Screen, position, references};
+pub(crate) use infer::{Evaluator, Screen, position};
 pub(crate) use problem::{Aspect, Problem, State};
 pub(crate) use project::{Library, Pin, Project};
 pub(crate) use summaries::Summaries;

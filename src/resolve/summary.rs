@@ -49,9 +49,19 @@ pub(crate) struct Summary {
     pub(super) patches: FxHashMap<Option<Name>, Vec<TermId>>,
     /// The places that spell the name of one of its functions or classes.
     pub(super) mentions: FxHashMap<Name, Vec<Mention>>,
+    /// Each expression that is evaluated, ordered by where it ends and then from the inside out.
+    pub(super) spans: Vec<(TextRange, TermId)>,
 }
 
 impl Summary {
+    /// The expression that has exactly this range.
+    pub(super) fn term_at(&self, range: TextRange) -> Option<TermId> {
+        let first = self.spans.partition_point(|(span, _)| span.end() < range.end());
+        let mut ending =
+            self.spans[first..].iter().take_while(|(span, _)| span.end() == range.end());
+        ending.find(|(span, _)| *span == range).map(|&(_, term)| term)
+    }
+
     pub(super) fn term(&self, id: TermId) -> &Term {
         &self.terms[id.0 as usize]
     }

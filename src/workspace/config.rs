@@ -51,6 +51,7 @@ impl Config {
         Settings {
             command_line_pins: options.pins.clone(),
             python: options.python.clone().or(self.python.clone()),
+            environment: options.environment.clone(),
             configured_in: self.folder.clone(),
             pins: self.pins.clone(),
             requirements: self.requirements.clone(),

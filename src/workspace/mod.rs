@@ -41,10 +41,12 @@ use libraries::Libraries;
 use memo::Memo;
 
 /// What a front asks for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Options {
     pub(crate) pins: Vec<Entry>,
     pub(crate) python: Option<Version>,
+    /// The environment that an editor has chosen, or its interpreter. It is read, and never run.
+    pub(crate) environment: Option<PathBuf>,
     /// Lets a known library that has no usable pin be at any release, rather than unchecked.
     pub(crate) assumes_any_release: bool,
     /// Reads installed libraries in the background, and does without them meanwhile.

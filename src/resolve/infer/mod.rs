@@ -13,7 +13,7 @@ mod operations;
 mod parameters;
 pub(crate) mod position;
 mod raises;
-pub(crate) mod references;
+mod references;
 mod results;
 mod screening;
 mod uses;

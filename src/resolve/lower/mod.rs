@@ -51,6 +51,7 @@ pub(super) fn lower(tree: &Tree, is_stub: bool) -> Summary {
     for (name, mention) in mentions.into_iter().filter(|(name, _)| defined.contains(name)) {
         summary.mentions.entry(name).or_default().push(mention);
     }
+    summary.spans.sort_by_key(|(range, _)| range.end());
     summary.terms.shrink_to_fit();
     summary.uses.shrink_to_fit();
     summary
