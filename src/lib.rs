@@ -9,6 +9,7 @@ mod lifecycle;
 mod lsp;
 mod migrate;
 mod mine;
+mod patterns;
 mod pins;
 mod resolve;
 mod source;

@@ -5,12 +5,13 @@ use super::{Rule, closest, scope};
 use crate::lifecycle::{Found, Status, Symbols, stdlib};
 use crate::resolve::{Access, Aspect, Owner, Problem, State, World};
 
+/// The advice, and the name or the quoted value in it.
 pub(super) fn way_out(
     problem: &Problem,
     world: &World,
     timeline: &Timeline,
     rule: Rule,
-) -> Option<String> {
+) -> Option<(String, Option<String>)> {
     // The library's advice is often only in the releases that still warned.
     let (earlier, later) = timeline.states.split_at(timeline.here);
     let states = [&problem.state].into_iter().chain(earlier.iter().rev()).chain(later);
@@ -27,13 +28,18 @@ pub(super) fn way_out(
         Aspect::Value(parameter, _) => recommended
             .find(|text| problem.accepts(world, parameter, text))
             .map(|text| format!("{text:?}")),
-        Aspect::Positional => return by_keyword(problem, world, timeline),
+        Aspect::Positional => return Some((by_keyword(problem, world, timeline)?, None)),
         Aspect::Omitted(_) | Aspect::Repeated(_) => None,
     };
     match replacement {
-        Some(name) => Some(format!("use `{name}`")),
+        Some(name) => Some((format!("use `{name}`"), Some(name))),
         None if rule == Rule::UnknownApi => {
-            Some(format!("did you mean `{}`?", respelled(problem, world)?))
+            let name = respelled(problem, world)?;
+            let full = match problem.aspect {
+                Aspect::Parameter(_) => name.clone(),
+                _ => format!("{}.{name}", problem.access.owner_name(world)),
+            };
+            Some((format!("did you mean `{name}`?"), Some(full)))
         }
         None => None,
     }

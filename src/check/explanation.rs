@@ -2,14 +2,14 @@
 
 use text_size::TextRange;
 
-use super::{Finding, Rule, advice, boundary, scope};
+use super::{Cause, Finding, Rule, advice, boundary, scope};
 use crate::lifecycle::{History, ReleaseIndex};
 use crate::resolve::{Aspect, Context, LibraryId, Owner, Problem, State, World};
 
 pub(super) struct Explanation {
     pub(super) rule: Rule,
     pub(super) range: TextRange,
-    pub(super) library: LibraryId,
+    pub(super) cause: Cause,
     pub(super) symbol: String,
     /// What is so, without the pin.
     pub(super) claim: String,
@@ -34,7 +34,7 @@ impl Explanation {
         Finding {
             rule: self.rule,
             range: self.range,
-            library: Some(context.library(self.library).history().distribution().to_owned()),
+            library: Some(context.library(self.cause.library).history().distribution().to_owned()),
             symbol: Some(self.symbol),
             message: format!("{}{remark}{advice}", self.claim),
         }
@@ -134,12 +134,19 @@ pub(super) fn explain(
     } else {
         return None;
     };
+    let (advice, suggestion) = advice::way_out(problem, world, timeline, rule).unzip();
+    let (library, release) = (timeline.library, timeline.here);
     Some(Explanation {
         rule,
         range: problem.range,
-        library: timeline.library,
+        cause: Cause {
+            problem: problem.clone(),
+            library,
+            release,
+            suggestion: suggestion.flatten(),
+        },
         claim,
-        advice: advice::way_out(problem, world, timeline, rule),
+        advice,
         symbol: names.symbol,
         is_change: changed.is_some() || problem.state.warns(),
     })

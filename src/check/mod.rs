@@ -2,8 +2,10 @@
 
 mod advice;
 mod boundary;
+mod cause;
 mod explanation;
 mod finding;
+mod lifetimes;
 mod ranges;
 mod scope;
 mod spelling;
@@ -13,10 +15,12 @@ mod survey;
 use std::collections::BTreeSet;
 use std::path::Path;
 
+pub(crate) use cause::{Cause, Causes};
 pub(crate) use finding::{Finding, Rule, Severity};
 pub(crate) use spelling::closest;
 
 use self::suppressions::Suppressions;
+use crate::patterns::{Matcher, Rulebook};
 use crate::resolve::{Context, Evaluator, Project, Summaries, World};
 use crate::syntax::Tree;
 
@@ -29,6 +33,7 @@ pub(crate) struct Input<'a> {
     pub(crate) tree: &'a Tree,
     pub(crate) project: &'a dyn Project,
     pub(crate) summaries: &'a Summaries,
+    pub(crate) rulebook: &'a Rulebook,
 }
 
 #[derive(Debug, Default)]
@@ -45,11 +50,22 @@ pub(crate) fn check_file(input: Input) -> Report {
     let world = World::pinned(&context);
     let mut evaluator = Evaluator::new(&world);
     let imports = evaluator.third_party_imports();
-    let mut findings = survey::at_pins(&mut evaluator, &world);
-    findings.extend(ranges::outside_range(&mut evaluator, &world, &findings));
+    Report { findings: examine(input, &world, &mut evaluator).0, imports }
+}
+
+/// The findings of [`Report`] and their causes, for a caller that has more to ask of the evaluator.
+pub(crate) fn examine<'w>(
+    input: Input,
+    world: &'w World<'w>,
+    evaluator: &mut Evaluator<'w>,
+) -> (Vec<Finding>, Causes) {
+    let mut causes = Causes::default();
+    let mut findings = survey::at_pins(evaluator, world, &mut causes);
+    findings.extend(lifetimes::from_rules(input, &mut Matcher { world, evaluator }, &findings));
+    findings.extend(ranges::outside_range(evaluator, world, &findings, &mut causes));
     let mut findings = Suppressions::read(input.tree).apply(findings);
     findings.sort_by_key(|finding| (finding.range.start(), finding.range.end(), finding.rule));
-    Report { findings, imports }
+    (findings, causes)
 }
 
 /// For each release in the history of the library with this import name, oldest first, the errors

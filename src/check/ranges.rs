@@ -5,7 +5,7 @@ use text_size::TextRange;
 
 use super::explanation::Explanation;
 use super::survey::{explained, pin_label};
-use super::{Finding, Rule, Severity};
+use super::{Causes, Finding, Rule, Severity};
 use crate::resolve::{Evaluator, LibraryId, Pin, Screen, World};
 
 /// The uses that fail in this world though another release of the library runs them.
@@ -32,6 +32,7 @@ pub(super) fn outside_range(
     evaluator: &mut Evaluator,
     world: &World,
     at_pins: &[Finding],
+    causes: &mut Causes,
 ) -> Vec<Finding> {
     let context = world.context;
     let errors =
@@ -57,6 +58,7 @@ pub(super) fn outside_range(
                 );
                 // Advice for that release may not suit the rest of the range.
                 let change = Explanation { rule: Rule::OutsideRange, advice: None, ..change };
+                causes.insert((change.range, change.rule), change.cause.clone());
                 findings.push(change.into_finding(context, &remark));
             }
         }

@@ -1,10 +1,14 @@
 //! The findings at the pinned releases.
 
 use super::explanation::{Explanation, explain};
-use super::{Finding, Severity};
+use super::{Causes, Finding, Severity};
 use crate::resolve::{Evaluator, LibraryId, Pin, Problem, UseId, World};
 
-pub(super) fn at_pins(evaluator: &mut Evaluator, world: &World) -> Vec<Finding> {
+pub(super) fn at_pins(
+    evaluator: &mut Evaluator,
+    world: &World,
+    causes: &mut Causes,
+) -> Vec<Finding> {
     let context = world.context;
     let mut found: Vec<(UseId, Explanation)> = Vec::new();
     for used in context.uses() {
@@ -33,7 +37,8 @@ pub(super) fn at_pins(evaluator: &mut Evaluator, world: &World) -> Vec<Finding> 
         }
     }
     let finding = |(_, explanation): (_, Explanation)| {
-        let remark = format!(" ({})", pin_label(context.library(explanation.library).pin()));
+        let remark = format!(" ({})", pin_label(context.library(explanation.cause.library).pin()));
+        causes.insert((explanation.range, explanation.rule), explanation.cause.clone());
         explanation.into_finding(context, &remark)
     };
     found.into_iter().map(finding).collect()

@@ -10,9 +10,11 @@ use clap::ValueEnum;
 
 use super::Outcome;
 use super::findings::{self, Statistics};
+use super::fixing::{self, Rewriting};
 use super::output::{counted, note, print, print_json};
 use super::project::{Analysed, Inputs, Overrides, WorkingFolder};
 use crate::check::Severity;
+use crate::workspace::migration::Remedied;
 use crate::workspace::{Diagnostic, FileReport, Workspace, sort_diagnostics};
 use baseline::Baseline;
 
@@ -22,6 +24,11 @@ pub(super) struct Arguments {
     inputs: Inputs,
     #[command(flatten)]
     overrides: Overrides,
+    /// Apply the safe fixes, and report what is left
+    #[arg(long, conflicts_with = "baseline")]
+    fix: bool,
+    #[command(flatten)]
+    rewriting: Rewriting,
     /// Exit with status 1 on warnings too
     #[arg(long)]
     error_on_warning: bool,
@@ -57,6 +64,8 @@ enum Format {
 struct Checked {
     path: PathBuf,
     report: FileReport,
+    /// Only for JSON, since each fix is tried before it is offered.
+    remedied: Vec<Remedied>,
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
@@ -68,8 +77,29 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let to_write = arguments.write_baseline.as_deref().map(Baseline::read_or_start).transpose()?;
     let workspace = Workspace::new(arguments.overrides.options());
     arguments.overrides.note_unknown_pins(&workspace);
+    let failing = if arguments.error_on_warning { Severity::Warning } else { Severity::Error };
+    let Arguments { inputs, overrides, rewriting, .. } = arguments;
+    if arguments.fix || rewriting.diff {
+        let migration = rewriting.plan(&here, inputs, overrides, &[])?;
+        rewriting.carry_out(&here, inputs, &migration)?;
+        note(rewriting.summary(&migration) + &fixing::unsafe_hint(&migration));
+        // Standard output has the code, so there is no room for findings.
+        if rewriting.diff || inputs.is_stdin() {
+            let is_left = migration.left.iter().any(|left| left.diagnostic.severity >= failing);
+            let is_due = rewriting.diff && !migration.fixed.is_empty();
+            return Ok(if is_left || is_due { Outcome::Errors } else { Outcome::Clean });
+        }
+    }
+    let wants_fixes = matches!(arguments.output_format, Format::Json) && !arguments.statistics;
     let mut analysed = arguments.inputs.analyse(&here, workspace, |workspace, document| {
-        Ok(Checked { path: document.path().to_owned(), report: workspace.check(document)? })
+        let report = workspace.check(document)?;
+        let has_fixes = wants_fixes && report.diagnostics.iter().any(|one| one.symbol.is_some());
+        let remedied = has_fixes.then(|| workspace.remedies(document, None).ok()).flatten();
+        Ok(Checked {
+            path: document.path().to_owned(),
+            report,
+            remedied: remedied.unwrap_or_default(),
+        })
     })?;
     let in_pin_files = analysed.scopes.iter().flat_map(|scope| scope.pin_diagnostics());
     let in_code = analysed.results.iter_mut().flat_map(|file| file.report.diagnostics.drain(..));
@@ -82,10 +112,9 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
         baseline.write(&mut diagnostics, &checked_files(&analysed))?;
     }
 
-    show(arguments, &here, &diagnostics)?;
+    show(arguments, &here, &diagnostics, &analysed)?;
     summarize(&analysed, &diagnostics);
 
-    let failing = if arguments.error_on_warning { Severity::Warning } else { Severity::Error };
     let fails = diagnostics.iter().any(|diagnostic| diagnostic.severity >= failing);
     Ok(if fails { Outcome::Errors } else { Outcome::Clean })
 }
@@ -101,14 +130,24 @@ fn show(
     arguments: &Arguments,
     here: &WorkingFolder,
     diagnostics: &[Diagnostic],
+    analysed: &Analysed<Checked>,
 ) -> anyhow::Result<()> {
     let each = diagnostics.iter();
+    let key = |one: &Diagnostic| (one.place.path().to_owned(), one.place.range.start(), one.rule);
+    let fixes: BTreeMap<_, _> = (analysed.results.iter().flat_map(|file| &file.remedied))
+        .map(|one| (key(&one.diagnostic), &one.fixes[..]))
+        .collect();
+    let fixes_of = |one: &Diagnostic| fixes.get(&key(one)).copied();
     match arguments.output_format {
         Format::Json if arguments.statistics => print_json(&Statistics::of(diagnostics)),
         _ if arguments.statistics => print(&Statistics::of(diagnostics).text()),
         Format::Full => print(&each.map(|one| findings::full(here, one)).collect::<String>()),
         Format::Concise => print(&each.map(|one| findings::concise(here, one)).collect::<String>()),
-        Format::Json => print_json(&each.map(|one| findings::json(here, one)).collect::<Vec<_>>()),
+        Format::Json => print_json(
+            &each
+                .map(|one| findings::json(here, one, fixes_of(one).unwrap_or_default()))
+                .collect::<Vec<_>>(),
+        ),
         Format::Github => print(&findings::github(here, diagnostics)),
         Format::Sarif => print_json(&findings::sarif(here, diagnostics)),
     }

@@ -89,7 +89,7 @@ fn json(here: &WorkingFolder, name: &str, fit: &Fit) -> Value {
             Bound::Gap => "gap",
             Bound::Conflict => "conflict",
         };
-        let findings: Vec<_> = obstacles.iter().map(|one| findings::json(here, one)).collect();
+        let findings: Vec<_> = obstacles.iter().map(|one| findings::json(here, one, &[])).collect();
         json!({"kind": kind, "release": release, "findings": findings})
     });
     json!({

@@ -1,14 +1,15 @@
 //! The forms in which a finding is printed.
 
 mod github;
+mod json;
 mod paths;
 mod sarif;
 mod statistics;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use serde::Serialize;
 
 pub(super) use github::github;
+pub(super) use json::json;
 pub(super) use paths::portable_path;
 pub(super) use sarif::sarif;
 pub(super) use statistics::Statistics;
@@ -18,41 +19,6 @@ use super::project::WorkingFolder;
 use crate::check::Severity;
 use crate::source::{Columns, Place};
 use crate::workspace::Diagnostic;
-
-/// Lines and columns count from 1, and columns in characters.
-#[derive(Serialize)]
-pub(super) struct JsonFinding<'d> {
-    path: String,
-    line: u32,
-    column: u32,
-    end_line: u32,
-    end_column: u32,
-    cell: Option<usize>,
-    rule: &'static str,
-    severity: &'static str,
-    library: Option<&'d str>,
-    symbol: Option<&'d str>,
-    message: &'d str,
-    fixes: [(); 0],
-}
-
-pub(super) fn json<'d>(here: &WorkingFolder, diagnostic: &'d Diagnostic) -> JsonFinding<'d> {
-    let location = diagnostic.place.location(Columns::Characters);
-    JsonFinding {
-        path: here.show(diagnostic.place.path()),
-        line: location.start.line + 1,
-        column: location.start.column + 1,
-        end_line: location.end.line + 1,
-        end_column: location.end.column + 1,
-        cell: location.cell,
-        rule: diagnostic.rule.name(),
-        severity: diagnostic.severity.name(),
-        library: diagnostic.library.as_deref(),
-        symbol: diagnostic.symbol.as_deref(),
-        message: &diagnostic.message,
-        fixes: [],
-    }
-}
 
 pub(super) fn concise(here: &WorkingFolder, diagnostic: &Diagnostic) -> String {
     let Diagnostic { place, severity, rule, message, .. } = diagnostic;

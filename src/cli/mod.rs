@@ -7,6 +7,7 @@ mod completions;
 mod db;
 mod eval;
 mod findings;
+mod fixing;
 mod migrate;
 mod output;
 mod pins;

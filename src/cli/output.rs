@@ -1,7 +1,7 @@
 //! Results go to stdout and everything else to stderr. Neither panics on a closed pipe.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
 use clap::ValueEnum;
@@ -17,7 +17,24 @@ pub(super) enum Format {
 
 /// Prints a result. Colours are dropped unless stdout is a terminal that wants them.
 pub(super) fn print(text: &str) -> anyhow::Result<()> {
-    let mut stdout = anstream::stdout().lock();
+    write_to(anstream::stdout().lock(), text)
+}
+
+/// Prints code. Only a terminal is spared its control characters.
+pub(super) fn print_exactly(text: &str) -> anyhow::Result<()> {
+    match io::stdout().is_terminal() {
+        true => print(
+            &text
+                .split('\t')
+                .map(|part| printable(&part.replace("\r\n", "\n")))
+                .collect::<Vec<_>>()
+                .join("\t"),
+        ),
+        false => write_to(io::stdout().lock(), text),
+    }
+}
+
+fn write_to(mut stdout: impl Write, text: &str) -> anyhow::Result<()> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         // A reader such as `head` has seen enough. The exit status still tells what was found.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

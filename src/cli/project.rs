@@ -109,14 +109,17 @@ impl Inputs {
         Ok(Analysed { results, scopes, failures })
     }
 
+    pub(super) fn is_stdin(&self) -> bool {
+        self.stdin_filename.is_some() || self.paths.iter().any(|path| path.as_os_str() == "-")
+    }
+
     fn find(&self, here: &WorkingFolder, workspace: &mut Workspace) -> anyhow::Result<Found> {
-        let is_stdin = |path: &PathBuf| path.as_os_str() == "-";
-        if self.stdin_filename.is_none() && !self.paths.iter().any(is_stdin) {
+        if !self.is_stdin() {
             let paths: anyhow::Result<Vec<_>> =
                 self.paths.iter().map(|p| here.existing(p)).collect();
             return Ok(workspace.discover(&paths?));
         }
-        if self.paths.iter().any(|path| !is_stdin(path) && path.as_os_str() != ".") {
+        if self.paths.iter().any(|path| path.as_os_str() != "-" && path.as_os_str() != ".") {
             bail!("standard input cannot be checked together with other paths");
         }
         let path = here.absolute(self.stdin_filename.as_deref().unwrap_or(Path::new("-")));

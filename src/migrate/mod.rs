@@ -1,1 +1,75 @@
 //! From findings to edits.
+//!
+//! `candidates` proposes rewrites for a finding, from rules and from the history. `engine` tries
+//! each on a copy of the file, and keeps only those after which the checker finds nothing new.
+
+mod argument;
+mod calls;
+mod candidates;
+mod engine;
+mod history;
+mod ignore;
+mod import_edits;
+mod import_fixes;
+mod layout;
+mod names;
+mod rules;
+mod site;
+mod spelling;
+mod template;
+mod text;
+
+pub(crate) use engine::{Fixed, Fixer, Remedies};
+pub(crate) use ignore::ignore_on_its_line;
+
+pub(crate) use crate::patterns::Applicability;
+use crate::source::Patch;
+
+#[derive(Clone)]
+pub(crate) struct Fix {
+    pub(crate) offer: Offer,
+    /// Empty if the fix is only advice.
+    pub(crate) patch: Patch,
+}
+
+/// What a user is told of a fix.
+#[derive(Clone)]
+pub(crate) struct Offer {
+    pub(crate) title: String,
+    pub(crate) applicability: Applicability,
+    /// When the result differs, or why the fix is only shown.
+    pub(crate) note: Option<String>,
+    /// The rewrite rule behind it; `None` if it comes from the history.
+    pub(crate) rule_id: Option<String>,
+}
+
+impl Offer {
+    fn safe(title: String) -> Self {
+        Self { title, applicability: Applicability::Safe, note: None, rule_id: None }
+    }
+
+    /// The same offer, trusted no further than this, for the given reason.
+    fn limited(self, applicability: Applicability, note: impl Into<String>) -> Self {
+        match applicability < self.applicability {
+            true => Self { applicability, note: Some(note.into()), ..self },
+            false => self,
+        }
+    }
+
+    /// An offer to do this and the other at once.
+    fn and(self, other: &Self) -> Self {
+        let rule_id = self.rule_id.clone().or(other.rule_id.clone());
+        Self {
+            rule_id,
+            ..self.limited(other.applicability, other.note.clone().unwrap_or_default())
+        }
+    }
+
+    /// The title, and the note if there is one.
+    pub(crate) fn summary(&self) -> String {
+        match &self.note {
+            Some(note) if *note != self.title => format!("{}. {note}", self.title),
+            _ => self.title.clone(),
+        }
+    }
+}

@@ -3,6 +3,7 @@
 //! `formats` reads single files, `folder` finds and ranks the files of one folder, `merge` settles
 //! what they say about each name, and `project` picks the folders that count for a file.
 
+mod change;
 mod environment;
 mod folder;
 mod formats;
@@ -15,6 +16,7 @@ mod specifiers;
 mod tests;
 mod toml_item;
 
+pub(crate) use change::PinChange;
 pub(crate) use environment::{Environment, Installed};
 pub(crate) use folder::affects_pins;
 pub(crate) use merge::{Doubt, Pin};

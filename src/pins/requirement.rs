@@ -1,5 +1,6 @@
 //! One requirement, as PEP 508 spells it.
 
+use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
@@ -77,6 +78,13 @@ impl Requirement {
 
     pub(super) fn at(self, place: Place) -> Entry {
         Entry { requirement: self, place: Some(place) }
+    }
+}
+
+/// The name and the versions, as in `name>=1.2,<2`.
+impl fmt::Display for Requirement {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}{}", self.name, self.specifier.to_string().replace(' ', ""))
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use text_size::{TextRange, TextSize};
 
 use super::magics::{self, Cleaned};
-use super::{Columns, Lines, Position};
+use super::{Columns, Lines, Patch, Position};
 
 /// A text file, or the code cells of a notebook one after another.
 pub(crate) struct Document {
@@ -73,6 +73,40 @@ impl Document {
     pub(crate) fn commands(&self) -> impl Iterator<Item = &str> {
         let ranges = self.notebook.iter().flat_map(|notebook| &notebook.commands);
         ranges.map(|&range| &self.text()[range])
+    }
+
+    pub(crate) fn is_notebook(&self) -> bool {
+        self.notebook.is_some()
+    }
+
+    /// A notebook's code cells, each with its number and without the line end that joins them.
+    pub(crate) fn cells(&self) -> Vec<(usize, TextRange)> {
+        let cells = self.notebook.iter().flat_map(|notebook| &notebook.cells);
+        let start = |line| self.lines.line(line).unwrap_or_default().start();
+        let starts: Vec<_> = cells.map(|&(number, line)| (number, start(line))).collect();
+        let ends = starts.iter().skip(1).map(|&(_, next)| next).chain([TextSize::of(self.text())]);
+        let cell =
+            |(&(number, start), end)| (number, TextRange::new(start, end - TextSize::new(1)));
+        starts.iter().zip(ends).map(cell).collect()
+    }
+
+    /// The cell that holds the offset, or all of a plain file. No edit may reach past it.
+    pub(crate) fn cell_at(&self, offset: TextSize) -> TextRange {
+        let cell = self.cells().into_iter().find(|(_, cell)| cell.contains_inclusive(offset));
+        cell.map_or(TextRange::up_to(TextSize::of(self.text())), |(_, cell)| cell)
+    }
+
+    pub(crate) fn patched(self: &Arc<Self>, patch: &Patch) -> Arc<Self> {
+        if patch.is_empty() {
+            return self.clone();
+        }
+        if !self.is_notebook() {
+            return Self::new(&self.path, patch.apply(self.text()));
+        }
+        let cells = self.cells().into_iter();
+        let cells: Vec<_> =
+            cells.map(|(number, cell)| (number, patch.apply_within(self.text(), cell))).collect();
+        Self::from_cells(&self.path, cells.iter().map(|(number, source)| (*number, &**source)))
     }
 
     pub(crate) fn place(self: &Arc<Self>, range: TextRange) -> Place {

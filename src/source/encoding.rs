@@ -62,6 +62,53 @@ pub(crate) fn decode_text(bytes: &[u8]) -> String {
     with_plain_newlines(text)
 }
 
+/// How a text was turned into the bytes of a file.
+#[derive(Clone, Copy)]
+pub(super) enum Codec {
+    Web(&'static Encoding),
+    Latin1,
+    Utf16(fn(u16) -> [u8; 2]),
+    Utf32(fn(u32) -> [u8; 4]),
+}
+
+impl Codec {
+    /// The codec that gives these bytes from this text, and the length of their byte order mark.
+    pub(super) fn between(bytes: &[u8], text: &str) -> Option<(Self, usize)> {
+        let declared =
+            declared_encoding(bytes).and_then(|name| web_encoding(&plain_spelling(name)));
+        let mut codecs = [Some(encoding_rs::UTF_8), declared, Some(encoding_rs::WINDOWS_1252)]
+            .into_iter()
+            .flatten()
+            .map(Self::Web)
+            .chain([Self::Latin1, Self::Utf16(u16::to_le_bytes), Self::Utf16(u16::to_be_bytes)])
+            .chain([Self::Utf32(u32::to_le_bytes), Self::Utf32(u32::to_be_bytes)]);
+        codecs.find_map(|codec| {
+            let mark = codec
+                .encode("\u{feff}")
+                .filter(|mark| bytes.starts_with(mark))
+                .map_or(0, |mark| mark.len());
+            let (saved, encoded) = (&bytes[mark..], codec.encode(text)?);
+            let is_same =
+                |(saved, own): (&u8, &u8)| saved == own || (*saved, *own) == (b'\r', b'\n');
+            (saved.len() == encoded.len() && saved.iter().zip(&encoded).all(is_same))
+                .then_some((codec, mark))
+        })
+    }
+
+    /// `None` if the encoding lacks one of the characters.
+    pub(super) fn encode(self, text: &str) -> Option<Vec<u8>> {
+        match self {
+            Self::Web(encoding) => {
+                let (bytes, _, has_errors) = encoding.encode(text);
+                (!has_errors).then(|| bytes.into_owned())
+            }
+            Self::Latin1 => text.chars().map(|character| u8::try_from(character).ok()).collect(),
+            Self::Utf16(bytes) => Some(text.encode_utf16().flat_map(bytes).collect()),
+            Self::Utf32(bytes) => Some(text.chars().flat_map(|one| bytes(one.into())).collect()),
+        }
+    }
+}
+
 fn declared_encoding(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(CODING_LINE.captures(bytes)?.get(1)?.as_bytes()).ok()
 }
@@ -71,13 +118,15 @@ fn decode_utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> String {
     bytes.as_chunks().0.iter().map(character).collect()
 }
 
-fn decode_as(name: &str, bytes: &[u8]) -> Result<String, DecodeError> {
+fn plain_spelling(name: &str) -> String {
     let spelling = name.to_ascii_lowercase().replace('_', "-");
     // Emacs adds the line ending to the name.
-    let spelling = ["-unix", "-dos", "-mac"]
-        .iter()
-        .find_map(|ending| spelling.strip_suffix(ending))
-        .unwrap_or(&spelling);
+    let bare = ["-unix", "-dos", "-mac"].iter().find_map(|ending| spelling.strip_suffix(ending));
+    bare.unwrap_or(&spelling).to_owned()
+}
+
+fn decode_as(name: &str, bytes: &[u8]) -> Result<String, DecodeError> {
+    let spelling = &plain_spelling(name);
     if let Some(encoding) = web_encoding(spelling) {
         let text = encoding.decode_without_bom_handling_and_without_replacement(bytes);
         return text.map(String::from).ok_or_else(|| DecodeError::Malformed(name.to_owned()));

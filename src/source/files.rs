@@ -63,6 +63,11 @@ impl Files {
         Self { unsaved, seen: self.seen.clone() }
     }
 
+    /// The same view, with more documents in place of their files.
+    pub(crate) fn also_unsaved(&self, more: impl IntoIterator<Item = Arc<Document>>) -> Self {
+        self.with_unsaved(self.unsaved.values().cloned().chain(more))
+    }
+
     /// Reads a file that is not code, in whatever encoding it was saved.
     pub(crate) fn text(&self, path: &Path) -> Result<Arc<Document>, ReadError> {
         self.read(path, |file| Ok(Document::new(path, decode_text(&take(file, TEXT_LIMIT_MB)?))))

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
-use super::Document;
+use super::{Document, Edit, Patch, range_within};
 
 #[derive(Deserialize)]
 struct Notebook {
@@ -50,4 +51,49 @@ pub(super) fn parse(path: &Path, json: &str) -> serde_json::Result<Arc<Document>
     let sources: Vec<_> = cells.into_iter().map(python_source).collect();
     let numbered = (1..).zip(&sources).filter_map(|(n, source)| Some((n, source.as_deref()?)));
     Ok(Document::from_cells(path, numbered))
+}
+
+/// The same change as edits of the file's JSON. They touch only the lines of code that change.
+pub(super) fn json_patch(json: &str, document: &Document, patch: &Patch) -> Option<Patch> {
+    #[derive(Deserialize)]
+    struct RawNotebook<'j> {
+        #[serde(borrow)]
+        cells: Vec<RawCell<'j>>,
+    }
+    #[derive(Deserialize)]
+    struct RawCell<'j> {
+        #[serde(borrow)]
+        source: Option<&'j RawValue>,
+    }
+    let RawNotebook { cells } = serde_json::from_str(json).ok()?;
+    let mut edits = Vec::new();
+    for (number, cell) in document.cells() {
+        let new = patch.apply_within(document.text(), cell);
+        if new != document.text()[cell] {
+            let old = cells.get(number - 1)?.source?.get();
+            edits.push(Edit::new(range_within(json, old), respelled(old, &new)?));
+        }
+    }
+    Patch::new(edits)
+}
+
+/// A cell's source in the form and with the spacing of the old one.
+fn respelled(old: &str, new: &str) -> Option<String> {
+    let Ok(old_lines) = serde_json::from_str::<Vec<&RawValue>>(old) else {
+        return serde_json::to_string(new).ok();
+    };
+    let opening = &old[..range_within(old, old_lines.first()?.get()).start().into()];
+    let closing = &old[range_within(old, old_lines.last()?.get()).end().into()..];
+    let spell = |line: &str| {
+        let is_same = |old: &&&RawValue| {
+            serde_json::from_str::<String>(old.get()).is_ok_and(|old| old == line)
+        };
+        old_lines
+            .iter()
+            .find(is_same)
+            .map(|old| old.get().to_owned())
+            .or(serde_json::to_string(line).ok())
+    };
+    let lines: Option<Vec<_>> = new.split_inclusive('\n').map(spell).collect();
+    Some([opening, &lines?.join(&opening.replacen('[', ",", 1)), closing].concat())
 }

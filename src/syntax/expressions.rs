@@ -20,6 +20,18 @@ impl<'t> Argument<'t> {
             | Self::DoubleStar(value) => value,
         }
     }
+
+    pub(crate) fn keyword(self) -> Option<&'t str> {
+        if let Self::Keyword { name, .. } = self { Some(name.text()) } else { None }
+    }
+
+    /// With its keyword or its stars.
+    pub(crate) fn whole(self) -> Node<'t> {
+        match self {
+            Self::Positional(value) => value,
+            _ => self.value().parent().unwrap_or(self.value()),
+        }
+    }
 }
 
 /// A comparison of exactly two operands.

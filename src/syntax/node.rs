@@ -110,6 +110,22 @@ impl<'t> Node<'t> {
         self.children().next()
     }
 
+    pub(crate) fn parent(self) -> Option<Self> {
+        self.raw.parent().map(|raw| self.wrap(raw))
+    }
+
+    /// The nodes that hold this one, from the inside out.
+    pub(crate) fn ancestors(self) -> impl Iterator<Item = Self> + use<'t> {
+        std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    /// The smallest named node below this one that has all of the range.
+    pub(crate) fn covering(self, range: TextRange) -> Option<Self> {
+        let raw =
+            self.raw.named_descendant_for_byte_range(range.start().into(), range.end().into());
+        raw.map(|raw| self.wrap(raw))
+    }
+
     /// This node and the named nodes below it, in source order, without recursion.
     pub(crate) fn descendants(self) -> impl Iterator<Item = Self> + use<'t> {
         let mut cursor = self.raw.walk();

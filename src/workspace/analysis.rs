@@ -58,12 +58,22 @@ impl Workspace {
         document: &Arc<Document>,
         work: impl FnOnce(&Scope, Input) -> T,
     ) -> Result<T, FileError> {
+        self.in_project(document, |scope, project| {
+            let (path, tree) = (document.path(), &Tree::parse(document.code().clone()));
+            let (summaries, rulebook) = (&self.summaries, &scope.config.rulebook);
+            work(scope, Input { path, tree, project, summaries, rulebook })
+        })
+    }
+
+    pub(super) fn in_project<T>(
+        &self,
+        document: &Arc<Document>,
+        work: impl FnOnce(&Scope, &dyn resolve::Project) -> T,
+    ) -> Result<T, FileError> {
         Files::require_parsable_size(document)?;
         let analysis = || {
             let scope = self.document_scope(document);
-            let project = &Surroundings { workspace: self, scope: &scope };
-            let tree = &Tree::parse(document.code().clone());
-            work(&scope, Input { path: document.path(), tree, project, summaries: &self.summaries })
+            work(&scope, &Surroundings { workspace: self, scope: &scope })
         };
         catch_unwind(AssertUnwindSafe(analysis)).map_err(|_| FileError::Panicked)
     }

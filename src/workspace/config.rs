@@ -9,6 +9,7 @@ use text_size::TextRange;
 
 use super::Options;
 use crate::check::{Rule, Severity, closest};
+use crate::patterns::Rulebook;
 use crate::pins::{Entry, Problem, Requirement, Settings, Toml, TomlItem, parse_python_version};
 use crate::source::{Document, Files, normalize};
 
@@ -26,6 +27,7 @@ pub(super) struct Config {
     python: Option<Version>,
     /// `None` switches a rule off.
     rules: BTreeMap<Rule, Option<Severity>>,
+    pub(super) rulebook: Rulebook,
     pub(super) errors: Vec<Problem>,
 }
 
@@ -145,7 +147,19 @@ impl Config {
             "rules" => {
                 return Err(value.problem("write a table, as in `{ deprecated = \"error\" }`"));
             }
-            "migrations" => _ = strings(value)?,
+            "migrations" => {
+                for (name, item) in strings(value)? {
+                    let path = normalize(&folder.join(name));
+                    let inside = files.list(&path);
+                    let inside = inside.files.iter().filter(|name| name.ends_with(".toml"));
+                    let inside: Vec<_> = inside.map(|name| path.join(name)).collect();
+                    for path in if path.is_dir() { inside } else { vec![path] } {
+                        let unreadable = |e| item.problem(format!("cannot read `{name}`: {e}"));
+                        self.rulebook
+                            .add(&files.text(&path).map_err(unreadable)?, &mut self.errors);
+                    }
+                }
+            }
             _ => {
                 let help = match closest(key, KEYS) {
                     Some(meant) => format!("did you mean `{meant}`?"),

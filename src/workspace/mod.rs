@@ -5,6 +5,7 @@ mod compat;
 mod config;
 mod diagnostic;
 mod discovery;
+mod exports;
 mod histories;
 pub(crate) mod insight;
 mod installed;

@@ -2,18 +2,20 @@
 
 use std::rc::Rc;
 
+use pep440_rs::VersionSpecifiers;
 use text_size::TextRange;
 
 use super::Evaluator;
 use super::attributes::Member;
 use super::guards::Start;
 use super::value::Value;
-use crate::lifecycle::{ApiPath, Kind, Parameter, Symbols, stdlib};
+use crate::lifecycle::{ApiPath, Kind, Parameter, ReleaseIndex, Symbols, stdlib};
 use crate::resolve::access::{ModuleName, Origin};
 use crate::resolve::binding::Callee;
+use crate::resolve::context::PinnedLibrary;
 use crate::resolve::failure::Failures;
 use crate::resolve::summary::{Role, Term, TermId};
-use crate::resolve::{Access, Owner, World};
+use crate::resolve::{Access, Owner, Pin, World};
 
 /// No module or class is nested more deeply.
 const MAX_NAME_PARTS: usize = 20;
@@ -160,5 +162,38 @@ impl Access {
     /// Whether the receiver has one of the project's own classes.
     pub(crate) fn is_inherited(&self) -> bool {
         self.origin() == Origin::Inherited
+    }
+}
+
+impl PinnedLibrary {
+    /// Every release, the nearest to this one first, and of two as near the older.
+    pub(crate) fn releases_from(&self, start: ReleaseIndex) -> Vec<ReleaseIndex> {
+        let mut releases = Vec::from_iter(0..self.history().releases().len());
+        releases.sort_by_key(|release| release.abs_diff(start));
+        releases
+    }
+
+    /// The read releases that stand for all that the pin allows.
+    pub(crate) fn allowed_releases(&self) -> Vec<ReleaseIndex> {
+        let is_in_range = |at: &ReleaseIndex| match self.pin() {
+            Pin::Declared { range: Some(range), .. } => {
+                range.contains(&self.history().release(*at).version)
+            }
+            _ => false,
+        };
+        let is_allowed = |at: &ReleaseIndex| {
+            self.release == Some(*at) || self.witnesses.contains(at) || is_in_range(at)
+        };
+        (0..self.history().releases().len()).filter(is_allowed).collect()
+    }
+
+    /// Whether every release that the pin allows is among these.
+    pub(crate) fn allows_only(&self, releases: &VersionSpecifiers) -> bool {
+        if let Pin::Declared { version, range: None, .. } = self.pin() {
+            return releases.contains(version);
+        }
+        self.allowed_releases()
+            .into_iter()
+            .all(|at| releases.contains(&self.history().release(at).version))
     }
 }

@@ -1,0 +1,40 @@
+//! What lies behind a finding, for those who would end it.
+
+use pep440_rs::Version;
+use rustc_hash::FxHashMap;
+use text_size::TextRange;
+
+use super::Rule;
+use crate::lifecycle::ReleaseIndex;
+use crate::resolve::{Context, LibraryId, Problem, State, World};
+
+/// By the range and the rule of the finding.
+pub(crate) type Causes = FxHashMap<(TextRange, Rule), Cause>;
+
+#[derive(Clone)]
+pub(crate) struct Cause {
+    pub(crate) problem: Problem,
+    /// The library whose history explains the problem, and the release that has it.
+    pub(crate) library: LibraryId,
+    pub(crate) release: ReleaseIndex,
+    /// The name or the quoted value that the message offers instead.
+    pub(crate) suggestion: Option<String>,
+}
+
+impl Cause {
+    /// The world in which the problem was found.
+    pub(crate) fn world<'c>(&self, context: &'c Context<'c>) -> World<'c> {
+        World::at(context, self.library, self.release)
+    }
+
+    /// The nearest release where the use is better off: it runs, or it doesn't warn.
+    pub(crate) fn working_release<'c>(&self, context: &'c Context<'c>) -> Option<Version> {
+        let states = self.problem.timeline(&self.world(context), self.library);
+        let is_better = |&at: &usize| {
+            states[at] == State::Works || states[at].warns() && self.problem.state.fails()
+        };
+        let library = context.library(self.library);
+        let nearest = library.releases_from(self.release).into_iter().find(is_better)?;
+        Some(library.history().release(nearest).version.clone())
+    }
+}

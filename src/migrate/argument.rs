@@ -1,0 +1,101 @@
+//! One argument that a finding marks: in the call itself, or in a dictionary that it unpacks.
+
+use text_size::TextRange;
+
+use super::layout::Layout;
+use super::site::Site;
+use super::template::is_inert;
+use super::text::Piece;
+use crate::source::Edit;
+use crate::syntax::Node;
+
+pub(super) struct Passed<'t> {
+    /// An `argument_list` or a `dictionary`.
+    pub(super) list: Node<'t>,
+    item: Node<'t>,
+    /// A keyword, or a string key. `None` for a positional argument.
+    pub(super) key: Option<Node<'t>>,
+    pub(super) value: Node<'t>,
+}
+
+impl<'a> Site<'a, '_> {
+    /// `None` also if other code may read the dictionary that holds it.
+    pub(super) fn passed_at(&self, range: TextRange) -> Option<Passed<'a>> {
+        let marked = self.root.covering(range)?;
+        let item =
+            marked.parent().filter(|parent| matches!(parent.kind(), "keyword_argument" | "pair"));
+        let passed = match item {
+            Some(item) => Passed {
+                list: item.parent()?,
+                item,
+                key: item.first_child(),
+                value: item.field("value")?,
+            },
+            None => Passed { list: marked.parent()?, item: marked, key: None, value: marked },
+        };
+        let holder = match passed.list.kind() {
+            "argument_list" => passed.list.parent().filter(|call| call.text().starts_with("dict(")),
+            "dictionary" => Some(passed.list),
+            _ => return None,
+        };
+        holder.is_none_or(|holder| self.is_only_unpacked(holder)).then_some(passed)
+    }
+
+    /// Whether the dictionary does nothing but give keywords to one function.
+    fn is_only_unpacked(&self, dictionary: Node<'a>) -> bool {
+        let callee = |node: Node<'a>| {
+            let splat = node.parent().filter(|parent| parent.kind() == "dictionary_splat")?;
+            Some(splat.parent()?.parent()?.field("function")?.text())
+        };
+        let assignment = dictionary.parent().filter(|parent| parent.kind() == "assignment");
+        let Some(name) =
+            assignment.and_then(|one| one.field("left")).filter(|name| name.kind() == "identifier")
+        else {
+            return callee(dictionary).is_some();
+        };
+        let callees: Option<Vec<_>> = self.names.uses_of(name).into_iter().map(callee).collect();
+        callees.is_some_and(|all| all.iter().all(|one| *one == all[0])) && !self.is_exported(name)
+    }
+
+    /// Whether other files may import what this identifier binds.
+    pub(super) fn is_exported(&self, bound: Node) -> bool {
+        let is_local = bound.ancestors().any(|node| node.kind() == "function_definition");
+        self.names.is_quoted(bound.text()) || !is_local && (self.fixer.is_exported)(bound.text())
+    }
+}
+
+impl Passed<'_> {
+    /// Passes `value` by this keyword instead. `None` if a later argument would lose its position.
+    pub(super) fn replaced(
+        &self,
+        source: &str,
+        keyword: &str,
+        value: Vec<Piece>,
+    ) -> Option<Vec<Edit>> {
+        let key = match self.key {
+            Some(key) => {
+                let old = key.string_value().unwrap_or(key.text().to_owned());
+                let between = TextRange::new(key.range().end(), self.value.range().start());
+                vec![Piece::New(key.text().replacen(&old, keyword, 1)), Piece::Old(between)]
+            }
+            None => self.is_last_positional().then(|| vec![Piece::New(format!("{keyword}="))])?,
+        };
+        Some(super::text::edits(source, self.item.range(), &[key, value].concat()))
+    }
+
+    pub(super) fn renamed(&self, source: &str, keyword: &str) -> Option<Vec<Edit>> {
+        self.replaced(source, keyword, vec![Piece::Old(self.value.range())])
+    }
+
+    /// `None` if evaluating it may do something, or a later argument would lose its position.
+    pub(super) fn removed(&self, source: &str) -> Option<Vec<Edit>> {
+        (is_inert(self.value) && (self.key.is_some() || self.is_last_positional())).then_some(())?;
+        let others = |item| (item != self.item.range()).then(|| vec![Piece::Old(item)]);
+        Some(Layout::of(source, self.list)?.edits(others))
+    }
+
+    fn is_last_positional(&self) -> bool {
+        let mut later = self.list.children().skip_while(|item| *item != self.item).skip(1);
+        later.all(|item| matches!(item.kind(), "keyword_argument" | "dictionary_splat"))
+    }
+}

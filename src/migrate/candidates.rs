@@ -1,0 +1,89 @@
+//! The rewrites that might end one finding, best first. None has been tried yet.
+
+use text_size::TextRange;
+
+use super::history::Successor;
+use super::rules::Mark;
+use super::site::{Rewrite, Site};
+use super::text::narrowed;
+use super::{Applicability, Offer};
+use crate::check::{Cause, Finding};
+use crate::resolve::{Aspect, Owner};
+use crate::syntax::Node;
+
+impl<'a> Site<'a, '_> {
+    /// A finding has no cause if a rule reported it.
+    pub(super) fn rewrites(&mut self, finding: &Finding, cause: Option<&Cause>) -> Vec<Rewrite> {
+        let range = finding.range;
+        let Some(cause) = cause else {
+            return self.by_expression_rules(Mark { range, is_argument: false });
+        };
+        if !matches!(cause.problem.aspect, Aspect::Name | Aspect::Call) {
+            let mut by_rules = self.by_expression_rules(Mark { range, is_argument: true });
+            by_rules.extend(self.by_argument_rules(&cause.problem));
+            return ranked(by_rules, || Vec::from_iter(self.by_signature(cause)));
+        }
+        if let Some(rewrites) = self.import_rewrites(cause) {
+            return rewrites;
+        }
+        let by_rules = self.by_expression_rules(Mark { range, is_argument: false });
+        ranked(by_rules, || self.by_other_names(cause, range))
+    }
+
+    /// Rewrites of the name at `range`, or of a longer one that starts with it.
+    pub(super) fn by_other_names(&mut self, cause: &Cause, range: TextRange) -> Vec<Rewrite> {
+        let Some(marked) = self.root.covering(range).filter(|node| node.kind() == "identifier")
+        else {
+            return Vec::new();
+        };
+        let attribute = marked.parent().filter(|parent| parent.field("attribute") == Some(marked));
+        if let Owner::Members { .. } = cause.problem.access.owner {
+            let successors = attribute.map(|_| self.member_successors(cause)).unwrap_or_default();
+            let edits = |name: &str| Vec::from_iter(narrowed(self.source(), range, name));
+            return successors
+                .into_iter()
+                .map(|one| Rewrite { edits: edits(&one.name), offer: one.offer })
+                .collect();
+        }
+        let longer =
+            |node: &Node<'a>| node.parent().filter(|parent| parent.field("object") == Some(*node));
+        let mut rewrites = Vec::new();
+        for node in std::iter::successors(Some(attribute.unwrap_or(marked)), longer) {
+            let Some(dotted) = self.matcher.evaluator.dotted_name(node.range()) else { break };
+            for successor in self.successors(cause, &dotted) {
+                rewrites.extend(self.respelled(node, successor));
+            }
+        }
+        rewrites.sort_by_key(|rewrite| std::cmp::Reverse(rewrite.offer.applicability));
+        rewrites
+    }
+
+    fn respelled(
+        &mut self,
+        node: Node<'a>,
+        Successor { name, offer, modules }: Successor,
+    ) -> Option<Rewrite> {
+        let spelling = self.spell(&name, node, &modules)?;
+        let edits = narrowed(self.source(), node.range(), &spelling.text)
+            .into_iter()
+            .chain(spelling.import);
+        Some(Rewrite {
+            offer: Offer { title: format!("Replace with `{}`", spelling.text), ..offer },
+            edits: edits.collect(),
+        })
+    }
+}
+
+/// The rules' rewrites, then the history's. A rule that only advises knows of a difference that the
+/// history doesn't show, so it has the last word.
+pub(super) fn ranked(
+    mut by_rules: Vec<Rewrite>,
+    by_history: impl FnOnce() -> Vec<Rewrite>,
+) -> Vec<Rewrite> {
+    let is_shown_only = |rewrite: &Rewrite| rewrite.offer.applicability == Applicability::Display;
+    match by_rules.iter().position(is_shown_only) {
+        Some(at) => by_rules.truncate(at + 1),
+        None => by_rules.extend(by_history()),
+    }
+    by_rules
+}

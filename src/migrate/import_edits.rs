@@ -1,0 +1,206 @@
+//! Adds to import statements, and takes from them.
+
+use text_size::{TextRange, TextSize};
+
+use super::layout::Layout;
+use super::names::{Import, Names, is_docstring};
+use super::site::Site;
+use super::spelling::runs_before;
+use super::text::{Piece, indentation_at, line_at, newline};
+use crate::lifecycle::stdlib;
+use crate::source::{Document, Edit};
+use crate::syntax::Node;
+
+/// Imports `item` for the code at `place`, from `source` if there is one.
+pub(super) fn add<'a>(
+    site: &Site<'a, '_>,
+    place: Node<'a>,
+    source: Option<&str>,
+    item: &str,
+) -> Option<Edit> {
+    let before: Vec<_> = site.names.imports.iter().filter(|one| runs_before(one, place)).collect();
+    let is_open = |import: &&&Import| {
+        source.is_some()
+            && import.source.as_deref() == source
+            && !site.has_finding_in(import.statement.range())
+    };
+    if let Some(import) = before.iter().rfind(is_open) {
+        return add_to(site.document.code(), &site.names, import.statement, item);
+    }
+    let line =
+        source.map_or(format!("import {item}"), |source| format!("from {source} import {item}"));
+    let package = source.unwrap_or(item).split('.').next()?;
+    let top: Vec<_> =
+        before.iter().filter(|one| one.statement.parent() == Some(site.root)).collect();
+    let is_alike = |import: &&&&Import| {
+        !import.package().is_empty()
+            && stdlib::is_module(import.package()) == stdlib::is_module(package)
+    };
+    // A library that is imported only inside a function may be optional, so that stays so.
+    let kin = before.iter().rfind(|import| import.package() == package);
+    match (kin.or(top.iter().rfind(is_alike).copied()), top.first(), top.last()) {
+        (Some(neighbour), ..) => Some(after(site.document, neighbour.statement, &line)),
+        (None, Some(first), _) if stdlib::is_module(package) => {
+            Some(above(site.document, first.statement, &line))
+        }
+        (None, _, Some(last)) => Some(after(site.document, last.statement, &line)),
+        (None, ..) => {
+            let is_preamble =
+                |node: &Node| is_docstring(*node) || node.kind() == "future_import_statement";
+            Some(above(site.document, site.root.children().find(|node| !is_preamble(node))?, &line))
+        }
+    }
+}
+
+/// Adds an item to a `from` import, in order if the others are.
+pub(super) fn add_to(source: &str, names: &Names, statement: Node, item: &str) -> Option<Edit> {
+    let items = items_of(names, statement);
+    let last = *items.last()?;
+    let is_one_a_line = items.iter().all(|one| one.starts_line());
+    let indented = format!("{}{}", newline(source), indentation_at(source, last.range().start()));
+    let next = items
+        .iter()
+        .find(|one| one.text() > item)
+        .filter(|_| items.is_sorted_by_key(|one| one.text()));
+    let line = line_at(source, last.range().end());
+    let after_last = source[TextRange::new(last.range().end(), line.end())].trim_start();
+    let ends_its_line = after_last.strip_prefix(',').is_some_and(|rest| is_blank_or_comment(rest));
+    Some(match next {
+        Some(next) if is_one_a_line => {
+            Edit::insert(next.range().start(), format!("{item},{indented}"))
+        }
+        Some(next) => Edit::insert(next.range().start(), format!("{item}, ")),
+        None if is_one_a_line && ends_its_line => {
+            Edit::insert(line.end(), format!("{indented}{item},"))
+        }
+        None => Edit::insert(last.range().end(), format!(", {item}")),
+    })
+}
+
+/// Puts a statement after this one.
+pub(super) fn after(document: &Document, statement: Node, new: &str) -> Edit {
+    let source = &**document.code();
+    let (line, newline) = (line_at(source, statement.range().end()), newline(source));
+    if !is_alone_on_its_lines(source, statement) {
+        return Edit::insert(statement.range().end(), format!("; {new}"));
+    }
+    let indentation = indentation_at(source, statement.range().start());
+    match next_line(document, line) {
+        Some(start) => Edit::insert(start, format!("{indentation}{new}{newline}")),
+        None => Edit::insert(line.end(), format!("{newline}{indentation}{new}")),
+    }
+}
+
+fn above(document: &Document, statement: Node, new: &str) -> Edit {
+    let start = line_at(document.code(), statement.range().start()).start();
+    let indentation = indentation_at(document.code(), start);
+    Edit::insert(start, format!("{indentation}{new}{}", newline(document.code())))
+}
+
+/// Gives each item of a statement the text that `change` gives, or drops it for `None`.
+pub(super) fn change_items(
+    document: &Document,
+    names: &Names,
+    statement: Node,
+    change: impl Fn(TextRange) -> Option<String>,
+) -> Vec<Edit> {
+    let items: Vec<_> = items_of(names, statement).into_iter().map(Node::range).collect();
+    let (Some(first), Some(last)) = (items.first(), items.last()) else { return Vec::new() };
+    if items.iter().all(|&item| change(item).is_none()) {
+        return vec![remove(document, statement)];
+    }
+    let bracket = |kind| statement.tokens().find(|token| token.kind() == kind).map(Node::range);
+    let inside = match bracket("(").zip(bracket(")")) {
+        Some((open, close)) => TextRange::new(open.end(), close.start()),
+        None => first.cover(*last),
+    };
+    let source = document.code();
+    Layout::new(source, inside, items).edits(|item| {
+        let new = change(item)?;
+        Some(vec![if new == source[item] { Piece::Old(item) } else { Piece::New(new) }])
+    })
+}
+
+/// The edits that drop the imports which had uses `before` and have none `now`. `is_exported`
+/// tells whether other files need a name.
+pub(super) fn drop_orphans(
+    document: &Document,
+    before: &Names,
+    now: &Names,
+    is_exported: &dyn Fn(&str) -> bool,
+) -> Vec<Edit> {
+    let is_orphan = |import: &Import| {
+        let name = import.bound.text();
+        let was_used = |old: &Import| {
+            old.full == import.full
+                && old.bound.text() == name
+                && !before.uses_of(old.bound).is_empty()
+        };
+        now.uses(name).is_empty()
+            && before.imports.iter().any(was_used)
+            && !now.is_quoted(name)
+            && !is_exported(name)
+    };
+    let by_statement = now.imports.chunk_by(|a, b| a.statement == b.statement);
+    let edits = by_statement.flat_map(|imports| {
+        let orphans: Vec<_> =
+            imports.iter().filter(|one| is_orphan(one)).map(|one| one.item.range()).collect();
+        let kept =
+            |item: TextRange| (!orphans.contains(&item)).then(|| document.code()[item].to_owned());
+        // An import in a `try` may be there to test for the package.
+        let is_test =
+            || imports[0].statement.ancestors().any(|node| node.kind() == "try_statement");
+        match orphans.is_empty() || is_test() {
+            true => Vec::new(),
+            false => change_items(document, now, imports[0].statement, kept),
+        }
+    });
+    edits.collect()
+}
+
+fn remove(document: &Document, statement: Node) -> Edit {
+    let source = &**document.code();
+    let range = statement.range();
+    let lines = line_at(source, range.start()).cover(line_at(source, range.end()));
+    let block = statement.parent().filter(|parent| parent.kind() == "block");
+    if block.is_some_and(|block| block.children().count() == 1)
+        || !is_alone_on_its_lines(source, statement)
+    {
+        return Edit::new(range, "pass");
+    }
+    let comments: Vec<_> =
+        source[lines].lines().filter_map(|line| Some(&line[line.find('#')?..])).collect();
+    if !comments.is_empty() {
+        let between = format!("{}{}", newline(source), indentation_at(source, range.start()));
+        return Edit::new(TextRange::new(range.start(), lines.end()), comments.join(&between));
+    }
+    let is_first = lines.start() == document.cell_at(range.start()).start();
+    let gone = match next_line(document, lines) {
+        Some(next) => TextRange::new(lines.start(), next),
+        None if is_first => lines,
+        None => TextRange::new(lines.start() - TextSize::of(newline(source)), lines.end()),
+    };
+    Edit::new(gone, "")
+}
+
+fn items_of<'t>(names: &Names<'t>, statement: Node) -> Vec<Node<'t>> {
+    let imports = names.imports.iter().filter(|one| one.statement.range() == statement.range());
+    imports.map(|import| import.item).collect()
+}
+
+/// Where the next line starts, unless the file or the cell ends first.
+fn next_line(document: &Document, line: TextRange) -> Option<TextSize> {
+    let rest = TextRange::new(line.end(), document.cell_at(line.start()).end().max(line.end()));
+    Some(line.end() + TextSize::new(document.code()[rest].find('\n')? as u32 + 1))
+}
+
+fn is_alone_on_its_lines(source: &str, statement: Node) -> bool {
+    let range = statement.range();
+    let before = TextRange::new(line_at(source, range.start()).start(), range.start());
+    let after = TextRange::new(range.end(), line_at(source, range.end()).end());
+    source[before].trim().is_empty() && is_blank_or_comment(&source[after])
+}
+
+fn is_blank_or_comment(text: &str) -> bool {
+    text.trim_start().chars().next().is_none_or(|first| first == '#')
+}

@@ -1,0 +1,259 @@
+//! Rewrites for an imported name, which change its import and all its uses at once.
+
+use std::collections::BTreeMap;
+
+use super::candidates::ranked;
+use super::history::Successor;
+use super::names::Import;
+use super::rules::Mark;
+use super::site::{Rewrite, Site};
+use super::text::narrowed;
+use super::{Applicability, Offer, import_edits};
+use crate::check::Cause;
+use crate::source::Edit;
+
+/// What becomes of one imported name.
+#[derive(Clone)]
+struct Plan {
+    offer: Offer,
+    /// What follows `from`, and the new item; `None` if the import goes.
+    import: Option<(Option<String>, String)>,
+    /// Of its uses.
+    edits: Vec<Edit>,
+}
+
+impl<'a> Site<'a, '_> {
+    /// `None` unless the finding is in an import, or on a bare use of an imported name.
+    pub(super) fn import_rewrites(&mut self, cause: &Cause) -> Option<Vec<Rewrite>> {
+        let marked = self.root.covering(cause.problem.range)?;
+        let is_marked = |import: &&Import| {
+            let module = import.statement.field("module_name");
+            module
+                .into_iter()
+                .chain([import.item])
+                .any(|node| node.range().contains_range(marked.range()))
+        };
+        let mut imports: Vec<_> = self.names.imports.iter().filter(is_marked).cloned().collect();
+        if imports.is_empty() && self.names.uses(marked.text()).contains(&marked) {
+            let [import] = self.names.imports_at(marked.text(), marked)[..] else { return None };
+            // The finding may be about a name that another module of the project passes on.
+            (!import.package().is_empty() && self.is_usable(import.package()).is_some())
+                .then_some(())?;
+            imports.push(import.clone());
+        }
+        imports.first()?;
+        let plans: Vec<_> = imports.iter().map(|import| self.plans(cause, import)).collect();
+        let count = plans.iter().map(Vec::len).max().unwrap_or_default();
+        let choice = |rank: usize| {
+            plans.iter().map(|all| all.get(rank).or(all.last())).collect::<Option<Vec<_>>>()
+        };
+        let rewrites =
+            (0..count).filter_map(choice).filter_map(|plans| self.carried_out(&imports, &plans));
+        Some(rewrites.collect())
+    }
+
+    /// Importing a successor under the old name is the least change, but only a rule for the uses
+    /// themselves knows how their arguments must change.
+    fn plans(&mut self, cause: &Cause, import: &Import<'a>) -> Vec<Plan> {
+        let mut by_name = Vec::new();
+        for rule in self.rules() {
+            let Some(expression) = rule.expression() else { continue };
+            if expression
+                .pattern
+                .name()
+                .is_some_and(|name| self.matcher.is_same_name(&name, &import.full))
+            {
+                let name = expression.template.as_ref().and_then(|template| template.name());
+                let title = expression
+                    .template
+                    .as_ref()
+                    .map(|template| format!("Replace with `{template}`"));
+                let offer =
+                    title.or(rule.note.clone()).and_then(|title| self.offer_of(rule, title));
+                by_name.extend(offer.map(|offer| (rule, offer, name)));
+            }
+        }
+        let by_uses = self.rewritten_uses(cause, import);
+        let is_for_the_name = |id: &String| by_name.iter().any(|(rule, ..)| rule.id == *id);
+        let knows_more = by_uses
+            .as_ref()
+            .is_some_and(|plan| plan.offer.rule_id.as_ref().is_some_and(|id| !is_for_the_name(id)));
+        let mut plans: Vec<_> = by_uses.clone().filter(|_| knows_more).into_iter().collect();
+        let mut advice = Vec::new();
+        for (rule, offer, name) in by_name {
+            let successor = name.map(|name| Successor {
+                name,
+                offer: offer.clone(),
+                modules: rule.modules.clone(),
+            });
+            plans.extend(successor.and_then(|successor| self.rebound(import, successor)));
+            let offer = offer.limited(Applicability::Display, "Not every use can be rewritten.");
+            advice.push(Plan { offer, import: None, edits: Vec::new() });
+        }
+        if plans.is_empty() && advice.is_empty() {
+            let successors = self.successors(cause, &import.full).into_iter();
+            plans.extend(successors.filter_map(|successor| self.rebound(import, successor)));
+        }
+        plans.extend(by_uses.filter(|_| !knows_more));
+        if plans.is_empty() { advice } else { plans }
+    }
+
+    /// Imports the successor instead, under its own name if nothing else needs the old one.
+    fn rebound(
+        &self,
+        import: &Import<'a>,
+        Successor { name, offer, modules }: Successor,
+    ) -> Option<Plan> {
+        let old = import.bound.text();
+        let (source, last) = name.rsplit_once('.').unwrap_or(("", &name));
+        if source == "builtins" {
+            return (last == old && !self.is_exported(import.bound)).then(|| Plan {
+                offer,
+                import: None,
+                edits: Vec::new(),
+            });
+        }
+        let is_module = self.module_of(&name, &modules) == name;
+        if import.source.is_none() || source.is_empty() {
+            let item = format!("{name} as {old}");
+            let is_bound_whole = import.target() == import.full;
+            return (is_module && is_bound_whole).then(|| Plan {
+                offer,
+                import: Some((None, item)),
+                edits: Vec::new(),
+            });
+        }
+        (is_module || self.module_of(&name, &modules) == source).then_some(())?;
+        let uses = self.names.uses_of(import.bound);
+        let may_rename = !import.has_alias
+            && self.is_only_binding(import)
+            && !uses.is_empty()
+            && !self.is_exported(import.bound);
+        if may_rename && self.names.imports.iter().any(|other| other.full == name) {
+            return None;
+        }
+        let (item, edits) = match last == old || may_rename && self.is_free(last) {
+            true => (
+                last.to_owned(),
+                uses.iter()
+                    .filter_map(|used| narrowed(self.source(), used.range(), last))
+                    .collect(),
+            ),
+            false => (format!("{last} as {old}"), Vec::new()),
+        };
+        Some(Plan { offer, import: Some((Some(source.to_owned()), item)), edits })
+    }
+
+    /// Rewrites every use, so that the import can go.
+    fn rewritten_uses(&mut self, cause: &Cause, import: &Import<'a>) -> Option<Plan> {
+        let uses = self.names.uses_through(import);
+        let binds_package = import.target() != import.full;
+        let mut plan: Option<Plan> = None;
+        for used in &uses {
+            let by_rules =
+                self.by_expression_rules(Mark { range: used.range(), is_argument: false });
+            let Rewrite { offer, edits } =
+                ranked(by_rules, || self.by_other_names(cause, used.range())).into_iter().next()?;
+            if edits.is_empty() {
+                return Some(Plan { offer, import: None, edits });
+            }
+            plan = Some(match plan {
+                Some(plan) => Plan {
+                    offer: plan.offer.and(&offer),
+                    import: None,
+                    edits: [plan.edits, edits].concat(),
+                },
+                None => Plan { offer, import: None, edits },
+            });
+        }
+        let mut plan = plan?;
+        // Other code may rest on `import a.b` for `a`.
+        if binds_package
+            && self.is_only_binding(import)
+            && self.names.uses_of(import.bound).len() > uses.len()
+        {
+            plan.import = Some((None, import.package().to_owned()));
+        }
+        if !binds_package && (!self.is_only_binding(import) || self.is_exported(import.bound)) {
+            plan.offer = plan
+                .offer
+                .limited(Applicability::Display, "Other code may need the imported name.");
+        }
+        Some(plan)
+    }
+
+    fn is_only_binding(&self, import: &Import<'a>) -> bool {
+        self.names.bindings_at(import.bound.text(), import.statement).len() == 1
+    }
+
+    /// Makes one rewrite of the plans for some names of one statement.
+    fn carried_out(&self, imports: &[Import<'a>], plans: &[&Plan]) -> Option<Rewrite> {
+        let offer =
+            plans[1..].iter().fold(plans[0].offer.clone(), |offer, plan| offer.and(&plan.offer));
+        let is_advice = |plan: &&Plan| {
+            plan.offer.applicability == Applicability::Display
+                && plan.import.is_none()
+                && plan.edits.is_empty()
+        };
+        if let Some(advice) = plans.iter().copied().find(is_advice) {
+            return Some(Rewrite { offer: advice.offer.clone(), edits: Vec::new() });
+        }
+        let (statement, old_source) = (imports[0].statement, &imports[0].source);
+        let is_whole = self.names.imports.iter().filter(|one| one.statement == statement).count()
+            == imports.len();
+        let sibling = |source: &Option<String>| {
+            self.names.imports.iter().find(|other| {
+                let (is_beside, range) =
+                    (other.statement.parent() == statement.parent(), other.statement.range());
+                let is_earlier = range.end() <= statement.range().start();
+                source.is_some()
+                    && other.source == *source
+                    && is_beside
+                    && is_earlier
+                    && !self.has_finding_in(range)
+            })
+        };
+        // If all its names move, the statement follows the first of them.
+        let sources = || plans.iter().filter_map(|plan| Some(&plan.import.as_ref()?.0));
+        let followed = sources().find(|source| {
+            is_whole && source.is_some() == old_source.is_some() && sibling(source).is_none()
+        });
+        let home = followed.unwrap_or(old_source);
+
+        let mut edits = import_edits::change_items(self.document, &self.names, statement, |item| {
+            let Some(at) = imports.iter().position(|import| import.item.range() == item) else {
+                return Some(self.source()[item].to_owned());
+            };
+            plans[at].import.clone().filter(|(source, _)| source == home).map(|(_, item)| item)
+        });
+        if let Some((module, home)) = statement.field("module_name").zip(home.as_ref()) {
+            edits.extend(narrowed(self.source(), module.range(), home));
+        }
+        let mut elsewhere: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+        for (source, item) in plans
+            .iter()
+            .filter_map(|plan| plan.import.as_ref())
+            .filter(|(source, _)| source != home)
+        {
+            elsewhere.entry(source).or_default().push(item);
+        }
+        for (source, items) in elsewhere {
+            let items = items.join(", ");
+            edits.push(match (sibling(source), source) {
+                (Some(other), _) => {
+                    import_edits::add_to(self.source(), &self.names, other.statement, &items)?
+                }
+                (None, Some(source)) => import_edits::after(
+                    self.document,
+                    statement,
+                    &format!("from {source} import {items}"),
+                ),
+                (None, None) => {
+                    import_edits::after(self.document, statement, &format!("import {items}"))
+                }
+            });
+        }
+        edits.extend(plans.iter().flat_map(|plan| plan.edits.clone()));
+        Some(Rewrite { offer, edits })
+    }
+}

@@ -1,0 +1,118 @@
+//! The line breaks, comments and trailing comma of a list, so that its items can change and it
+//! still looks like its author's.
+
+use text_size::TextRange;
+
+use super::text::{self, Piece};
+use crate::source::Edit;
+use crate::syntax::Node;
+
+pub(super) struct Layout<'t> {
+    source: &'t str,
+    /// Everything between the brackets.
+    inside: TextRange,
+    pub(super) items: Vec<TextRange>,
+    /// What stands before each item, and after the last.
+    gaps: Vec<Gap>,
+}
+
+struct Gap {
+    has_comma: bool,
+    /// With the space before them. They belong to the item before.
+    comments: String,
+    space: String,
+}
+
+/// An item of the new list, with the position of the old one that it stands for.
+pub(super) type Item = (Option<usize>, Vec<Piece>);
+
+impl<'t> Layout<'t> {
+    /// A list of arguments, or a display in brackets.
+    pub(super) fn of(source: &'t str, list: Node) -> Option<Self> {
+        let (open, close) = (list.tokens().next()?, list.tokens().last()?);
+        let is_list = matches!(list.kind(), "argument_list" | "list" | "tuple" | "dictionary");
+        let inside = is_list.then(|| TextRange::new(open.range().end(), close.range().start()))?;
+        Some(Self::new(source, inside, list.children().map(Node::range).collect()))
+    }
+
+    pub(super) fn new(source: &'t str, inside: TextRange, items: Vec<TextRange>) -> Self {
+        let starts = [inside.start()].into_iter().chain(items.iter().map(|item| item.end()));
+        let ends = items.iter().map(|item| item.start()).chain([inside.end()]);
+        let gaps =
+            starts.zip(ends).map(|(start, end)| Gap::read(&source[TextRange::new(start, end)]));
+        Self { source, inside, gaps: gaps.collect(), items }
+    }
+
+    /// The edits that make each item into what `change` gives, or drop it for `None`.
+    pub(super) fn edits(&self, change: impl Fn(TextRange) -> Option<Vec<Piece>>) -> Vec<Edit> {
+        let items = self.items.iter().enumerate();
+        let items = items.filter_map(|(at, &range)| Some((Some(at), change(range)?)));
+        text::edits(self.source, self.inside, &self.join(items.collect()))
+    }
+
+    /// The edits that add an item at the end.
+    pub(super) fn with_last(&self, new: String) -> Vec<Edit> {
+        let old =
+            self.items.iter().enumerate().map(|(at, &range)| (Some(at), vec![Piece::Old(range)]));
+        text::edits(
+            self.source,
+            self.inside,
+            &self.join(old.chain([(None, vec![Piece::New(new)])]).collect()),
+        )
+    }
+
+    /// What stands between the brackets if these are the items.
+    pub(super) fn join(&self, items: Vec<Item>) -> Vec<Piece> {
+        let (opening, closing) = (&self.gaps[0], &self.gaps[self.items.len()]);
+        let is_kept = |at: usize| items.iter().any(|(origin, _)| *origin == Some(at));
+        // A dropped item's comments stay, with those of the item before it.
+        let comments_from = |gap: usize| {
+            let dropped = (gap..self.items.len()).take_while(|&at| !is_kept(at)).count();
+            self.gaps[gap..=gap + dropped].iter().map(|gap| &*gap.comments).collect::<String>()
+        };
+        let line_break = self.gaps.iter().map(|gap| &*gap.space).find(|space| space.contains('\n'));
+        let is_broken = opening.space.contains('\n') && self.items.len() == 1;
+        let usual = match self.gaps.get(1).filter(|_| self.items.len() > 1) {
+            Some(gap) => &gap.space,
+            None if is_broken => &opening.space,
+            None => " ",
+        };
+        let gap = |comments: String, space: &str| match line_break {
+            Some(line_break) if !comments.is_empty() && !space.contains('\n') => {
+                comments + line_break
+            }
+            _ => comments + space,
+        };
+
+        let (mut pieces, mut comments) = (Vec::new(), comments_from(0));
+        for (number, (origin, item)) in items.iter().enumerate() {
+            let own_space = origin.filter(|&at| at > 0).map(|at| &*self.gaps[at].space);
+            pieces.push(Piece::New(match number {
+                0 => gap(comments, &opening.space),
+                _ => format!(",{}", gap(comments, own_space.unwrap_or(usual))),
+            }));
+            pieces.extend(item.iter().cloned());
+            let is_last_of_origin = items[number + 1..].iter().all(|(other, _)| other != origin);
+            let origin = origin.filter(|_| is_last_of_origin);
+            comments = origin.map(|at| comments_from(at + 1)).unwrap_or_default();
+        }
+        if !items.is_empty() || !comments.is_empty() {
+            let comma = if closing.has_comma && !items.is_empty() { "," } else { "" };
+            pieces.push(Piece::New(format!("{comma}{}", gap(comments, &closing.space))));
+        }
+        pieces
+    }
+}
+
+impl Gap {
+    fn read(text: &str) -> Self {
+        let comma = text
+            .match_indices(',')
+            .map(|(at, _)| at)
+            .find(|&at| !text[..at].rsplit('\n').next().is_some_and(|line| line.contains('#')));
+        let rest =
+            comma.map_or(text.to_owned(), |at| [text[..at].trim_end(), &text[at + 1..]].concat());
+        let (comments, space) = rest.split_at(rest.trim_end().len());
+        Self { has_comma: comma.is_some(), comments: comments.to_owned(), space: space.to_owned() }
+    }
+}

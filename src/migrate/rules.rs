@@ -1,0 +1,224 @@
+//! Rewrites from rules.
+
+use pep440_rs::VersionSpecifiers;
+use text_size::TextRange;
+
+use super::argument::Passed;
+use super::site::{Rewrite, Site};
+use super::text::{self, Piece};
+use super::{Applicability, Offer};
+use crate::lifecycle::{Kind, Symbols};
+use crate::patterns::{Keyword, Match, Pattern, RewriteRule, Shape};
+use crate::resolve::{Access, Aspect, Problem};
+use crate::source::Edit;
+use crate::syntax::Node;
+
+/// A pattern is at most this deep.
+const MAX_LEVELS: usize = 8;
+/// A longer replacement is shown as its rule writes it.
+const MAX_TITLE_CODE: usize = 60;
+
+/// The part of an expression that a rule must be about.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    pub(super) range: TextRange,
+    /// The trouble is with passing this, and not with the expression itself.
+    pub(super) is_argument: bool,
+}
+
+impl<'a> Site<'a, '_> {
+    /// The rules of the libraries that the file uses.
+    pub(super) fn rules(&self) -> Vec<&'a RewriteRule> {
+        let libraries = self.world().context.libraries().into_iter();
+        libraries.flat_map(|one| self.fixer.rulebook.rules(one.history().distribution())).collect()
+    }
+
+    /// What each rule for expressions makes of the code around the mark.
+    pub(super) fn by_expression_rules(&mut self, mark: Mark) -> Vec<Rewrite> {
+        let marked = self.root.covering(mark.range).into_iter();
+        let around: Vec<_> = marked
+            .flat_map(|node| [node].into_iter().chain(node.ancestors()))
+            .take(MAX_LEVELS)
+            .collect();
+        let mut rewrites = Vec::new();
+        for rule in self.rules() {
+            let Some(expression) = rule.expression() else { continue };
+            let candidates = around.iter().filter(|node| node.kind() != "parenthesized_expression");
+            let mut matches =
+                candidates.filter_map(|&node| self.matcher.find(rule, &expression.pattern, node));
+            if let Some(matched) = matches.find(|matched| is_about(matched, mark)) {
+                rewrites.extend(self.by_template(rule, expression.template.as_ref(), &matched));
+            }
+        }
+        rewrites
+    }
+
+    pub(super) fn by_argument_rules(&mut self, problem: &Problem) -> Vec<Rewrite> {
+        let (Aspect::Parameter(name) | Aspect::Value(name, _)) = &problem.aspect else {
+            return Vec::new();
+        };
+        let mut rewrites = Vec::new();
+        for rule in self.rules() {
+            match &rule.shape {
+                Shape::Arguments { callees, changes } => {
+                    let mut changes =
+                        changes.iter().filter(|(old, _)| old.name == **name).peekable();
+                    if changes.peek().is_some()
+                        && callees.iter().any(|callee| self.is_callee(&problem.access, callee))
+                        && let Some(passed) = self.passed_at(problem.range)
+                    {
+                        rewrites.extend(changes.find_map(|(old, new)| {
+                            self.by_keyword(rule, &passed, old, new.as_ref())
+                        }));
+                    }
+                }
+                Shape::Values { parameters, changes, allows_count }
+                    if parameters.iter().any(|one| *one == **name) =>
+                {
+                    rewrites.extend(self.by_value(rule, problem.range, changes, *allows_count));
+                }
+                _ => {}
+            }
+        }
+        rewrites
+    }
+
+    /// `None` if the rule's result doesn't work in every release that the pin allows.
+    pub(super) fn offer_of(&self, rule: &RewriteRule, title: String) -> Option<Offer> {
+        let mut libraries = self.world().context.libraries().into_iter();
+        let library = libraries.find(|one| one.history().distribution() == rule.library)?;
+        rule.needs.iter().all(|needs| library.allows_only(needs)).then_some(())?;
+        let starts_in = |from: &VersionSpecifiers| {
+            (self.fixer.starting_release)(&rule.library).is_some_and(|start| from.contains(&start))
+        };
+        rule.from.iter().all(starts_in).then_some(())?;
+        let (applicability, note) = (rule.applicability, rule.note.clone());
+        let offer = Offer { title, applicability, note, rule_id: Some(rule.id.clone()) };
+        Some(match rule.requires.as_ref().filter(|package| !(self.fixer.is_declared)(package)) {
+            Some(package) => offer.limited(
+                Applicability::Display,
+                format!("It needs {package}; add that to the project's dependencies first."),
+            ),
+            None => offer,
+        })
+    }
+
+    fn by_template(
+        &mut self,
+        rule: &RewriteRule,
+        template: Option<&Pattern>,
+        matched: &Match<'a>,
+    ) -> Option<Rewrite> {
+        let Some(template) = template else {
+            return Some(Rewrite {
+                offer: self.offer_of(rule, rule.note.clone()?)?,
+                edits: Vec::new(),
+            });
+        };
+        let offer = self.offer_of(rule, format!("Rewrite as `{template}`"))?;
+        let is_own_member = |node: Node| {
+            node.field("attribute").is_some_and(|name| self.names.is_member(name.text()))
+        };
+        let may_be_overridden = template.root().descendants().any(is_own_member) && {
+            let callee = matched.node.field("function").unwrap_or(matched.node);
+            self.matcher
+                .evaluator
+                .accesses_at(callee.range())
+                .iter()
+                .any(|access| access.is_inherited())
+        };
+        let Some(filled) = self.fill(rule, template, matched).filter(|_| !may_be_overridden) else {
+            return Some(Rewrite::advice(
+                offer,
+                "It can't be written here without a risk of changing what the code does.",
+            ));
+        };
+        let new = text::joined(self.source(), &filled.pieces);
+        let is_short = new.len() <= MAX_TITLE_CODE && !new.contains('\n');
+        let title = if is_short { format!("Replace with `{new}`") } else { offer.title.clone() };
+        let edits =
+            [text::edits(self.source(), matched.node.range(), &filled.pieces), filled.imports]
+                .concat();
+        Some(Rewrite { offer: Offer { title, ..offer }, edits })
+    }
+
+    fn by_keyword(
+        &mut self,
+        rule: &RewriteRule,
+        passed: &Passed<'a>,
+        old: &Keyword,
+        new: Option<&Keyword>,
+    ) -> Option<Rewrite> {
+        let matched = self.matcher.find(rule, &old.value, passed.value)?;
+        let title = match new {
+            Some(new) if new.value.captures().is_empty() => {
+                format!("Pass `{}={}` instead", new.name, new.value)
+            }
+            Some(new) => format!("Pass `{}` instead", new.name),
+            None => format!("Remove the argument `{}`", old.name),
+        };
+        let offer = self.offer_of(rule, title)?;
+        let edits = match new {
+            None => passed.removed(self.source()),
+            Some(new) => self.fill(rule, &new.value, &matched).and_then(|filled| {
+                Some(
+                    [passed.replaced(self.source(), &new.name, filled.pieces)?, filled.imports]
+                        .concat(),
+                )
+            }),
+        };
+        Some(match edits {
+            Some(edits) => Rewrite { offer, edits },
+            None => {
+                Rewrite::advice(offer, "It can't be changed without touching the other arguments.")
+            }
+        })
+    }
+
+    fn by_value(
+        &self,
+        rule: &RewriteRule,
+        range: TextRange,
+        changes: &[(String, String)],
+        allows_count: bool,
+    ) -> Option<Rewrite> {
+        let literal = self.root.covering(range)?;
+        let value = literal.string_value().filter(|_| literal.kind() == "string")?;
+        let unit = value.trim_start_matches(|c: char| {
+            allows_count && (c.is_ascii_digit() || "-+. ".contains(c))
+        });
+        let (_, new_unit) = changes.iter().find(|(old, _)| old == unit)?;
+        let at = literal.text().rfind(unit)?;
+        let new = [&literal.text()[..at], new_unit, &literal.text()[at + unit.len()..]].concat();
+        let offer = self.offer_of(rule, format!("Replace with `{new}`"))?;
+        let edits: Vec<Edit> = text::edits(self.source(), range, &[Piece::New(new)]);
+        self.passed_at(range).map(|_| Rewrite { offer, edits })
+    }
+
+    /// Whether the access reaches this function, this class's constructor, or this method.
+    fn is_callee(&self, access: &Access, dotted: &str) -> bool {
+        let world = self.world();
+        let Some(wanted) = world.resolve_dotted(dotted) else { return false };
+        let reached = access.look_up(world).found().map(|found| found.path);
+        let has = |ancestry: crate::lifecycle::Ancestry, class| {
+            ancestry.iter().any(|(path, _)| path == class)
+        };
+        if let Some(Kind::Class(_)) = wanted.kind {
+            return reached.is_some_and(|class| has(world.ancestry(&class), &wanted.path))
+                || &*access.name == "__init__" && has(access.ancestry(world), &wanted.path);
+        }
+        let (owner, name) = dotted.rsplit_once('.').unwrap_or_default();
+        match world.resolve_dotted(owner).filter(|owner| !owner.path.is_module()) {
+            Some(class) => name == &*access.name && has(access.ancestry(world), &class.path),
+            None => reached == Some(wanted.path),
+        }
+    }
+}
+
+/// Whether the mark is on the pattern's own part, and not inside something that it only carries over.
+fn is_about(matched: &Match, mark: Mark) -> bool {
+    let carries = |node: Node| {
+        node.range().contains_range(mark.range) && !(mark.is_argument && node.range() == mark.range)
+    };
+    !matched.captured().any(carries)
+}

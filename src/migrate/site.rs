@@ -1,0 +1,116 @@
+//! Everything that is known of one version of a file while rewrites for it are made.
+
+use std::cell::OnceCell;
+
+use pep440_rs::Version;
+use text_size::TextRange;
+
+use super::Offer;
+use super::engine::Fixer;
+use super::history::ModuleLists;
+use super::names::{Import, Names};
+use crate::check::{Cause, Finding};
+use crate::lifecycle::{ApiPath, ReleaseIndex, Status, Symbols};
+use crate::patterns::Matcher;
+use crate::resolve::{LibraryId, World};
+use crate::source::{Document, Edit};
+use crate::syntax::Node;
+
+pub(super) struct Site<'a, 'w> {
+    pub(super) fixer: &'a Fixer<'a>,
+    pub(super) document: &'a Document,
+    pub(super) root: Node<'a>,
+    pub(super) names: Names<'a>,
+    pub(super) findings: &'a [Finding],
+    pub(super) matcher: Matcher<'a, 'w>,
+    pub(super) modules: ModuleLists,
+    pub(super) usual_quote: OnceCell<char>,
+}
+
+/// A fix that has not been tried yet.
+#[derive(Clone)]
+pub(super) struct Rewrite {
+    pub(super) offer: Offer,
+    pub(super) edits: Vec<Edit>,
+}
+
+impl<'a, 'w> Site<'a, 'w> {
+    pub(super) fn source(&self) -> &'a str {
+        self.document.code()
+    }
+
+    pub(super) fn world(&self) -> &'w World<'w> {
+        self.matcher.world
+    }
+
+    /// The project under each known release that the library's pin allows.
+    pub(super) fn allowed_worlds(&self, library: LibraryId) -> Vec<World<'w>> {
+        let context = self.world().context;
+        let releases = context.library(library).allowed_releases().into_iter();
+        releases.map(|release| World::at(context, library, release)).collect()
+    }
+
+    /// The releases in which to look for the code's meaning: the nearest first, but those on the
+    /// side that a migration comes from before all others.
+    pub(super) fn releases_to_consult(&self, cause: &Cause) -> Vec<ReleaseIndex> {
+        let library = self.world().context.library(cause.library);
+        let start = (self.fixer.starting_release)(library.history().distribution());
+        let version = |release| &library.history().release(release).version;
+        let side = |other: &Version| other.cmp(version(cause.release));
+        let mut releases = library.releases_from(cause.release);
+        releases.sort_by_key(|&at| {
+            start.as_ref().is_some_and(|start| {
+                side(start) == side(version(at)).reverse() && at != cause.release
+            })
+        });
+        releases
+    }
+
+    /// Whether each part of a library's name is there, and not deprecated, under all of its pin.
+    /// `None` if no history tells.
+    pub(super) fn is_usable(&self, dotted: &str) -> Option<bool> {
+        let library = self.world().context.library_of(&ApiPath::new(dotted))?;
+        let worlds = self.allowed_worlds(library.id);
+        let mut ends = dotted.match_indices('.').map(|(at, _)| at).chain([dotted.len()]);
+        (!worlds.is_empty()).then(|| {
+            ends.all(|end| {
+                let found =
+                    |world: &World| world.resolve_dotted(&dotted[..end]).map(|f| f.status.clone());
+                worlds.iter().all(|world| found(world) == Some(Status::Present))
+            })
+        })
+    }
+
+    pub(super) fn has_finding_in(&self, range: TextRange) -> bool {
+        self.findings.iter().any(|finding| range.contains_range(finding.range))
+    }
+
+    /// Whether the import fails or warns, so that nothing new should rest on it.
+    pub(super) fn is_broken(&self, import: &Import) -> bool {
+        let module = import.statement.field("module_name");
+        module.into_iter().chain([import.item]).any(|node| self.has_finding_in(node.range()))
+    }
+
+    /// The quotation mark for a new string at this place.
+    pub(super) fn quote_at(&self, place: Node) -> char {
+        let quote = |string: Node| string.text().chars().next_back().unwrap_or('"');
+        let is_string = |node: &Node| node.kind() == "string";
+        // Before Python 3.12, a field of an f-string can't have the string's own quotes.
+        if let Some(around) = place.ancestors().find(is_string) {
+            return if quote(around) == '"' { '\'' } else { '"' };
+        }
+        place.descendants().find(is_string).map(quote).unwrap_or_else(|| {
+            *self.usual_quote.get_or_init(|| {
+                let strings = &self.names.strings;
+                let single = strings.iter().filter(|string| quote(**string) == '\'').count();
+                if single * 2 > strings.len() { '\'' } else { '"' }
+            })
+        })
+    }
+}
+
+impl Rewrite {
+    pub(super) fn advice(offer: Offer, note: &str) -> Self {
+        Self { offer: offer.limited(super::Applicability::Display, note), edits: Vec::new() }
+    }
+}

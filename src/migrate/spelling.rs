@@ -1,0 +1,157 @@
+//! Writes a full name as the file would: through its imports, or with a new one in their style.
+
+use super::import_edits;
+use super::names::{Import, is_scope};
+use super::site::Site;
+use crate::lifecycle::{ApiPath, Kind, Symbols, stdlib};
+use crate::source::Edit;
+use crate::syntax::Node;
+
+pub(super) struct Spelling {
+    pub(super) text: String,
+    pub(super) import: Option<Edit>,
+}
+
+impl<'a> Site<'a, '_> {
+    /// `None` if the name is shadowed at `place`, or no import can be added. `modules` are those
+    /// that no history knows.
+    pub(super) fn spell(
+        &mut self,
+        dotted: &str,
+        place: Node<'a>,
+        modules: &[String],
+    ) -> Option<Spelling> {
+        if let Some(builtin) = dotted.strip_prefix("builtins.") {
+            let is_seen = !self.is_shadowed(builtin.split('.').next()?, place);
+            return is_seen.then(|| Spelling { text: builtin.to_owned(), import: None });
+        }
+        let module = self.module_of(dotted, modules);
+        match self.through_imports(dotted, module, place) {
+            Some(text) => Some(Spelling { text, import: None }),
+            None => self.with_new_import(dotted, module, place),
+        }
+    }
+
+    /// The longest start of a full name that is a module.
+    pub(super) fn module_of<'d>(&self, dotted: &'d str, modules: &[String]) -> &'d str {
+        let is_module = |prefix: &&str| {
+            let found = self.world().resolve_dotted(prefix);
+            !prefix.contains('.')
+                || modules.iter().any(|module| module == prefix)
+                || found.is_some_and(|found| matches!(found.kind, Some(Kind::Module(_))))
+        };
+        prefixes(dotted).rfind(is_module).unwrap_or(dotted)
+    }
+
+    /// Whether a new import may bind the name.
+    pub(super) fn is_free(&self, name: &str) -> bool {
+        self.names.binding_count(name) == 0
+            && self.names.uses(name).is_empty()
+            && !stdlib::is_builtin(name)
+    }
+
+    fn is_shadowed(&self, builtin: &str, place: Node<'a>) -> bool {
+        let is_starred = |module: &String| {
+            let found = self.world().resolve_dotted(&format!("{module}.{builtin}"));
+            found.is_some_and(|found| found.path.top_level() != "builtins")
+        };
+        !self.names.bindings_at(builtin, place).is_empty()
+            || self.names.star_modules.iter().any(is_starred)
+    }
+
+    /// The shortest spelling that needs no new import.
+    fn through_imports(&mut self, dotted: &str, module: &str, place: Node<'a>) -> Option<String> {
+        let usable = self.imports_before(place);
+        let mut roots: Vec<_> = (usable.iter())
+            .filter(|import| {
+                let same = self.names.imports_at(import.bound.text(), place);
+                !same.is_empty() && same.iter().all(|other| other.target() == import.target())
+            })
+            .map(|import| (import.bound.text(), import.target().to_owned()))
+            .collect();
+        let mut loaded: Vec<_> = usable.iter().map(|import| import.full.clone()).collect();
+        // The old code shows what works here, also through the project's own modules.
+        for name in place.descendants().filter(|node| node.kind() == "identifier") {
+            let Some(full) = self.matcher.evaluator.dotted_name(name.range()) else { continue };
+            let imports = self.names.imports_at(name.text(), place);
+            if !imports.is_empty() && imports.iter().all(|import| !self.is_broken(import)) {
+                let rest = name.ancestors().map_while(Node::dotted_name).last().unwrap_or_default();
+                loaded.push(
+                    [&*full]
+                        .into_iter()
+                        .chain(rest.into_iter().skip(1))
+                        .collect::<Vec<_>>()
+                        .join("."),
+                );
+                roots.insert(0, (name.text(), full));
+            }
+        }
+        let is_loaded = |prefix: &str| {
+            let (parent, name) = prefix.rsplit_once('.').unwrap_or_default();
+            loaded.iter().any(|full| is_within(full, prefix))
+                || self.world().symbol(&ApiPath::new(parent).child(name)).is_some()
+        };
+        let reaches = |(_, root): &(&str, String)| {
+            is_within(dotted, root)
+                && prefixes(module).filter(|one| one.len() > root.len()).all(is_loaded)
+        };
+        let (name, root) =
+            roots.into_iter().filter(reaches).min_by_key(|(_, root)| dotted.len() - root.len())?;
+        Some(format!("{name}{}", &dotted[root.len()..]))
+    }
+
+    fn with_new_import(&self, dotted: &str, module: &str, place: Node<'a>) -> Option<Spelling> {
+        let package = module.split('.').next()?;
+        let mut before = self.names.imports.iter().filter(|import| runs_before(import, place));
+        let prefers_from = before.any(|one| one.package() == package && one.source.is_some());
+        let is_plain = |import: &&Import| import.target() == package;
+        let plain =
+            self.names.imports.iter().filter(|one| one.bound.text() == package).filter(is_plain);
+        let may_bind_package = self.is_free(package)
+            || (1..).contains(&self.names.binding_count(package))
+                && plain.count() == self.names.binding_count(package);
+
+        let rest = dotted[module.len()..].trim_start_matches('.');
+        let (source, rest) = match rest {
+            "" => module.rsplit_once('.').unwrap_or(("", module)),
+            _ => (module, rest),
+        };
+        let name = rest.split('.').next()?;
+        let wants_from = (prefers_from || module.contains('.')) && self.is_free(name);
+        if may_bind_package && (source.is_empty() || !wants_from) {
+            let import = import_edits::add(self, place, None, module)?;
+            return Some(Spelling { text: dotted.to_owned(), import: Some(import) });
+        }
+        let alias = format!("{}_{name}", source.rsplit('.').next()?);
+        let bound =
+            [name, &alias].into_iter().find(|bound| self.is_free(bound) && !source.is_empty())?;
+        let item = if bound == name { name.to_owned() } else { format!("{name} as {bound}") };
+        let import = import_edits::add(self, place, Some(source), &item)?;
+        Some(Spelling { text: format!("{bound}{}", &rest[name.len()..]), import: Some(import) })
+    }
+
+    /// The sound imports that have surely run when `place` does.
+    pub(super) fn imports_before(&self, place: Node<'a>) -> Vec<Import<'a>> {
+        let imports = self.names.imports.iter();
+        imports.filter(|one| runs_before(one, place) && !self.is_broken(one)).cloned().collect()
+    }
+}
+
+pub(super) fn runs_before(import: &Import, place: Node) -> bool {
+    let block =
+        import.statement.parent().filter(|block| block.range().contains_range(place.range()));
+    let scope = import.statement.ancestors().find(|node| is_scope(*node));
+    block.is_some()
+        && import.statement.range().end() <= place.range().start()
+        && scope.is_some_and(|scope| scope.kind() != "class_definition")
+}
+
+/// `a`, `a.b` and `a.b.c` for `a.b.c`.
+pub(super) fn prefixes(dotted: &str) -> impl DoubleEndedIterator<Item = &str> {
+    dotted.match_indices('.').map(|(at, _)| &dotted[..at]).chain([dotted])
+}
+
+/// Whether a dotted name is `outer`, or starts with it.
+pub(super) fn is_within(dotted: &str, outer: &str) -> bool {
+    dotted.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}

@@ -1,0 +1,315 @@
+//! Fills a rule's replacement with the code that its pattern captured.
+
+use text_size::TextRange;
+
+use super::layout::{Item, Layout};
+use super::site::Site;
+use super::text::{self, Piece};
+use crate::patterns::{Capture, Match, Part, Pattern, RewriteRule, Spliced};
+use crate::source::Edit;
+use crate::syntax::Node;
+
+pub(super) struct Filled {
+    pub(super) pieces: Vec<Piece>,
+    pub(super) imports: Vec<Edit>,
+}
+
+struct Filler<'f, 'a, 'w> {
+    site: &'f mut Site<'a, 'w>,
+    rule: &'f RewriteRule,
+    template: &'f Pattern,
+    matched: &'f Match<'a>,
+    imports: Vec<Edit>,
+    /// The old call's layout, until a new call has taken it.
+    layout: Option<Layout<'a>>,
+}
+
+impl<'a> Site<'a, '_> {
+    /// `None` if a name can't be written here, or the result would not do the same things in the
+    /// same order, or would lose a comment.
+    pub(super) fn fill(
+        &mut self,
+        rule: &RewriteRule,
+        template: &Pattern,
+        matched: &Match<'a>,
+    ) -> Option<Filled> {
+        let (source, old, root) = (self.source(), matched.node, template.root());
+        let layout = old.field("arguments").and_then(|list| Layout::of(source, list));
+        let mut filler =
+            Filler { site: self, rule, template, matched, imports: Vec::new(), layout };
+        let mut pieces = filler.node(root)?;
+        let is_primary_now = match (template.part(root), matched.captured().next()) {
+            (Part::Capture(_), Some(_)) => matched.captured().all(is_primary),
+            _ => is_primary(root),
+        };
+        if !is_primary_now && !takes_any_expression(old) {
+            pieces = bracketed(pieces);
+        }
+
+        let mut effects: Vec<_> =
+            matched.captured().filter(|node| !is_inert(*node)).map(Node::range).collect();
+        effects.sort_by_key(|range| range.start());
+        let evaluated = pieces.iter().filter_map(|piece| match piece {
+            Piece::Old(range) => effects.iter().find(|effect| range.contains_range(**effect)),
+            Piece::New(_) => None,
+        });
+        let new = text::joined(source, &pieces);
+        let mut comments = old.descendants().filter(|node| node.kind() == "comment");
+        let is_faithful =
+            evaluated.eq(&effects) && comments.all(|comment| new.contains(comment.text()));
+        let fits = match root.kind() {
+            // Python evaluates the right side first.
+            "assignment" => {
+                effects.len() < 2
+                    && old.parent().is_some_and(|one| one.kind() == "expression_statement")
+            }
+            kind => !is_stored(old) || matches!(kind, "attribute" | "subscript"),
+        };
+        (is_faithful && fits).then_some(Filled { pieces, imports: filler.imports })
+    }
+}
+
+impl<'a> Filler<'_, 'a, '_> {
+    fn node(&mut self, node: Node) -> Option<Vec<Piece>> {
+        match (self.template.part(node), node.kind()) {
+            (Part::Capture(name), _) => self.capture(name, node),
+            (Part::Name(dotted), _) => {
+                let is_vouched_for = self.rule.needs.is_some() || self.rule.requires.is_some();
+                (is_vouched_for || self.site.is_usable(&dotted) != Some(false)).then_some(())?;
+                let spelling = self.site.spell(&dotted, self.matched.node, &self.rule.modules)?;
+                self.imports.extend(spelling.import);
+                Some(vec![Piece::New(spelling.text)])
+            }
+            (_, "string") => {
+                Some(vec![Piece::New(requoted(node.text(), self.site.quote_at(self.matched.node)))])
+            }
+            (_, "attribute") => {
+                self.attribute(node.field("object")?, node.field("attribute")?.text())
+            }
+            (_, "keyword_argument") => {
+                let keyword = Piece::New(format!("{}=", node.field("name")?.text()));
+                Some([vec![keyword], self.node(node.field("value")?)?].concat())
+            }
+            (_, "argument_list" | "list" | "tuple" | "dictionary") => self.list(node),
+            _ if node.tokens().next().is_none() => Some(vec![node.text().into()]),
+            _ => {
+                let (mut pieces, mut done) = (Vec::new(), node.range().start());
+                for token in node.tokens() {
+                    pieces.push(
+                        node.text()
+                            [TextRange::new(done, token.range().start()) - node.range().start()]
+                        .into(),
+                    );
+                    pieces.extend(self.node(token)?);
+                    done = token.range().end();
+                }
+                Some(pieces)
+            }
+        }
+    }
+
+    fn capture(&self, name: &str, hole: Node) -> Option<Vec<Piece>> {
+        let code = match self.matched.captures.get(name)? {
+            Capture::One(code) => *code,
+            Capture::Default(text) => {
+                return Some(vec![Piece::New(requoted(
+                    text,
+                    self.site.quote_at(self.matched.node),
+                ))]);
+            }
+            Capture::Many(_) => return None,
+        };
+        let is_hidden =
+            code.descendants().filter_map(Node::identifier).any(|name| self.template.binds(name));
+        (!is_hidden && (is_inert(code) || !is_deferred(hole))).then_some(())?;
+        let is_whole = hole == self.template.root();
+        let leaves_brackets =
+            code.range().start() > self.matched.node.range().start() && has_bare_line_break(code);
+        let needs_brackets = match takes_any_expression(hole) {
+            true => code.kind() == "named_expression" || is_whole && leaves_brackets,
+            false => {
+                let is_object = hole.parent().is_some_and(|parent| parent.kind() == "attribute");
+                !is_primary(code) || leaves_brackets || is_object && code.kind() == "integer"
+            }
+        };
+        let pieces = vec![Piece::Old(code.range())];
+        Some(if needs_brackets { bracketed(pieces) } else { pieces })
+    }
+
+    /// A chain that has each call on a line of its own stays so.
+    fn attribute(&mut self, object: Node, name: &str) -> Option<Vec<Piece>> {
+        let mut pieces = self.node(object)?;
+        if let [Piece::Old(range)] = pieces[..]
+            && let Some(old) = self.site.root.covering(range).and_then(Node::parent)
+            && let Some(dot) = old.tokens().find(|token| token.kind() == ".")
+        {
+            pieces.push(Piece::Old(TextRange::new(range.end(), dot.range().start())));
+        }
+        pieces.push(Piece::New(format!(".{name}")));
+        Some(pieces)
+    }
+
+    fn list(&mut self, list: Node) -> Option<Vec<Piece>> {
+        let is_call = list.kind() == "argument_list";
+        let has_captures =
+            list.descendants().any(|node| matches!(self.template.part(node), Part::Capture(_)));
+        let is_outermost = list.parent() == Some(self.template.root());
+        let mut layout = self.layout.take_if(|_| is_call && (has_captures || is_outermost));
+        let mut items: Vec<(bool, Vec<Piece>)> = Vec::new();
+        for child in list.children() {
+            let is_keyword =
+                is_call && matches!(child.kind(), "keyword_argument" | "dictionary_splat");
+            let Some(spliced) = self.spliced(child) else {
+                items.push((is_keyword, self.node(child)?));
+                continue;
+            };
+            // The items of a display that is dissolved keep that display's lines.
+            let display = spliced.first().and_then(|first| first.node.parent());
+            if let Some(display) = display.filter(|display| display.kind() != "argument_list") {
+                layout = Layout::of(self.site.source(), display).or(layout);
+            }
+            items.extend(spliced.iter().map(|Spliced { node, keyword }| {
+                let keyword = keyword.iter().map(|keyword| Piece::New(format!("{keyword}=")));
+                (is_keyword, keyword.chain([Piece::Old(node.range())]).collect())
+            }));
+        }
+        let is_single = list.kind() == "tuple" && items.len() == 1;
+        let layout = layout.unwrap_or_else(|| Layout::new("", TextRange::default(), Vec::new()));
+        let mut pieces = vec![list.tokens().next()?.text().into()];
+        pieces.extend(layout.join(placed(&layout, items)));
+        pieces.extend(is_single.then(|| ",".into()));
+        pieces.push(list.tokens().last()?.text().into());
+        Some(pieces)
+    }
+
+    fn spliced(&self, item: Node) -> Option<&[Spliced<'a>]> {
+        let inner = item.first_child().filter(|_| item.kind().ends_with("_splat"))?;
+        let Part::Capture(name) = self.template.part(inner) else { return None };
+        match self.matched.captures.get(name)? {
+            Capture::Many(items) => Some(items),
+            _ => None,
+        }
+    }
+}
+
+/// Gives each item the place of the old one that it came from, and keeps the keywords' old order.
+fn placed(layout: &Layout, items: Vec<(bool, Vec<Piece>)>) -> Vec<Item> {
+    let origin = |pieces: &[Piece]| {
+        pieces.iter().find_map(|piece| match piece {
+            Piece::Old(range) => layout.items.iter().position(|old| old.contains_range(*range)),
+            Piece::New(_) => None,
+        })
+    };
+    let taken: Vec<_> = items.iter().filter_map(|(_, pieces)| origin(pieces)).collect();
+    let mut vacant = (0..layout.items.len()).filter(|at| !taken.contains(at));
+    let mut items: Vec<_> = (items.into_iter())
+        .map(|(is_keyword, pieces)| (is_keyword, origin(&pieces).or_else(|| vacant.next()), pieces))
+        .collect();
+    items.sort_by_key(|(is_keyword, origin, _)| is_keyword.then(|| origin.unwrap_or(usize::MAX)));
+    items.into_iter().map(|(_, origin, pieces)| (origin, pieces)).collect()
+}
+
+fn bracketed(pieces: Vec<Piece>) -> Vec<Piece> {
+    [vec!["(".into()], pieces, vec![")".into()]].concat()
+}
+
+/// A plain string literal with other quotation marks; any other code as it is.
+pub(super) fn requoted(code: &str, quote: char) -> String {
+    let content = code.strip_prefix(['\'', '"']).and_then(|rest| rest.strip_suffix(['\'', '"']));
+    let plain = content.filter(|content| !content.contains(['\'', '"', '\\']));
+    plain.map_or(code.to_owned(), |content| format!("{quote}{content}{quote}"))
+}
+
+/// Whether it binds as tightly as a name.
+fn is_primary(node: Node) -> bool {
+    node.kind().ends_with("_comprehension")
+        || matches!(
+            node.kind(),
+            "identifier"
+                | "attribute"
+                | "call"
+                | "subscript"
+                | "string"
+                | "integer"
+                | "float"
+                | "true"
+                | "false"
+                | "none"
+                | "list"
+                | "tuple"
+                | "set"
+                | "dictionary"
+                | "parenthesized_expression"
+                | "generator_expression"
+        )
+}
+
+/// Whether any expression could stand in this one's place without brackets.
+fn takes_any_expression(node: Node) -> bool {
+    node.parent().is_none_or(|parent| match parent.kind() {
+        "subscript" => parent.field("value") != Some(node),
+        "list_comprehension" | "generator_expression" => true,
+        kind => matches!(
+            kind,
+            "argument_list"
+                | "keyword_argument"
+                | "list"
+                | "tuple"
+                | "set"
+                | "pair"
+                | "expression_list"
+                | "parenthesized_expression"
+                | "expression_statement"
+                | "assignment"
+                | "augmented_assignment"
+                | "return_statement"
+                | "if_statement"
+                | "assert_statement"
+                | "default_parameter"
+                | "for_statement"
+        ),
+    })
+}
+
+/// Whether evaluating it twice, not at all, or at another moment is sure to do no harm.
+pub(super) fn is_inert(node: Node) -> bool {
+    let acts = |node: Node| matches!(node.kind(), "call" | "await" | "yield" | "named_expression");
+    node.kind() == "lambda" || !node.descendants().any(acts)
+}
+
+/// Whether a part of a template may run many times, later, or never.
+fn is_deferred(node: Node) -> bool {
+    let mut inner = node;
+    node.ancestors().any(|outer| {
+        let child = std::mem::replace(&mut inner, outer);
+        match outer.kind() {
+            "lambda" | "conditional_expression" | "if_clause" => true,
+            "boolean_operator" => outer.field("right") == Some(child),
+            _ => outer.field("body") == Some(child),
+        }
+    })
+}
+
+/// Whether it has a line break that only brackets around it allow.
+fn has_bare_line_break(node: Node) -> bool {
+    let links =
+        std::iter::successors(Some(node), |node| node.first_child().filter(|_| is_link(*node)));
+    links.filter(|link| is_link(*link)).any(|link| link.tokens().skip(1).any(Node::starts_line))
+}
+
+fn is_link(node: Node) -> bool {
+    matches!(node.kind(), "attribute" | "call" | "subscript" | "concatenated_string")
+        || !is_primary(node)
+}
+
+fn is_stored(node: Node) -> bool {
+    node.parent().is_some_and(|parent| match parent.kind() {
+        "assignment" | "augmented_assignment" | "for_statement" => {
+            parent.field("left") == Some(node)
+        }
+        kind => matches!(
+            kind,
+            "pattern_list" | "tuple_pattern" | "delete_statement" | "as_pattern_target"
+        ),
+    })
+}

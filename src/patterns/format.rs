@@ -1,0 +1,233 @@
+//! Reads a file of rewrite rules.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use pep440_rs::{Version, VersionSpecifiers};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use text_size::TextRange;
+use toml::Spanned;
+
+use super::rule::{Conditions, Lifetime};
+use super::{Applicability, Expression, Keyword, Pattern, RewriteRule, Shape};
+use crate::pins::{Problem, normalize_name};
+use crate::source::Document;
+
+const FORMAT: semver::Version = semver::Version::new(1, 0, 0);
+
+#[derive(Deserialize)]
+struct Header {
+    format: Option<Spanned<String>>,
+}
+
+/// The keys that start with `_` are for scripts/verify_migrations.py, or were read already.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    library: String,
+    #[serde(default)]
+    rule: Vec<Written>,
+    #[serde(rename = "format")]
+    _format: IgnoredAny,
+    #[serde(rename = "setup")]
+    _setup: Option<String>,
+    #[serde(rename = "releases")]
+    _releases: Option<[String; 2]>,
+    #[serde(rename = "companions")]
+    _companions: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Written {
+    id: Spanned<String>,
+    #[serde(rename = "match")]
+    pattern: Option<String>,
+    replace: Option<String>,
+    #[serde(default, rename = "where")]
+    classes: BTreeMap<String, Classes>,
+    #[serde(default)]
+    unless: BTreeMap<String, Classes>,
+    #[serde(default)]
+    only: BTreeMap<String, Vec<String>>,
+    #[serde(default)]
+    defaults: BTreeMap<String, String>,
+    decorated_parameters: Option<usize>,
+    from: Option<VersionSpecifiers>,
+    callees: Option<Vec<String>>,
+    arguments: Option<BTreeMap<String, String>>,
+    parameters: Option<Vec<String>>,
+    values: Option<BTreeMap<String, String>>,
+    #[serde(default)]
+    allows_count: bool,
+    applicability: Option<Applicability>,
+    note: Option<String>,
+    #[serde(default)]
+    reversible: bool,
+    needs: Option<VersionSpecifiers>,
+    requires: Option<String>,
+    #[serde(default)]
+    modules: Vec<String>,
+    added: Option<Version>,
+    deprecated: Option<Version>,
+    removed: Option<Version>,
+    what: Option<String>,
+    #[serde(rename = "example")]
+    _example: Option<String>,
+    #[serde(rename = "setup")]
+    _setup: Option<String>,
+    #[serde(rename = "releases")]
+    _releases: Option<[String; 2]>,
+    #[serde(rename = "companions")]
+    _companions: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "write a class's name, or a list of names")]
+enum Classes {
+    One(String),
+    Several(Vec<String>),
+}
+
+/// The sound rules of a file, with the reverse of each that has one. The rest become problems.
+pub(super) fn read(document: &Arc<Document>, problems: &mut Vec<Problem>) -> Vec<RewriteRule> {
+    let problem = |span: Option<std::ops::Range<usize>>, message: &str| {
+        let span = span.unwrap_or_default();
+        let range = TextRange::new((span.start as u32).into(), (span.end as u32).into());
+        Problem { place: document.place(range), message: message.to_owned() }
+    };
+    let invalid = |error: toml::de::Error| problem(error.span(), error.message());
+    let file = toml::from_str(document.text()).map_err(invalid).and_then(|Header { format }| {
+        require_known(format.as_ref().map(|format| format.get_ref().as_str()))
+            .map_err(|message| problem(format.map(|format| format.span()), &message))?;
+        toml::from_str::<File>(document.text()).map_err(invalid)
+    });
+    let Ok(file) = file.map_err(|problem| problems.push(problem)) else { return Vec::new() };
+    let mut rules: Vec<RewriteRule> = Vec::new();
+    for written in file.rule {
+        let (id, is_reversible) = (written.id.clone(), written.reversible);
+        let both = written.into_rule(normalize_name(&file.library)).and_then(|rule| {
+            if rules.iter().any(|earlier| earlier.id == rule.id) {
+                return Err("an earlier rule has this `id`; give each its own".to_owned());
+            }
+            let reverse = rule.reversed().filter(|_| is_reversible);
+            let both: Vec<_> = [rule].into_iter().chain(reverse).collect();
+            both.iter().try_for_each(require_bound_captures)?;
+            Ok(both)
+        });
+        match both {
+            Ok(both) => rules.extend(both),
+            Err(cause) => problems.push(problem(Some(id.span()), &format!("rule `{id}`: {cause}"))),
+        }
+    }
+    rules
+}
+
+fn require_known(format: Option<&str>) -> Result<(), String> {
+    match format.and_then(|text| semver::Version::parse(text).ok()) {
+        None => Err(format!("start the file with `format = \"{FORMAT}\"`")),
+        Some(format) if (format.major, format.minor) > (FORMAT.major, FORMAT.minor) => {
+            Err(format!("this versicode reads rules up to format {FORMAT}; upgrade it"))
+        }
+        Some(_) => Ok(()),
+    }
+}
+
+impl Written {
+    fn into_rule(self, library: String) -> Result<RewriteRule, String> {
+        let shape = match (self.pattern, self.callees, self.arguments, self.parameters, self.values)
+        {
+            (Some(pattern), None, None, None, None) => Shape::Expression(Box::new(Expression {
+                pattern: Pattern::parse(&pattern)?,
+                template: self.replace.as_deref().map(Pattern::parse).transpose()?,
+                lifetime: Lifetime {
+                    added: self.added,
+                    deprecated: self.deprecated,
+                    removed: self.removed,
+                    what: self.what,
+                },
+            })),
+            (None, Some(callees), Some(arguments), None, None) => {
+                let change = |(old, new): (&String, &String)| {
+                    Ok((keyword(old)?, (!new.is_empty()).then(|| keyword(new)).transpose()?))
+                };
+                let mut changes =
+                    arguments.iter().map(change).collect::<Result<Vec<_>, String>>()?;
+                // A table has no order, so a literal goes before a capture.
+                changes.sort_by_key(|(old, _)| old.value.captures().len());
+                Shape::Arguments { callees, changes }
+            }
+            (None, None, None, Some(parameters), Some(values)) => {
+                let (changes, allows_count) = (Vec::from_iter(values), self.allows_count);
+                Shape::Values { parameters, changes, allows_count }
+            }
+            _ => Err("give `match`, or `callees` and `arguments`, or `parameters` and `values`")?,
+        };
+        let is_advice = matches!(&shape, Shape::Expression(one) if one.template.is_none());
+        let applicability = match (is_advice, self.applicability) {
+            (true, _) => Applicability::Display,
+            (false, Some(given)) => given,
+            (false, None) => Err("add `applicability`: \"safe\", \"unsafe\" or \"display\"")?,
+        };
+        if self.note.is_none() && (is_advice || applicability == Applicability::Unsafe) {
+            Err("add a `note` that says what to do, or when the result differs")?;
+        }
+        Ok(RewriteRule {
+            id: format!("{library}/{}", self.id),
+            library,
+            shape,
+            conditions: Conditions {
+                classes: listed(self.classes),
+                other_classes: listed(self.unless),
+                keywords: self.only,
+                defaults: self.defaults,
+                decorated_parameters: self.decorated_parameters,
+            },
+            from: self.from,
+            applicability,
+            note: self.note,
+            needs: self.needs,
+            requires: self.requires.as_deref().map(normalize_name),
+            modules: self.modules,
+        })
+    }
+}
+
+fn listed(classes: BTreeMap<String, Classes>) -> BTreeMap<String, Vec<String>> {
+    let list = |classes| match classes {
+        Classes::One(class) => vec![class],
+        Classes::Several(classes) => classes,
+    };
+    classes.into_iter().map(|(name, classes)| (name, list(classes))).collect()
+}
+
+fn keyword(text: &str) -> Result<Keyword, String> {
+    let (name, value) = text.split_once('=').ok_or(format!("write `{text}` as `name=value`"))?;
+    Ok(Keyword { name: name.trim().to_owned(), value: Pattern::parse(value)? })
+}
+
+fn require_bound_captures(rule: &RewriteRule) -> Result<(), String> {
+    let mut pairs: Vec<(&Pattern, Vec<&str>)> = Vec::new();
+    match &rule.shape {
+        Shape::Expression(one) => {
+            let Conditions { classes, other_classes, keywords, defaults, .. } = &rule.conditions;
+            let named = [classes, other_classes, keywords]
+                .into_iter()
+                .flat_map(BTreeMap::keys)
+                .chain(defaults.keys());
+            let written = one.template.iter().flat_map(Pattern::captures);
+            pairs.push((&one.pattern, named.map(String::as_str).chain(written).collect()));
+        }
+        Shape::Arguments { changes, .. } => pairs.extend(changes.iter().map(|(old, new)| {
+            (&old.value, new.iter().flat_map(|new| new.value.captures()).collect())
+        })),
+        Shape::Values { .. } => {}
+    }
+    pairs.into_iter().try_for_each(|(pattern, used)| {
+        match used.into_iter().find(|name| !pattern.captures().contains(name)) {
+            Some(name) => Err(format!("`{pattern}` does not capture `${name}`")),
+            None => Ok(()),
+        }
+    })
+}

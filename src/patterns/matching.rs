@@ -1,0 +1,188 @@
+//! Whether an expression of the checked file has a pattern's form, names and classes.
+
+use std::collections::BTreeMap;
+
+use super::rule::Conditions;
+use super::{Part, Pattern, RewriteRule};
+use crate::lifecycle::{ApiPath, Symbols};
+use crate::resolve::{Evaluator, World};
+use crate::syntax::Node;
+
+/// The code that a pattern matched.
+pub(crate) struct Match<'t> {
+    pub(crate) node: Node<'t>,
+    pub(crate) captures: BTreeMap<String, Capture<'t>>,
+}
+
+pub(crate) enum Capture<'t> {
+    One(Node<'t>),
+    /// An optional argument that was left out.
+    Default(String),
+    Many(Vec<Spliced<'t>>),
+}
+
+/// A whole argument, or an item of a display.
+pub(crate) struct Spliced<'t> {
+    pub(crate) node: Node<'t>,
+    /// The name that a positional argument needs now that it is among keywords.
+    pub(crate) keyword: Option<String>,
+}
+
+pub(crate) struct Matcher<'a, 'w> {
+    pub(crate) world: &'w World<'w>,
+    pub(crate) evaluator: &'a mut Evaluator<'w>,
+}
+
+/// One try of one pattern.
+pub(super) struct Attempt<'r, 't> {
+    pub(super) pattern: &'r Pattern,
+    pub(super) conditions: &'r Conditions,
+    pub(super) captures: BTreeMap<String, Capture<'t>>,
+}
+
+impl<'t> Match<'t> {
+    /// Every captured node.
+    pub(crate) fn captured(&self) -> impl Iterator<Item = Node<'t>> {
+        self.captures.values().flat_map(|capture| match capture {
+            Capture::One(node) => vec![*node],
+            Capture::Default(_) => Vec::new(),
+            Capture::Many(items) => items.iter().map(|item| item.node).collect(),
+        })
+    }
+}
+
+impl Matcher<'_, '_> {
+    /// Tries one of the rule's patterns, under the rule's conditions.
+    pub(crate) fn find<'t>(
+        &mut self,
+        rule: &RewriteRule,
+        pattern: &Pattern,
+        node: Node<'t>,
+    ) -> Option<Match<'t>> {
+        let rule = &rule.conditions;
+        let mut attempt = Attempt { pattern, conditions: rule, captures: BTreeMap::new() };
+        self.node(&mut attempt, pattern.root(), node)?;
+        let matched = Match { node, captures: attempt.captures };
+        let mut has_class = |(name, classes): (&String, &Vec<String>)| {
+            let nodes = match matched.captures.get(name) {
+                Some(Capture::One(node)) => vec![*node],
+                Some(Capture::Many(items)) => items.iter().map(|item| item.node).collect(),
+                _ => Vec::new(),
+            };
+            let verdict = |node: Node| self.evaluator.has_class(node.range(), classes);
+            nodes.into_iter().map(verdict).collect::<Vec<_>>()
+        };
+        let fits =
+            rule.decorated_parameters.is_none_or(|count| decorated_parameters(node) == Some(count))
+                && rule.classes.iter().flat_map(&mut has_class).all(|one| one == Some(true))
+                && !rule.other_classes.iter().flat_map(&mut has_class).any(|one| one == Some(true));
+        fits.then_some(matched)
+    }
+
+    /// Whether two full names are the same, or in any release name one object in the same way.
+    pub(crate) fn is_same_name(&self, one: &str, other: &str) -> bool {
+        let in_some_release = || {
+            let library = self.world.context.library_of(&ApiPath::new(one))?;
+            let agrees = |release| {
+                let world = World::at(self.world.context, library.id, release);
+                let path = |name| world.resolve_dotted(name).map(|found| found.path);
+                path(one).is_some_and(|path_of_one| Some(path_of_one) == path(other))
+            };
+            Some((0..library.history().releases().len()).any(agrees))
+        };
+        one == other
+            || one.rsplit('.').next() == other.rsplit('.').next() && in_some_release() == Some(true)
+    }
+
+    pub(super) fn node<'t>(
+        &mut self,
+        attempt: &mut Attempt<'_, 't>,
+        wanted: Node,
+        written: Node<'t>,
+    ) -> Option<()> {
+        let (wanted, code) = (wanted.unparenthesized(), written.unparenthesized());
+        let is_same = match attempt.pattern.part(wanted) {
+            Part::Capture(name) => {
+                match attempt.captures.insert(name.to_owned(), Capture::One(written)) {
+                    Some(Capture::One(earlier)) => earlier.text() == written.text(),
+                    earlier => earlier.is_none(),
+                }
+            }
+            Part::Name(name) => {
+                // An attribute's own name settles most cases without inference.
+                let last = code.field("attribute").map(Node::text);
+                matches!(code.kind(), "identifier" | "attribute")
+                    && last.is_none_or(|last| name.rsplit('.').next() == Some(last))
+                    && (self.evaluator.dotted_name(code.range()))
+                        .is_some_and(|spelled| self.is_same_name(&name, &spelled))
+            }
+            Part::Syntax => return self.syntax(attempt, wanted, code),
+        };
+        is_same.then_some(())
+    }
+
+    fn syntax<'t>(
+        &mut self,
+        attempt: &mut Attempt<'_, 't>,
+        wanted: Node,
+        code: Node<'t>,
+    ) -> Option<()> {
+        match wanted.kind() {
+            "string" => (code.string_value()? == wanted.string_value()?).then_some(()),
+            kind if kind != code.kind() => None,
+            "list" | "tuple" | "dictionary" => self.display(attempt, wanted, code),
+            "call" => {
+                self.node(attempt, wanted.field("function")?, code.field("function")?)?;
+                self.arguments(attempt, wanted, code)
+            }
+            "attribute" => {
+                (wanted.field("attribute")?.text() == code.field("attribute")?.text())
+                    .then_some(())?;
+                self.node(attempt, wanted.field("object")?, code.field("object")?)
+            }
+            _ if wanted.tokens().next().is_none() => (wanted.text() == code.text()).then_some(()),
+            _ => {
+                let matters =
+                    |node: &Node| !matches!(node.kind(), "," | "comment" | "line_continuation");
+                let mut tokens = code.tokens().filter(matters);
+                for token in wanted.tokens().filter(matters) {
+                    self.node(attempt, token, tokens.next()?)?;
+                }
+                tokens.next().is_none().then_some(())
+            }
+        }
+    }
+
+    /// Items match in order and entries by key. A starred capture takes the rest.
+    fn display<'t>(
+        &mut self,
+        attempt: &mut Attempt<'_, 't>,
+        wanted: Node,
+        code: Node<'t>,
+    ) -> Option<()> {
+        let mut left: Vec<_> = code.children().collect();
+        for item in wanted.children() {
+            let is_splat = |node: Node| node.kind().ends_with("_splat");
+            if is_splat(item)
+                && let Part::Capture(name) = attempt.pattern.part(item.first_child()?)
+            {
+                let rest = left.drain(..).map(|node| Spliced { node, keyword: None });
+                attempt.captures.insert(name.to_owned(), Capture::Many(rest.collect()));
+                continue;
+            }
+            let key = |pair: Node| pair.field("key").and_then(Node::string_value);
+            let at = left.iter().position(|one| key(*one) == key(item))?;
+            self.node(attempt, item, Some(left.remove(at)).filter(|one| !is_splat(*one))?)?;
+        }
+        left.is_empty().then_some(())
+    }
+}
+
+/// How many parameters the function has that this expression decorates, unless any is starred.
+fn decorated_parameters(node: Node) -> Option<usize> {
+    let decorator = node.parent().filter(|parent| parent.kind() == "decorator")?;
+    let parameters = decorator.parent()?.field("definition")?.field("parameters")?;
+    parameters
+        .children()
+        .try_fold(0, |count, one| (!one.text().starts_with('*')).then_some(count + 1))
+}

@@ -1,0 +1,14 @@
+//! Rewrite rules, which are data, and the code that they match. docs/migration-rules.md gives the
+//! format.
+
+mod binding;
+mod format;
+mod matching;
+mod pattern;
+mod rule;
+mod rulebook;
+
+pub(crate) use matching::{Capture, Match, Matcher, Spliced};
+pub(crate) use pattern::{Part, Pattern};
+pub(crate) use rule::{Applicability, Expression, Keyword, RewriteRule, Shape};
+pub(crate) use rulebook::Rulebook;

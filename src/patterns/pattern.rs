@@ -1,0 +1,116 @@
+//! A Python expression with holes.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use crate::lifecycle::stdlib;
+use crate::syntax::{Node, Tree};
+
+/// Stands for `$`, so that Python's grammar reads a capture as a name.
+const CAPTURE_MARK: &str = "_capture_";
+/// Patterns are walked by recursion.
+const MAX_BYTES: usize = 1000;
+
+#[derive(Clone)]
+pub(crate) struct Pattern {
+    tree: Tree,
+    /// What its lambdas and comprehensions bind.
+    locals: BTreeSet<String>,
+}
+
+/// What one node of a pattern stands for.
+pub(crate) enum Part<'p> {
+    Capture(&'p str),
+    /// An object by its full name. A built-in is in `builtins`.
+    Name(String),
+    /// Only its own syntax.
+    Syntax,
+}
+
+impl Pattern {
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        if text.len() > MAX_BYTES {
+            return Err(format!("a pattern is longer than the limit of {MAX_BYTES} bytes"));
+        }
+        let tree = Tree::parse(mark_captures(text.trim()));
+        let root = tree.root();
+        let is_one = |statement: Node| {
+            statement.kind() == "expression_statement" && statement.children().count() == 1
+        };
+        if root.has_error() || root.children().count() != 1 || !root.children().all(is_one) {
+            return Err(format!("`{text}` is not one Python expression or assignment"));
+        }
+        let binders = root.descendants().filter_map(|node| match node.kind() {
+            "lambda" => node.field("parameters"),
+            "for_in_clause" => node.field("left"),
+            _ => None,
+        });
+        let names = binders.flat_map(Node::descendants).filter_map(Node::identifier);
+        let locals = names.filter(|name| !name.starts_with(CAPTURE_MARK)).map(str::to_owned);
+        Ok(Self { locals: locals.collect(), tree })
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        let root = self.tree.root();
+        root.first_child().and_then(Node::first_child).unwrap_or(root)
+    }
+
+    pub(crate) fn part<'p>(&self, node: Node<'p>) -> Part<'p> {
+        let Some(parts) = node.dotted_name() else { return Part::Syntax };
+        match (parts[0].strip_prefix(CAPTURE_MARK), parts.len()) {
+            (Some(name), 1) => Part::Capture(name),
+            (Some(_), _) => Part::Syntax,
+            _ if self.locals.contains(parts[0]) => Part::Syntax,
+            _ if stdlib::is_builtin(parts[0]) => {
+                Part::Name(format!("builtins.{}", parts.join(".")))
+            }
+            _ => Part::Name(parts.join(".")),
+        }
+    }
+
+    /// The full name, if it is nothing else.
+    pub(crate) fn name(&self) -> Option<String> {
+        match self.part(self.root()) {
+            Part::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn binds(&self, name: &str) -> bool {
+        self.locals.contains(name)
+    }
+
+    pub(crate) fn captures(&self) -> BTreeSet<&str> {
+        let names = self.root().descendants().filter_map(Node::identifier);
+        names.filter_map(|name| name.strip_prefix(CAPTURE_MARK)).collect()
+    }
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = self.root().text().replace(CAPTURE_MARK, "");
+        // The leftovers of a call are noise in a message.
+        let leftovers = self.root().descendants().filter(|node| node.kind() == "dictionary_splat");
+        let leftovers = leftovers.map(|node| node.text().replace(CAPTURE_MARK, ""));
+        out.write_str(&leftovers.fold(text, |text, leftover| text.replace(&leftover, "...")))
+    }
+}
+
+/// A `$` in a string stays.
+fn mark_captures(text: &str) -> String {
+    let (mut marked, mut quote, mut is_escaped) = (String::new(), None, false);
+    for character in text.chars() {
+        match (character, quote) {
+            ('$', None) => {
+                marked += CAPTURE_MARK;
+                continue;
+            }
+            ('\'' | '"', None) => quote = Some(character),
+            _ if quote == Some(character) && !is_escaped => quote = None,
+            _ => {}
+        }
+        is_escaped = character == '\\' && !is_escaped;
+        marked.push(character);
+    }
+    marked
+}

@@ -1,0 +1,119 @@
+//! One rewrite rule, in one direction.
+
+use std::collections::BTreeMap;
+
+use pep440_rs::{Version, VersionSpecifiers};
+use serde::{Deserialize, Serialize};
+
+use super::Pattern;
+
+/// How far a fix can be trusted, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Applicability {
+    /// It is only shown.
+    Display,
+    /// It is equivalent for ordinary use, with an exception that its note names.
+    Unsafe,
+    /// It keeps the behaviour in every release that the pin allows.
+    Safe,
+}
+
+#[derive(Clone)]
+pub(crate) struct RewriteRule {
+    /// `library/name`
+    pub(crate) id: String,
+    pub(crate) library: String,
+    pub(crate) shape: Shape,
+    pub(super) conditions: Conditions,
+    pub(crate) applicability: Applicability,
+    pub(crate) note: Option<String>,
+    /// The releases in which the result works.
+    pub(crate) needs: Option<VersionSpecifiers>,
+    /// It is only for a migration that starts at one of these releases.
+    pub(crate) from: Option<VersionSpecifiers>,
+    /// Another distribution that the result imports.
+    pub(crate) requires: Option<String>,
+    /// The modules in the result that no history knows.
+    pub(crate) modules: Vec<String>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Shape {
+    Expression(Box<Expression>),
+    /// Each keyword with the one that takes its place, if any.
+    Arguments {
+        callees: Vec<String>,
+        changes: Vec<(Keyword, Option<Keyword>)>,
+    },
+    Values {
+        parameters: Vec<String>,
+        changes: Vec<(String, String)>,
+        allows_count: bool,
+    },
+}
+
+#[derive(Clone)]
+pub(crate) struct Expression {
+    pub(crate) pattern: Pattern,
+    /// `None` if the rule only gives advice.
+    pub(crate) template: Option<Pattern>,
+    pub(crate) lifetime: Lifetime,
+}
+
+/// What must be so of the captures, by their names.
+#[derive(Clone)]
+pub(super) struct Conditions {
+    pub(super) classes: BTreeMap<String, Vec<String>>,
+    pub(super) other_classes: BTreeMap<String, Vec<String>>,
+    pub(super) keywords: BTreeMap<String, Vec<String>>,
+    pub(super) defaults: BTreeMap<String, String>,
+    /// The match must decorate a function with so many parameters.
+    pub(super) decorated_parameters: Option<usize>,
+}
+
+/// When the pattern works, for a change that no history shows.
+#[derive(Clone, Default)]
+pub(crate) struct Lifetime {
+    pub(crate) added: Option<Version>,
+    pub(crate) deprecated: Option<Version>,
+    pub(crate) removed: Option<Version>,
+    /// The subject of a message about it.
+    pub(crate) what: Option<String>,
+}
+
+/// `name=value`
+#[derive(Clone)]
+pub(crate) struct Keyword {
+    pub(crate) name: String,
+    pub(crate) value: Pattern,
+}
+
+impl RewriteRule {
+    /// The rule that undoes this one.
+    pub(super) fn reversed(&self) -> Option<Self> {
+        let shape = match self.shape.clone() {
+            Shape::Expression(expression) => Shape::Expression(Box::new(Expression {
+                pattern: expression.template?,
+                template: Some(expression.pattern),
+                lifetime: Lifetime::default(),
+            })),
+            Shape::Arguments { callees, changes } => {
+                let changes = changes.into_iter().filter_map(|(old, new)| Some((new?, Some(old))));
+                Shape::Arguments { callees, changes: changes.collect() }
+            }
+            Shape::Values { parameters, changes, allows_count } => {
+                let changes = changes.into_iter().map(|(old, new)| (new, old)).collect();
+                Shape::Values { parameters, changes, allows_count }
+            }
+        };
+        Some(Self { shape, needs: None, from: None, requires: None, ..self.clone() })
+    }
+
+    pub(crate) fn expression(&self) -> Option<&Expression> {
+        match &self.shape {
+            Shape::Expression(expression) => Some(expression),
+            _ => None,
+        }
+    }
+}

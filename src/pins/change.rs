@@ -1,0 +1,148 @@
+//! Moves a pin to other releases, and keeps the layout of its line.
+
+use std::sync::LazyLock;
+
+use pep440_rs::VersionSpecifiers;
+use regex::Regex;
+use text_size::TextRange;
+
+use super::{Pin, Requirement, exact_version, intersection};
+use crate::source::{Edit, Place, range_within};
+
+/// The version in `name = "1.2"` or `{ version = "1.2" }`.
+static TOML_VALUE: LazyLock<Regex> = LazyLock::new(|| {
+    let start = r#"^["']?[\w.-]+["']?\s*=\s*|\bversion\s*=\s*"#;
+    Regex::new(&format!(r#"(?:{start})["'](?<versions>[^"']*)["']"#)).expect("the pattern is valid")
+});
+
+/// What follows a name in the forms of pip, of conda and of `pip list`.
+const VERSIONS: &str = r"(?:[ \t]*\[[^\]]*\])?(?:[ \t]*\(?(?<versions>(?:[ \t]*,?[ \t]*(?:===?|[<>!~]=?|=)[ \t]*[\w.*+!]+)+|\d[\w.*+!]*))?";
+
+/// A clause with one version, and perhaps conda's build.
+static SINGLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^(?:==?[ \t]*)?(?<version>\d[\w.*+!]*(?:=\w+)?)$").expect("the pattern is valid")
+});
+
+pub(crate) enum PinChange {
+    Edit(Place, Edit),
+    /// What the user must do instead.
+    ByHand(String),
+}
+
+impl Pin {
+    /// Changes the line that decides the pin, and any other that would contradict it then.
+    pub(crate) fn changes(&self, wanted: &Requirement) -> Vec<PinChange> {
+        let Some(deciding) = &self.place else { return Vec::new() };
+        let excludes =
+            |allowed: &VersionSpecifiers| intersection(allowed, &wanted.specifier).is_none();
+        let others = self
+            .lines
+            .iter()
+            .filter(|(place, allowed)| place.key() != deciding.key() && excludes(allowed));
+        let mut places: Vec<_> =
+            [deciding].into_iter().chain(others.map(|(place, _)| place)).collect();
+        if self.specifier == wanted.specifier {
+            return Vec::new();
+        }
+        // The tool that writes a lock file also edits the manifest.
+        if let Some(command) = lock_command(deciding, wanted) {
+            return vec![by_command(deciding, &command)];
+        }
+        places.dedup_by_key(|place| place.key());
+        let change = |place: &Place| match lock_command(place, wanted)
+            .or_else(|| compile_command(place, wanted))
+        {
+            Some(command) => by_command(place, &command),
+            None => match edit(place, wanted) {
+                Some(edit) => PinChange::Edit(place.clone(), edit),
+                None => PinChange::ByHand(format!(
+                    "{place} cannot be edited; change it to {wanted} yourself"
+                )),
+            },
+        };
+        places.into_iter().map(change).collect()
+    }
+}
+
+fn by_command(place: &Place, command: &str) -> PinChange {
+    PinChange::ByHand(format!("{place} is written by a tool, so it is not edited; run `{command}`"))
+}
+
+fn file_name(place: &Place) -> &str {
+    place.path().file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+fn lock_command(place: &Place, wanted: &Requirement) -> Option<String> {
+    let tool = match file_name(place) {
+        "uv.lock" => "uv add",
+        "poetry.lock" => "poetry add",
+        "pdm.lock" => "pdm add",
+        "Pipfile.lock" => "pipenv install",
+        name if name.starts_with("pylock.") => "pip lock",
+        _ => return None,
+    };
+    let others = if tool == "pip lock" { " OTHER_REQUIREMENTS" } else { "" };
+    Some(format!("{tool} \"{wanted}\"{others}"))
+}
+
+/// For a requirements file that was compiled, or whose line has hashes.
+fn compile_command(place: &Place, wanted: &Requirement) -> Option<String> {
+    let text = place.document.text();
+    let header: Vec<_> = text.lines().take_while(|line| line.starts_with('#')).collect();
+    let is_in_header = |words: &str| header.iter().any(|line| line.contains(words));
+    let rest = &text[place.range.start().into()..];
+    let continued = rest.lines().take_while(|line| line.trim_end().ends_with('\\')).count();
+    let is_hashed = rest.lines().take(continued + 1).any(|line| line.contains("--hash"));
+    let hashes = if is_hashed { " --generate-hashes" } else { "" };
+    let name = file_name(place);
+    let source = name.replace(".txt", ".in");
+    match (is_in_header("uv export"), is_in_header("uv pip compile")) {
+        (true, _) => Some(format!("uv add \"{wanted}\" && uv export --output-file {name}")),
+        (_, true) => Some(format!(
+            "uv pip compile{hashes} --upgrade-package \"{wanted}\" --output-file {name} {source}"
+        )),
+        _ => (is_hashed || is_in_header("pip-compile")).then(|| {
+            format!(
+                "pip-compile{hashes} --upgrade-package \"{wanted}\" --output-file {name} {source}"
+            )
+        }),
+    }
+}
+
+fn edit(place: &Place, wanted: &Requirement) -> Option<Edit> {
+    let whole = place.document.text();
+    let line = &whole[place.range];
+    let exact = exact_version(&wanted.specifier).map(ToString::to_string);
+    let specifier = wanted.specifier.to_string().replace(' ', "");
+    let replace = |old: &str, new: String| Some(Edit::new(range_within(whole, old), new));
+
+    let is_toml = file_name(place).ends_with(".toml") || file_name(place) == "Pipfile";
+    if let Some(found) = TOML_VALUE.captures(line).filter(|_| is_toml && !line.contains(';')) {
+        let old = found.name("versions")?.as_str();
+        let is_bare = file_name(place) != "Pipfile" && !old.starts_with('=');
+        let any = specifier.is_empty().then(|| "*".to_owned());
+        return replace(old, exact.filter(|_| is_bare).or(any).unwrap_or(specifier));
+    }
+    // Conda has other names for some libraries, but a line has only one library.
+    let own_name = wanted.name.replace('-', "[-_.]+");
+    let names = [format!(r#"(?im)(?:^|["' \t:]){own_name}\b"#), r"^[\w.:-]+".to_owned()];
+    let found = names
+        .iter()
+        .find_map(|name| Regex::new(&format!("{name}{VERSIONS}")).ok()?.captures(line))?;
+    let end = found.get(0)?.end();
+    let is_shell_word = place.document.is_notebook() && !line.starts_with(['"', '\'']);
+    if line.contains("://")
+        || line.contains(".whl")
+        || is_shell_word && specifier.contains(['<', '>'])
+    {
+        return None;
+    }
+    let Some(old) = found.name("versions").map(|old| old.as_str().trim_start()) else {
+        let end = place.range.start() + text_size::TextSize::new(end as u32);
+        return Some(Edit::new(TextRange::empty(end), specifier));
+    };
+    match SINGLE.captures(old).and_then(|single| single.name("version")).zip(exact) {
+        Some((version, exact)) => replace(version.as_str(), exact),
+        None => replace(old, specifier),
+    }
+}
