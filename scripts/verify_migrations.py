@@ -1,9 +1,10 @@
 """Runs each rewrite rule's example under real releases, before and after migration, and compares.
 
-An example must run under the rule's first release, and fail or warn under the second. Once
-`versicode migrate` has changed it by that rule, it must print the same under the second, with no
-deprecation warning. A reversible rule then makes the way back. Advice and display-only rules must
-be offered for their example. Each `deprecated`, `removed` and `added` is tried on both sides.
+An example must run under the rule's first release, and fail or warn under the second; for a rule
+with `to`, printing something else is enough. Once `versicode migrate` has changed it by that rule,
+it must print the same under the second, with no deprecation warning. A reversible rule then makes
+the way back. Advice and display-only rules must be offered for their example. Each `deprecated`,
+`removed` and `added` is tried on both sides.
 
 This needs Python 3.11, uv, and the Pythons that data/libraries.toml names (on PATH or in pyenv).
 It exits with 1 if a rule fails, and with 2 if it could not do its job.

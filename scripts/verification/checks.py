@@ -103,6 +103,8 @@ def check_examples(moves: list[Move], environments: Environments) -> Iterator[Fa
             yield Failure(move.rule, f"the example fails under {move.source}", source.error)
         elif move.rule.is_applied and not source.output.strip():
             yield Failure(move.rule, "the example prints nothing to compare")
+        elif move.rule.is_for_silent_change and target.output != source.output:
+            continue
         elif not target.complaint:
             yield Failure(move.rule, f"unmigrated, the example runs cleanly under {move.target}")
 

@@ -39,6 +39,8 @@ class Rule:
     requires: tuple[str, ...]
     is_applied: bool
     is_reversible: bool
+    # A rule with `to` is for code that may still run, but does something else.
+    is_for_silent_change: bool
     # The `deprecated`, `removed` and `added` that the rule has, each with its version.
     boundaries: tuple[tuple[str, str], ...]
     # The keywords and values that the rule rewrites, which its example must use.
@@ -111,6 +113,7 @@ def parse_rule(file: Path, table: dict[str, Any]) -> Rule:
         requires=(table["requires"],) if "requires" in table else (),
         is_applied=rewrites and table.get("applicability") != "display",
         is_reversible=table.get("reversible", False),
+        is_for_silent_change="to" in table,
         boundaries=tuple(
             (key, table[key]) for key in ("added", "deprecated", "removed") if key in table
         ),
