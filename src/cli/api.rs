@@ -61,7 +61,7 @@ fn text(name: &str, timeline: &Timeline) -> String {
         let mut words = vec![span.state.name.to_owned()];
         words.extend(span.state.details.iter().map(|detail| (*detail).to_owned()));
         words.extend(span.state.replacement.iter().map(|other| format!("use `{other}`")));
-        let mark = pin.as_ref().filter(|_| has_pin(timeline, span)).map(|pin| format!("<- {pin}"));
+        let mark = pin.as_ref().filter(|_| timeline.has_pin(span)).map(|pin| format!("<- {pin}"));
         [label.to_owned(), releases, words.join(", "), mark.unwrap_or_default()]
     };
     text += &table(&timeline.spans.iter().map(|span| row("", span)).collect::<Vec<_>>());
@@ -94,7 +94,7 @@ fn json(name: &str, timeline: &Timeline) -> Value {
                 "state": span.state.name,
                 "details": span.state.details,
                 "replacement": span.state.replacement,
-                "pinned": has_pin(timeline, span),
+                "pinned": timeline.has_pin(span),
             })
         };
         spans.iter().map(span).collect()
@@ -108,9 +108,4 @@ fn json(name: &str, timeline: &Timeline) -> Value {
         "timeline": spans(&timeline.spans),
         "parameters": timeline.parameters.iter().map(parameter).collect::<Vec<_>>(),
     })
-}
-
-fn has_pin(timeline: &Timeline, span: &Span) -> bool {
-    let version = timeline.choice.as_ref().map(|choice| choice.version.clone().without_local());
-    version.is_some_and(|version| span.first <= version && version <= span.last)
 }

@@ -2,12 +2,29 @@
 
 use std::path::PathBuf;
 
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
+use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 
 use super::documents::Documents;
+use super::rule_pages;
 use crate::check::{Rule, Severity};
 use crate::source::{Place, Position, normalize};
 use crate::workspace::Diagnostic;
+
+const REQUEST_FAILED: i64 = -32803;
+
+/// Most fields of the protocol's types are optional, and JSON leaves them out with less noise.
+pub(super) fn typed<T: DeserializeOwned>(value: Value) -> Result<T> {
+    serde_json::from_value(value).map_err(failure)
+}
+
+/// An error whose message is for the user.
+pub(super) fn failure(message: impl ToString) -> Error {
+    let code = ErrorCode::ServerError(REQUEST_FAILED);
+    Error { code, message: message.to_string().into(), data: None }
+}
 
 /// `None` for a document that is not a local file.
 pub(super) fn path(uri: &Uri) -> Option<PathBuf> {
@@ -34,7 +51,7 @@ pub(super) fn diagnostic(open: &Documents, found: Diagnostic) -> Option<(Uri, ls
             Severity::Information => lsp::DiagnosticSeverity::Information,
         }),
         code: Some(lsp::Code::String(found.rule.name().to_owned())),
-        code_description: None,
+        code_description: rule_pages::uri(found.rule).map(|href| lsp::CodeDescription { href }),
         source: Some("versicode".to_owned()),
         message: lsp::Message::String(found.message),
         tags: match found.rule {
@@ -43,12 +60,28 @@ pub(super) fn diagnostic(open: &Documents, found: Diagnostic) -> Option<(Uri, ls
             _ => None,
         },
         related_information: pin,
-        data: found.need.map(|need| serde_json::json!(need)),
+        data: found.need.map(|need| json!(need)),
     };
     Some((uri, diagnostic))
 }
 
-fn location(open: &Documents, place: &Place) -> Option<lsp::Location> {
+/// A diagnostic in a command's result, which also says where it is.
+pub(super) fn finding(open: &Documents, found: &Diagnostic) -> Option<Value> {
+    let (uri, diagnostic) = diagnostic(open, found.clone())?;
+    let mut finding = json!(diagnostic);
+    finding["uri"] = json!(uri);
+    if let Some(cell) = closed_cell(open, &found.place) {
+        finding["cell"] = json!(cell);
+    }
+    Some(finding)
+}
+
+/// The number of a place's cell, if the editor has no URI for that.
+pub(super) fn closed_cell(open: &Documents, place: &Place) -> Option<usize> {
+    place.location(open.columns).cell.filter(|_| open.uri_if_open(place.path()).is_none())
+}
+
+pub(super) fn location(open: &Documents, place: &Place) -> Option<lsp::Location> {
     let found = place.location(open.columns);
     let position = |at: Position| lsp::Position { line: at.line, character: at.column };
     let range = lsp::Range { start: position(found.start), end: position(found.end) };

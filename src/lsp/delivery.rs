@@ -1,11 +1,12 @@
 //! Gets diagnostics to the editor, by push or by pull, and takes them back when they are gone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 
 use tower_lsp_server::gen_lsp_types::{Diagnostic, Uri};
 
 use super::documents::Documents;
-use super::handlers::Editor;
+use super::editor::Editor;
 
 type ByUri = BTreeMap<Uri, Vec<Diagnostic>>;
 
@@ -13,6 +14,10 @@ type ByUri = BTreeMap<Uri, Vec<Diagnostic>>;
 pub(super) struct Delivery {
     /// What the last check of each open document found, in it and in pin files.
     found: BTreeMap<Uri, ByUri>,
+    /// What the last check of the whole workspace found on disk.
+    surveyed: ByUri,
+    /// Where marks may have gone, or the survey's may have changed, since the editor last heard.
+    disturbed: BTreeSet<Uri>,
     /// What the editor has for each document or cell, with the version that it is for.
     pushed: BTreeMap<Uri, (Option<i32>, Vec<Diagnostic>)>,
     pulled: ByUri,
@@ -22,21 +27,24 @@ pub(super) struct Delivery {
 
 impl Delivery {
     pub(super) fn record(&mut self, owner: Uri, found: impl Iterator<Item = (Uri, Diagnostic)>) {
-        let mut by_uri = ByUri::new();
-        for (uri, diagnostic) in found {
-            by_uri.entry(uri).or_default().push(diagnostic);
-        }
-        self.found.insert(owner, by_uri);
+        self.forget(&owner);
+        self.found.insert(owner, by_uri(found));
     }
 
     pub(super) fn forget(&mut self, owner: &Uri) {
-        self.found.remove(owner);
+        self.disturbed.extend(self.found.remove(owner).unwrap_or_default().into_keys());
+        self.disturbed.insert(owner.clone());
+    }
+
+    pub(super) fn record_survey(&mut self, found: impl Iterator<Item = (Uri, Diagnostic)>) {
+        let before = mem::replace(&mut self.surveyed, by_uri(found));
+        self.disturbed.extend(before.into_keys().chain(self.surveyed.keys().cloned()));
     }
 
     /// Notes that the editor has pulled, and now shows, the current diagnostics.
     pub(super) fn note_pull(&mut self, open: &Documents, uri: &Uri) {
         self.pulls_cells |= is_cell(open, uri);
-        self.pulled.insert(uri.clone(), self.current(uri));
+        self.pulled.insert(uri.clone(), self.current(open, uri));
     }
 
     /// Pushes what has changed for these documents or cells.
@@ -45,7 +53,7 @@ impl Delivery {
             let version = open.version(&uri);
             let is_pulled =
                 editor.pulls && version.is_some() && (self.pulls_cells || !is_cell(open, &uri));
-            let diagnostics = if is_pulled { Vec::new() } else { self.current(&uri) };
+            let diagnostics = if is_pulled { Vec::new() } else { self.current(open, &uri) };
             // An open document also hears that it is clean. Any other only needs old marks cleared.
             let now = (!diagnostics.is_empty() || (version.is_some() && !is_pulled))
                 .then(|| (version, diagnostics.clone()));
@@ -62,19 +70,22 @@ impl Delivery {
     /// Brings the editor up to date everywhere, once every open document has been checked.
     pub(super) async fn settle(&mut self, editor: &Editor, open: &Documents) {
         let found = self.found.values().flat_map(BTreeMap::keys);
-        let mut uris: Vec<_> = found.chain(self.pushed.keys()).cloned().collect();
+        // A survey may mark thousands of files, which an edit to another leaves as they are.
+        let pushed = self.pushed.keys().filter(|uri| !self.surveyed.contains_key(uri));
+        let mut uris: Vec<_> = found.chain(pushed).cloned().collect();
+        uris.extend(mem::take(&mut self.disturbed));
         uris.extend(open.uris().flat_map(|uri| open.parts(uri)));
         uris.sort();
         uris.dedup();
         self.push(editor, open, uris).await;
 
         self.pulled.retain(|uri, _| open.version(uri).is_some());
-        let is_outdated = |(uri, answer): &(&Uri, &Vec<_>)| **answer != self.current(uri);
+        let is_outdated = |(uri, answer): &(&Uri, &Vec<_>)| **answer != self.current(open, uri);
         let outdated: Vec<_> =
             self.pulled.iter().filter(is_outdated).map(|(uri, _)| uri.clone()).collect();
         if editor.can_refresh && !outdated.is_empty() {
             for uri in outdated {
-                self.pulled.insert(uri.clone(), self.current(&uri));
+                self.pulled.insert(uri.clone(), self.current(open, &uri));
             }
             // The editor pulls before it answers, so the loop must not wait for the answer.
             let client = editor.client.clone();
@@ -83,9 +94,10 @@ impl Delivery {
     }
 
     /// Several open documents may report the same thing on a pin file.
-    pub(super) fn current(&self, uri: &Uri) -> Vec<Diagnostic> {
+    pub(super) fn current(&self, open: &Documents, uri: &Uri) -> Vec<Diagnostic> {
+        let surveyed = self.surveyed.get(uri).filter(|_| !open.is_code(uri));
         let reports = self.found.values().filter_map(|by_uri| by_uri.get(uri));
-        let mut all: Vec<_> = reports.flatten().cloned().collect();
+        let mut all: Vec<_> = reports.chain(surveyed).flatten().cloned().collect();
         all.sort_by_cached_key(|one| {
             (one.range.start.line, one.range.start.character, format!("{:?}", one.message))
         });
@@ -96,4 +108,12 @@ impl Delivery {
 
 fn is_cell(open: &Documents, uri: &Uri) -> bool {
     open.owner(uri).is_some_and(|owner| owner != *uri)
+}
+
+fn by_uri(found: impl Iterator<Item = (Uri, Diagnostic)>) -> ByUri {
+    let mut by_uri = ByUri::new();
+    for (uri, diagnostic) in found {
+        by_uri.entry(uri).or_default().push(diagnostic);
+    }
+    by_uri
 }

@@ -1,16 +1,17 @@
 //! The text of what is open in the editor.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use text_size::TextSize;
 use tower_lsp_server::gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change, Uri};
 
 use super::convert;
 use crate::source::{Columns, Document, Lines};
 
+#[derive(Clone)]
 pub(super) struct Documents {
     pub(super) columns: Columns,
     /// Where a buffer without a file is taken to lie.
@@ -21,18 +22,20 @@ pub(super) struct Documents {
     files: BTreeMap<Uri, File>,
 }
 
+#[derive(Clone)]
 struct Buffer {
     /// With the editor's own line ends, since an edit may join a `\r` and a `\n`.
-    text: String,
+    text: Arc<String>,
     version: i32,
     is_python: bool,
 }
 
+#[derive(Clone)]
 struct File {
     path: PathBuf,
     /// `None` unless it is a notebook.
     cells: Option<Vec<lsp::NotebookCell>>,
-    snapshot: OnceCell<Arc<Document>>,
+    snapshot: OnceLock<Arc<Document>>,
 }
 
 impl Documents {
@@ -73,13 +76,16 @@ impl Documents {
         buffer.version = document.version;
         for change in changes {
             match change {
-                Change::TextDocumentContentChangeWholeDocument(whole) => buffer.text = whole.text,
+                Change::TextDocumentContentChangeWholeDocument(whole) => {
+                    buffer.text = whole.text.into()
+                }
                 Change::TextDocumentContentChangePartial(part) => {
-                    let lines = Lines::new(&*buffer.text);
+                    let lines = Lines::new(buffer.text.as_str());
                     let offset =
                         |at| usize::from(lines.offset(convert::position(at), self.columns));
                     let (start, end) = (offset(part.range.start), offset(part.range.end));
-                    buffer.text.replace_range(start.min(end)..start.max(end), &part.text);
+                    Arc::make_mut(&mut buffer.text)
+                        .replace_range(start.min(end)..start.max(end), &part.text);
                 }
             }
         }
@@ -156,7 +162,7 @@ impl Documents {
             let is_code = cell.kind == lsp::NotebookCellKind::Code;
             let buffer =
                 self.buffers.get(&cell.document).filter(|buffer| is_code && buffer.is_python)?;
-            Some((number, &*buffer.text))
+            Some((number, buffer.text.as_str()))
         };
         let build = || match cells {
             Some(cells) => Document::from_cells(path, (1..).zip(cells).filter_map(code)),
@@ -165,13 +171,38 @@ impl Documents {
         Some(snapshot.get_or_init(build).clone())
     }
 
+    pub(super) fn snapshots(&self) -> Vec<Arc<Document>> {
+        self.uris().filter_map(|uri| self.snapshot(uri)).collect()
+    }
+
+    /// The text of an open document, or of a cell's notebook, and a position's offset in that.
+    pub(super) fn locate(&self, uri: &Uri, at: lsp::Position) -> Option<(Arc<Document>, TextSize)> {
+        let owner = self.owner(uri)?;
+        let document = self.snapshot(&owner)?;
+        let (lines, mut position) = (document.lines(), convert::position(at));
+        let mut end = TextSize::of(document.text());
+        if owner != *uri {
+            let number = self.parts(&owner).iter().position(|part| part == uri)? + 1;
+            let (_, cell) = document.cells().into_iter().find(|(own, _)| *own == number)?;
+            let first_line = lines.position(cell.start(), self.columns).line;
+            (position.line, end) = (position.line.saturating_add(first_line), cell.end());
+        }
+        let offset = lines.offset(position, self.columns).min(end);
+        Some((document, offset))
+    }
+
+    /// The editor's URI for a file, if that is open.
+    pub(super) fn uri_if_open(&self, path: &Path) -> Option<&Uri> {
+        self.files.iter().find(|(_, file)| file.path == path).map(|(uri, _)| uri)
+    }
+
     /// An open document keeps the editor's spelling of its URI, which may not be ours.
     pub(super) fn uri_of(&self, path: &Path, cell: Option<usize>) -> Option<Uri> {
-        match (self.files.iter().find(|(_, file)| file.path == path), cell) {
-            (Some((_, file)), Some(cell)) => {
-                Some(file.cells.as_ref()?.get(cell - 1)?.document.clone())
+        match (self.uri_if_open(path), cell) {
+            (Some(uri), Some(cell)) => {
+                Some(self.files[uri].cells.as_ref()?.get(cell - 1)?.document.clone())
             }
-            (Some((uri, _)), None) => Some(uri.clone()),
+            (Some(uri), None) => Some(uri.clone()),
             (None, _) => Uri::from_file_path(path).ok(),
         }
     }
@@ -183,12 +214,13 @@ impl Documents {
             self.untitled_folder
                 .join(utf8_percent_encode(uri.as_str(), NON_ALPHANUMERIC).to_string())
         });
-        self.files.insert(uri, File { path, cells, snapshot: OnceCell::new() });
+        self.files.insert(uri, File { path, cells, snapshot: OnceLock::new() });
     }
 
     fn add_buffer(&mut self, item: lsp::TextDocumentItem) {
         let is_python = item.language_id == lsp::LanguageKind::Python
             || [".py", ".pyi"].iter().any(|ending| item.uri.path().ends_with(ending));
-        self.buffers.insert(item.uri, Buffer { text: item.text, version: item.version, is_python });
+        self.buffers
+            .insert(item.uri, Buffer { text: item.text.into(), version: item.version, is_python });
     }
 }

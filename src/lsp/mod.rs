@@ -2,17 +2,40 @@
 //!
 //! `handlers` forward each message to the one loop in `session`, which owns all state. The loop
 //! gives snapshots to the thread in `worker`, and its results go out through `delivery`.
+//!
+//! Any other request takes a `snapshot` of that state. It runs short work on the worker's thread,
+//! between checks, and long work as a `task` on a thread of its own.
 
+mod actions;
+mod commands;
+mod completion;
 mod convert;
 mod delivery;
 mod documents;
+mod editor;
+mod edits;
+mod evaluate;
+mod forecasts;
 mod handlers;
+mod history;
+mod hover;
+mod impact;
+mod lenses;
+mod markdown;
+mod migrate;
+mod pin_actions;
+mod rule_pages;
 mod session;
+mod settings;
+mod snapshot;
+mod status;
+mod survey;
 mod sync;
+mod task;
 mod worker;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::mpsc;
 use tower_lsp_server::{LspService, Server};
@@ -28,8 +51,15 @@ pub(crate) fn serve() -> std::io::Result<bool> {
     let (events, inbox) = mpsc::unbounded_channel();
     let jobs = worker::start(events.clone())?;
     let is_shut_down = Arc::new(AtomicBool::new(false));
-    let (service, socket) =
-        LspService::new(|client| Handlers { client, events, is_shut_down: is_shut_down.clone() });
+    let handlers = |client| Handlers {
+        client,
+        events,
+        is_shut_down: is_shut_down.clone(),
+        editor: OnceLock::new(),
+    };
+    let (service, socket) = LspService::build(handlers)
+        .custom_method("window/workDoneProgress/cancel", Handlers::cancel_progress)
+        .finish();
     let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
     runtime.block_on(async {
         tokio::select! {

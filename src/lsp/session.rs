@@ -3,18 +3,23 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
+use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
+use tokio::task::AbortHandle;
 use tokio::time::{MissedTickBehavior, interval};
 use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
 
 use super::delivery::Delivery;
 use super::documents::Documents;
-use super::handlers::Editor;
-use super::worker::{Done, Job, Target};
-use super::{convert, sync};
+use super::editor::Editor;
+use super::settings::Settings;
+use super::snapshot::Snapshot;
+use super::worker::{Done, Job, Query, Target};
+use super::{convert, survey, sync};
 use crate::mine::Need;
 use crate::workspace::Diagnostic;
 
@@ -30,7 +35,8 @@ pub(super) struct Question {
 }
 
 pub(super) enum Event {
-    Started(Editor),
+    /// With its workspace folders and its first settings.
+    Started(Arc<Editor>, Vec<PathBuf>, Value),
     Opened(lsp::TextDocumentItem),
     Edited(lsp::VersionedTextDocumentIdentifier, Vec<lsp::TextDocumentContentChangeEvent>),
     NotebookOpened(lsp::NotebookDocument, Vec<lsp::TextDocumentItem>),
@@ -39,15 +45,29 @@ pub(super) enum Event {
     /// These files have changed, and perhaps others.
     DiskChanged(Vec<PathBuf>),
     Saved(Uri),
-    SyncAsked(Need),
-    AutomaticSyncSet(bool),
+    Configured(Value),
+    FoldersChanged {
+        added: Vec<PathBuf>,
+        removed: Vec<PathBuf>,
+    },
     Asked(Question),
+    SnapshotWanted(oneshot::Sender<Snapshot>),
+    Queried(Query),
+    Surveyed(Vec<Diagnostic>),
     Done(Done),
 }
 
 struct Session {
-    editor: Editor,
+    editor: Arc<Editor>,
+    settings: Arc<Settings>,
+    folders: Vec<PathBuf>,
     open: Documents,
+    /// Counts the changes to anything that a result may rest on.
+    revision: u64,
+    /// Whether something has changed that bears on code lenses and on files that are not open.
+    has_news: bool,
+    survey: Option<AbortHandle>,
+    queries: VecDeque<Query>,
     delivery: Delivery,
     /// The documents to check, the one that was edited last first.
     stale: VecDeque<Uri>,
@@ -66,11 +86,13 @@ struct Session {
 
 /// Returns when the editor's process is gone.
 pub(super) async fn run(mut inbox: mpsc::UnboundedReceiver<Event>, jobs: Sender<Job>) {
-    let Some(Event::Started(editor)) = inbox.recv().await else {
+    let Some(Event::Started(editor, folders, settings)) = inbox.recv().await else {
         // The server is ending on its own, and may have replies left to write.
         return std::future::pending().await;
     };
-    let mut session = Session::new(editor);
+    let mut session = Session::new(editor, folders);
+    session.configure(&settings);
+    let mut revision_at_tick = session.revision;
     let mut ticks = interval(DISK_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
@@ -82,6 +104,11 @@ pub(super) async fn run(mut inbox: mpsc::UnboundedReceiver<Event>, jobs: Sender<
                 }
                 let has_documents = session.open.uris().next().is_some();
                 session.should_look_at_disk |= has_documents && !session.is_working;
+                // Work on the whole project waits for a pause in the typing.
+                let is_quiet = mem::replace(&mut revision_at_tick, session.revision) == session.revision;
+                if is_quiet && mem::take(&mut session.has_news) {
+                    session.announce();
+                }
             }
         }
         // A burst of edits is checked once.
@@ -96,10 +123,16 @@ pub(super) async fn run(mut inbox: mpsc::UnboundedReceiver<Event>, jobs: Sender<
 }
 
 impl Session {
-    fn new(editor: Editor) -> Self {
+    fn new(editor: Arc<Editor>, folders: Vec<PathBuf>) -> Self {
         Self {
-            open: Documents::new(editor.columns, editor.folder.clone()),
+            open: Documents::new(editor.columns, folders.first().cloned()),
             editor,
+            settings: Arc::default(),
+            folders,
+            revision: 0,
+            has_news: false,
+            survey: None,
+            queries: VecDeque::new(),
             delivery: Delivery::default(),
             stale: VecDeque::new(),
             changed: Vec::new(),
@@ -114,7 +147,7 @@ impl Session {
 
     async fn handle(&mut self, event: Event) {
         match event {
-            Event::Started(_) => {}
+            Event::Started(..) => {}
             Event::Opened(item) => {
                 let uri = item.uri.clone();
                 self.open.open(item);
@@ -131,6 +164,7 @@ impl Session {
                 self.open.edit(&document, changes);
                 let uri = &document.text_document_identifier.uri;
                 self.unsaved.extend(self.open.path(uri).map(PathBuf::from));
+                self.has_news |= !self.open.is_code(uri);
                 self.touch(uri);
             }
             Event::NotebookEdited(uri, changes) => {
@@ -141,7 +175,7 @@ impl Session {
             Event::Closed(uri) => {
                 // From now on the file on disk counts again.
                 self.touch(&uri);
-                self.unsaved.retain(|path| Some(&**path) != self.open.path(&uri));
+                self.has_news |= self.open.path(&uri).is_some_and(|path| self.unsaved.remove(path));
                 self.open.close(&uri);
                 self.delivery.forget(&uri);
                 self.stale.retain(|stale| *stale != uri);
@@ -150,28 +184,85 @@ impl Session {
             Event::DiskChanged(paths) => {
                 self.changed.extend(paths);
                 self.should_look_at_disk = true;
+                self.note_news();
             }
             Event::Saved(uri) => {
+                self.note_news();
                 self.should_look_at_disk = true;
                 let was_unsaved =
                     self.open.path(&uri).is_some_and(|path| self.unsaved.remove(path));
-                if was_unsaved && self.editor.syncs_automatically {
+                if was_unsaved && self.settings.auto_sync {
                     self.check_all_again();
                 }
             }
-            Event::SyncAsked(need) => self.sync(need),
-            Event::AutomaticSyncSet(is_on) => {
-                self.editor.syncs_automatically = is_on;
-                self.check_all_again();
+            Event::Configured(settings) => self.configure(&settings),
+            Event::FoldersChanged { added, removed } => {
+                self.folders.retain(|folder| !removed.contains(folder) && !added.contains(folder));
+                self.folders.extend(added);
+                self.note_news();
+            }
+            Event::SnapshotWanted(reply) => _ = reply.send(self.snapshot()),
+            Event::Queried(query) => self.queries.push_back(query),
+            Event::Surveyed(found) => {
+                self.delivery.record_survey(survey::marks(&self.open, found));
+                self.is_unsettled = true;
             }
             Event::Asked(question) => self.questions.push(question),
             Event::Done(done) => self.finish(done).await,
         }
     }
 
+    fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            editor: self.editor.clone(),
+            settings: self.settings.clone(),
+            folders: self.folders.clone(),
+            // The texts are built first, so that every copy shares them.
+            texts: self.open.snapshots().into(),
+            open: Arc::new(self.open.clone()),
+            revision: self.revision,
+        }
+    }
+
+    fn configure(&mut self, changes: &Value) {
+        let mut settings = Settings::clone(&self.settings);
+        for problem in settings.update(changes) {
+            let client = self.editor.client.clone();
+            tokio::spawn(
+                async move { client.show_message(lsp::MessageType::Warning, problem).await },
+            );
+        }
+        if settings != *self.settings {
+            self.settings = Arc::new(settings);
+            self.note_news();
+            self.check_all_again();
+        }
+    }
+
+    fn note_news(&mut self) {
+        self.revision += 1;
+        self.has_news = true;
+    }
+
+    /// Renews what rests on the whole project.
+    fn announce(&mut self) {
+        if self.editor.refreshes_lenses {
+            let client = self.editor.client.clone();
+            tokio::spawn(async move { client.code_lens_refresh().await });
+        }
+        self.survey.take().inspect(AbortHandle::abort);
+        if self.settings.checks_workspace {
+            self.survey = Some(tokio::spawn(survey::run(self.snapshot())).abort_handle());
+        } else {
+            self.delivery.record_survey(std::iter::empty());
+            self.is_unsettled = true;
+        }
+    }
+
     /// Notes that the text of an open document or cell has changed.
     fn touch(&mut self, uri: &Uri) {
         let Some(owner) = self.open.owner(uri) else { return };
+        self.revision += 1;
         self.changed.extend(self.open.path(&owner).map(PathBuf::from));
         self.stale.retain(|stale| *stale != owner);
         self.stale.push_front(owner);
@@ -185,17 +276,20 @@ impl Session {
                 uri,
             })
         });
-        let (changed, looks_at_disk) =
-            (mem::take(&mut self.changed), mem::take(&mut self.should_look_at_disk));
+        let (changed, query) = (mem::take(&mut self.changed), self.queries.pop_front());
+        let looks_at_disk = mem::take(&mut self.should_look_at_disk) || query.is_some();
         if target.is_none() && changed.is_empty() && !looks_at_disk {
             return None;
         }
-        let open = self.open.uris().filter_map(|uri| self.open.snapshot(uri)).collect();
-        Some(Job { open, changed, looks_at_disk, target })
+        let (open, settings) = (self.open.snapshots(), self.settings.clone());
+        Some(Job { open, settings, changed, looks_at_disk, target, query })
     }
 
-    async fn finish(&mut self, Done { affects_others, checked, notes }: Done) {
+    async fn finish(&mut self, Done { affects_others, has_news, checked, notes }: Done) {
         self.is_working = false;
+        if has_news {
+            self.note_news();
+        }
         for note in notes {
             self.editor.client.log_message(lsp::MessageType::Warning, note).await;
         }
@@ -220,17 +314,13 @@ impl Session {
 
     fn sync_if_wanted(&mut self, diagnostic: &Diagnostic) {
         // A pin that is being typed passes through names and versions that nobody wants.
-        if self.editor.syncs_automatically
+        if self.settings.auto_sync
             && !self.unsaved.contains(diagnostic.place.path())
             && let Some(need) = &diagnostic.need
             && self.tried.insert(need.clone())
         {
-            self.sync(need.clone());
+            tokio::spawn(sync::unasked(self.editor.clone(), need.clone()));
         }
-    }
-
-    fn sync(&self, need: Need) {
-        tokio::spawn(sync::run(self.editor.client.clone(), self.editor.shows_progress, need));
     }
 
     fn check_all_again(&mut self) {
@@ -247,7 +337,7 @@ impl Session {
             let code = self.open.owner(&question.uri).filter(|owner| self.open.is_code(owner));
             if code.map_or(self.stale.is_empty(), |owner| !self.stale.contains(&owner)) {
                 // The editor may have cancelled the request.
-                let _ = question.reply.send(self.delivery.current(&question.uri));
+                let _ = question.reply.send(self.delivery.current(&self.open, &question.uri));
                 if question.is_pull {
                     self.delivery.note_pull(&self.open, &question.uri);
                 }

@@ -12,14 +12,27 @@ use crate::lifecycle::{
     ApiPath, History, Kind, Lookup, Notice, Parameter, Receiver, ReleaseIndex, Signature, Status,
     Symbol, Symbols,
 };
+use crate::resolve::{Access, Owner, World};
 use crate::syntax::ParameterKind;
 
 pub(crate) struct Timeline {
+    /// The dotted name.
+    pub(crate) name: String,
     pub(crate) library: String,
     pub(crate) choice: Option<Choice>,
     pub(crate) spans: Vec<Span>,
     /// In the order in which they appeared. Their spans cover only releases that have the name.
     pub(crate) parameters: Vec<(String, Vec<Span>)>,
+    /// The parameters as Python spells them, in the read release that stands for the project's.
+    pub(crate) signature: Option<(Version, Vec<String>)>,
+}
+
+impl Timeline {
+    /// Whether the project's release lies in this span.
+    pub(crate) fn has_pin(&self, span: &Span) -> bool {
+        let version = self.choice.as_ref().map(|choice| choice.version.clone().without_local());
+        version.is_some_and(|version| span.first <= version && version <= span.last)
+    }
 }
 
 /// Consecutive known releases that agree.
@@ -97,18 +110,50 @@ impl View<'_> {
             other => other,
         })
     }
+}
 
-    /// A function's signature, or that of a class's constructor.
-    fn signature<'v>(&'v self, lookup: Lookup<'v>) -> Option<&'v Signature> {
-        let mut found = lookup.found()?;
-        if let Some(Kind::Class(_)) = found.kind {
-            found = self.member(&found.path, "__init__", Receiver::Class).found()?;
-        }
-        match found.kind? {
-            Kind::Function(function) => function.signature.as_ref(),
-            _ => None,
-        }
+/// A function's signature, or that of a class's constructor.
+fn signature<'v>(symbols: &'v impl Symbols, lookup: Lookup<'v>) -> Option<&'v Signature> {
+    let mut found = lookup.found()?;
+    if let Some(Kind::Class(_)) = found.kind {
+        found = symbols.member(&found.path, "__init__", Receiver::Class).found()?;
     }
+    match found.kind? {
+        Kind::Function(function) => function.signature.as_ref(),
+        _ => None,
+    }
+}
+
+fn is_receiver(parameter: &Parameter) -> bool {
+    matches!(&*parameter.name, "self" | "cls")
+}
+
+/// The parameters that a caller passes, with `/` and `*` where Python has them.
+pub(super) fn spelled(signature: &Signature) -> Vec<String> {
+    let mut parts = Vec::new();
+    let mut previous = ParameterKind::Ordinary;
+    let is_shown = |p: &&Parameter| !is_receiver(p) && !matches!(p.status, Status::Tombstone(_));
+    for Parameter { name, kind, default, .. } in signature.parameters.iter().filter(is_shown) {
+        if previous == ParameterKind::PositionalOnly && *kind != previous {
+            parts.push("/".to_owned());
+        }
+        if *kind == ParameterKind::KeywordOnly && previous < ParameterKind::Star {
+            parts.push("*".to_owned());
+        }
+        parts.push(match (kind, default) {
+            (ParameterKind::Star, _) => format!("*{name}"),
+            (ParameterKind::DoubleStar, _) => format!("**{name}"),
+            (_, Some(default)) => format!("{name}={default}"),
+            (_, None) => name.clone(),
+        });
+        previous = *kind;
+    }
+    parts.extend((previous == ParameterKind::PositionalOnly).then(|| "/".to_owned()));
+    parts
+}
+
+fn is_listed(lookup: &Lookup) -> bool {
+    matches!(lookup, Lookup::Found(_) | Lookup::Absent(Some(_)))
 }
 
 impl Scope {
@@ -137,10 +182,7 @@ impl Scope {
         };
         let views: Vec<_> = (0..history.releases().len()).map(view).collect();
         let lookups: Vec<_> = views.iter().map(|view| view.look_up(&import_name, rest)).collect();
-        if !lookups
-            .iter()
-            .any(|lookup| matches!(lookup, Lookup::Found(_) | Lookup::Absent(Some(_))))
-        {
+        if !lookups.iter().any(is_listed) {
             let advice = suggestion(history, &views, &import_name, rest)
                 .map(|name| format!("; did you mean `{name}`?"));
             return Err(format!(
@@ -149,15 +191,51 @@ impl Scope {
                 advice.unwrap_or_default()
             ));
         }
+        Ok(self.assemble(dotted.to_owned(), history, &views, &lookups))
+    }
+
+    /// The history of a lookup that some code makes. It follows a class that moves, and a member
+    /// that comes from a base in another library. `None` if no release has the name.
+    pub(super) fn timeline_of(&self, pinned: &World, access: &Access) -> Option<Timeline> {
+        let context = pinned.context;
+        let mut homes = Vec::from_iter(access.look_up(pinned).found().map(|found| found.bound_at));
+        match &access.owner {
+            Owner::Module(module) | Owner::Package(module) => homes.push(module.path.clone()),
+            _ => homes.extend(access.ancestry(pinned).into_iter().map(|(class, _)| class)),
+        }
+        let mut libraries: Vec<_> = homes.iter().filter_map(|at| context.library_of(at)).collect();
+        libraries.dedup_by_key(|library| library.id);
+        libraries.into_iter().find_map(|library| {
+            let releases = 0..library.history().releases().len();
+            let worlds: Vec<_> = releases.map(|at| World::at(context, library.id, at)).collect();
+            let look_up = |world| match access.moved(library.id, pinned, world) {
+                Some(moved) => look_up_listed(world, moved),
+                None => Lookup::Absent(None),
+            };
+            let lookups: Vec<_> = worlds.iter().map(look_up).collect();
+            let name = format!("{}.{}", access.owner_name(pinned), access.name);
+            let is_known = lookups.iter().any(is_listed);
+            is_known.then(|| self.assemble(name, library.history(), &worlds, &lookups))
+        })
+    }
+
+    /// `views` and `lookups` have one entry for each release.
+    fn assemble<'v>(
+        &self,
+        name: String,
+        history: &History,
+        views: &'v [impl Symbols],
+        lookups: &[Lookup<'v>],
+    ) -> Timeline {
         let states = lookups.iter().map(|lookup| match lookup {
             Lookup::Found(found) => Some(State::of(found.status)),
             Lookup::Absent(notice) => Some(State::new("absent", *notice)),
             Lookup::Unlisted | Lookup::Unknown => Some(State::new("unknown", None)),
         });
         let signatures: Vec<_> =
-            views.iter().zip(&lookups).map(|(view, one)| view.signature(one.clone())).collect();
+            views.iter().zip(lookups).map(|(view, one)| signature(view, one.clone())).collect();
         let mut parameters: Vec<(String, _)> = Vec::new();
-        let is_passed = |p: &&Parameter| !p.is_variadic() && !matches!(&*p.name, "self" | "cls");
+        let is_passed = |p: &&Parameter| !p.is_variadic() && !is_receiver(p);
         for Parameter { name, .. } in
             signatures.iter().flatten().flat_map(|s| &s.parameters).filter(is_passed)
         {
@@ -170,7 +248,13 @@ impl Scope {
         }
         let library = history.distribution().to_owned();
         let choice = self.libraries.choice(&library).cloned();
-        Ok(Timeline { library, choice, spans: spans(history, states), parameters })
+        let is_in_reach = |version: &Version| {
+            choice.as_ref().is_none_or(|c| *version <= c.version.clone().without_local())
+        };
+        let at = history.releases().rposition(|release| is_in_reach(&release.version));
+        let signature =
+            at.and_then(|at| Some((history.release(at).version.clone(), spelled(signatures[at]?))));
+        Timeline { name, library, choice, spans: spans(history, states), parameters, signature }
     }
 
     /// The libraries that a library requires, each at the project's release or else the newest.
@@ -186,6 +270,17 @@ impl Scope {
             Some((history, at))
         };
         required.filter_map(|requirement| companion(requirement.name)).collect()
+    }
+}
+
+/// Instances may take any name, but their class knows its own members.
+fn look_up_listed<'w>(world: &'w World, mut access: Access) -> Lookup<'w> {
+    match (access.look_up(world), &mut access.owner) {
+        (Lookup::Unlisted, Owner::Members { on_instance, .. }) => {
+            *on_instance = false;
+            access.look_up(world)
+        }
+        (lookup, _) => lookup,
     }
 }
 

@@ -15,12 +15,17 @@ use crate::project::Project;
 /// Only a server that hangs takes this long.
 const PATIENCE: Duration = Duration::from_secs(60);
 
+type Answer = Box<dyn FnMut(&str, &Value) -> Option<Value>>;
+
 pub(crate) struct Editor {
     pub(crate) server: Child,
     pub(crate) capabilities: Value,
     /// The diagnostics last pushed for each URI.
     pub(crate) pushed: HashMap<String, Value>,
-    pub(crate) refreshes: usize,
+    /// Every request and notification from the server so far.
+    heard: Vec<Value>,
+    /// Gives the result for a request from the server, or `None` to leave it unanswered.
+    pub(crate) answer: Answer,
     inbox: Receiver<Value>,
     counter: i64,
 }
@@ -61,8 +66,9 @@ impl Editor {
                 header.clear();
             }
         });
-        let (capabilities, pushed) = Default::default();
-        let mut editor = Self { server, capabilities, pushed, refreshes: 0, inbox, counter: 0 };
+        let (capabilities, pushed, heard) = Default::default();
+        let answer: Answer = Box::new(|_, _| Some(Value::Null));
+        let mut editor = Self { server, capabilities, pushed, heard, answer, inbox, counter: 0 };
         let mut parameters = json!({"processId": null, "rootUri": null, "capabilities": {}});
         parameters.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
         editor.capabilities = editor.request("initialize", parameters)["capabilities"].take();
@@ -74,21 +80,83 @@ impl Editor {
         self.send(json!({"method": method, "params": params}));
     }
 
-    pub(crate) fn request(&mut self, method: &str, params: Value) -> Value {
+    /// Sends a request without waiting, and gives its id.
+    pub(crate) fn ask(&mut self, method: &str, params: Value) -> i64 {
         self.counter += 1;
         self.send(json!({"id": self.counter, "method": method, "params": params}));
+        self.counter
+    }
+
+    /// The result or the error.
+    pub(crate) fn response(&mut self, id: i64) -> Result<Value, Value> {
         loop {
-            let mut message = self.receive(method);
-            if message["id"] == self.counter && message["method"].is_null() {
-                assert!(message["error"].is_null(), "{message}");
-                return message["result"].take();
+            let mut message = self.receive(&format!("response to request {id}"));
+            if message["id"] == id && message["method"].is_null() {
+                let error = message["error"].take();
+                return if error.is_null() { Ok(message["result"].take()) } else { Err(error) };
             }
         }
+    }
+
+    pub(crate) fn request(&mut self, method: &str, params: Value) -> Value {
+        let id = self.ask(method, params);
+        self.response(id).unwrap()
+    }
+
+    pub(crate) fn request_at(&mut self, method: &str, uri: &str, at: (u32, u32)) -> Value {
+        let position = json!({"line": at.0, "character": at.1});
+        self.request(method, json!({"textDocument": {"uri": uri}, "position": position}))
+    }
+
+    /// Starts `versicode.NAME`, with its name as the token for its progress.
+    pub(crate) fn start_command(&mut self, name: &str, argument: Value) -> i64 {
+        let command = format!("versicode.{name}");
+        let params = json!({"command": command, "arguments": [argument], "workDoneToken": name});
+        self.ask("workspace/executeCommand", params)
+    }
+
+    /// The result, or the error's message.
+    pub(crate) fn command(&mut self, name: &str, argument: Value) -> Result<Value, String> {
+        let id = self.start_command(name, argument);
+        self.response(id).map_err(|error| error["message"].as_str().unwrap().to_owned())
+    }
+
+    pub(crate) fn configure(&mut self, settings: Value) {
+        let params = json!({"settings": {"versicode": settings}});
+        self.notify("workspace/didChangeConfiguration", params);
+    }
+
+    /// The parameters of each message with this method so far.
+    pub(crate) fn heard(&self, method: &str) -> Vec<Value> {
+        let messages = self.heard.iter().filter(|message| message["method"] == method);
+        messages.map(|message| message["params"].clone()).collect()
+    }
+
+    /// Waits until the server has sent this method so many times, and gives the last parameters.
+    pub(crate) fn hear(&mut self, method: &str, times: usize) -> Value {
+        while self.heard(method).len() < times {
+            self.receive(method);
+        }
+        self.heard(method).pop().unwrap()
     }
 
     pub(crate) fn open(&mut self, uri: &str, language: &str, text: &str) {
         let item = json!({"uri": uri, "languageId": language, "version": 0, "text": text});
         self.notify("textDocument/didOpen", json!({"textDocument": item}));
+    }
+
+    /// Gives the URIs of the cells.
+    pub(crate) fn open_notebook(&mut self, uri: &str, sources: &[&str]) -> Vec<String> {
+        let uris: Vec<_> = (0..sources.len()).map(|at| format!("cell:/a#{at}")).collect();
+        let cells: Value = uris.iter().map(|uri| json!({"kind": 2, "document": uri})).collect();
+        let text =
+            |(uri, text)| json!({"uri": uri, "languageId": "python", "version": 0, "text": text});
+        let texts: Value = uris.iter().zip(sources).map(text).collect();
+        let notebook =
+            json!({"uri": uri, "notebookType": "jupyter-notebook", "version": 0, "cells": cells});
+        let params = json!({"notebookDocument": notebook, "cellTextDocuments": texts});
+        self.notify("notebookDocument/didOpen", params);
+        uris
     }
 
     pub(crate) fn change(&mut self, uri: &str, change: Value) {
@@ -121,9 +189,11 @@ impl Editor {
         if message["method"] == "textDocument/publishDiagnostics" {
             self.pushed
                 .insert(params["uri"].as_str().unwrap().into(), params["diagnostics"].clone());
-        } else if message["method"] == "workspace/diagnostic/refresh" {
-            self.refreshes += 1;
-            self.send(json!({"id": message["id"], "result": null}));
+        } else if let Some(method) = message["method"].as_str() {
+            self.heard.push(message.clone());
+            if let Some(result) = message.get("id").and_then(|_| (self.answer)(method, params)) {
+                self.send(json!({"id": message["id"], "result": result}));
+            }
         }
         message
     }

@@ -87,9 +87,7 @@ fn an_editor_that_pulls_is_told_to_pull_again() {
     editor.change(&code, edit((1, 11), (1, 11), "float"));
     assert_eq!(marks(&editor.pull(&code)), ["1:11 removed"]);
     project.write(PIN.0, "numpy==1.23.5");
-    while editor.refreshes == 0 {
-        editor.receive("refresh");
-    }
+    editor.hear("workspace/diagnostic/refresh", 1);
     assert_eq!(marks(&editor.pull(&code)), ["1:11 deprecated"]);
     assert!(editor.pushed.is_empty());
 }
@@ -172,20 +170,10 @@ fn a_branch_switch_is_one_recheck() {
 fn notebook_cells_can_be_edited_moved_and_deleted() {
     let project = Project::new(&[]);
     let mut editor = Editor::start(&project, json!({}));
-    let (notebook, first, second) = (uri(&project, "a.ipynb"), "cell:/a#1", "cell:/a#2");
+    let notebook = uri(&project, "a.ipynb");
+    let sources = ["%pip install numpy==1.26.4\nimport numpy as np", "!ls\nnp.float"];
+    let [first, second] = &editor.open_notebook(&notebook, &sources)[..] else { panic!() };
     let cell = |uri| json!({"kind": 2, "document": uri});
-    let text = |uri, text| json!({"uri": uri, "languageId": "python", "version": 0, "text": text});
-    let opened = json!({
-        "notebookDocument": {
-            "uri": notebook, "notebookType": "jupyter-notebook", "version": 0,
-            "cells": [cell(first), cell(second)],
-        },
-        "cellTextDocuments": [
-            text(first, "%pip install numpy==1.26.4\nimport numpy as np"),
-            text(second, "!ls\nnp.float"),
-        ],
-    });
-    editor.notify("notebookDocument/didOpen", opened);
     editor.expect(second, REMOVED);
     let change = |editor: &mut Editor, cells| {
         let params = json!({

@@ -1,0 +1,53 @@
+//! The commands in docs/protocol.md.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tower_lsp_server::gen_lsp_types::{ExecuteCommandParams, Uri};
+use tower_lsp_server::jsonrpc::{Error, Result};
+
+use super::snapshot::Snapshot;
+use super::{evaluate, history, impact, migrate, status, sync};
+use crate::workspace::insight::Change;
+
+const STATUS: &str = "versicode.status";
+pub(super) const SYNC: &str = "versicode.sync";
+const HISTORY: &str = "versicode.history";
+const IMPACT: &str = "versicode.impact";
+const MIGRATE: &str = "versicode.migrate";
+const EVALUATE: &str = "versicode.evaluate";
+pub(super) const ALL: [&str; 6] = [STATUS, SYNC, HISTORY, IMPACT, MIGRATE, EVALUATE];
+
+pub(super) async fn run(now: &Snapshot, params: ExecuteCommandParams) -> Result<Value> {
+    let token = params.work_done_progress_params.work_done_token;
+    let (command, given) =
+        (&*params.command, params.arguments.and_then(|all| all.into_iter().next()));
+    match command {
+        STATUS => status::run(now, arguments(command, given)?).await,
+        SYNC => sync::run(now, arguments(command, given)?, token).await,
+        HISTORY => history::run(now, arguments(command, given)?).await,
+        IMPACT => impact::run(now, arguments(command, given)?, token).await,
+        MIGRATE => migrate::run(now, arguments(command, given)?, token).await,
+        EVALUATE => evaluate::run(now, arguments(command, given)?, token).await,
+        _ => Err(Error::invalid_params(format!("There is no command {command}."))),
+    }
+}
+
+/// The command with which a lens or a code action lists what a release would break.
+pub(super) fn impact(title: String, uri: &Uri, Change { library, release }: &Change) -> Value {
+    let argument = json!({"uri": uri, "library": library, "release": release, "interactive": true});
+    json!({"title": title, "command": IMPACT, "arguments": [argument]})
+}
+
+/// The command with which a lens or a code action starts a migration.
+pub(super) fn migration(title: String, uri: &Uri, change: &Change) -> Value {
+    let argument = json!({"uri": uri, "to": [change.pin()], "interactive": true});
+    json!({"title": title, "command": MIGRATE, "arguments": [argument]})
+}
+
+fn arguments<T: DeserializeOwned>(command: &str, given: Option<Value>) -> Result<T> {
+    // Lua encodes an empty table as a list.
+    let given = given.filter(|given| !given.is_null() && *given != json!([]));
+    serde_json::from_value(given.unwrap_or_else(|| json!({}))).map_err(|error| {
+        Error::invalid_params(format!("The argument of {command} is wrong: {error}."))
+    })
+}

@@ -1,0 +1,232 @@
+//! The command that runs the benchmark, with the editor as the provider of completions.
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::runtime::Handle;
+use tower_lsp_server::Client;
+use tower_lsp_server::gen_lsp_types::{self as lsp, MessageType, ProgressToken, Uri};
+use tower_lsp_server::jsonrpc::Result;
+
+use super::convert::failure;
+use super::markdown::counted;
+use super::snapshot::Snapshot;
+use super::task::{self, Shown, Task};
+use crate::eval::execute::Limits;
+use crate::eval::monitor::{Monitor, Progress};
+use crate::eval::process::Cancellation;
+use crate::eval::provider::{Description, Failure, Provider, Request, Style};
+use crate::eval::report::{HTML_FILE, JSON_FILE, Report};
+use crate::eval::run::{Options, Plan};
+use crate::eval::score::Scoring;
+use crate::eval::tasks::{Kind, Selection, Shard};
+
+const DEFAULT_TIMEOUT_SECONDS: u32 = 60;
+
+/// An editor has one scratch document, and a cancelled run may still be writing its folder.
+static TURN: Mutex<()> = Mutex::new(());
+
+#[derive(Deserialize)]
+pub(super) struct Arguments {
+    provider: Assistant,
+    #[serde(default)]
+    plan: bool,
+    #[serde(default)]
+    tasks: Vec<PathBuf>,
+    #[serde(default)]
+    libraries: Vec<String>,
+    #[serde(default)]
+    kinds: Vec<Kind>,
+    #[serde(default)]
+    pinned: bool,
+    uri: Option<Uri>,
+    sample: Option<NonZeroUsize>,
+    seed: Option<u64>,
+    shard: Option<Shard>,
+    samples: Option<NonZeroU16>,
+    k: Option<Vec<usize>>,
+    #[serde(default)]
+    execute: bool,
+    timeout: Option<NonZeroU32>,
+    output: Option<PathBuf>,
+    resume: Option<bool>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+struct Assistant {
+    name: String,
+    style: Style,
+}
+
+enum CompletionRequest {}
+
+impl lsp::Request for CompletionRequest {
+    type Params = Value;
+    type Result = Value;
+    const METHOD: lsp::LspRequestMethod<'static> =
+        lsp::LspRequestMethod::Custom("versicode/completion");
+    const MESSAGE_DIRECTION: lsp::MessageDirection = lsp::MessageDirection::ServerToClient;
+}
+
+struct EditorProvider<'a> {
+    assistant: Assistant,
+    client: Client,
+    runtime: Handle,
+    timeout: Duration,
+    task: &'a Task,
+}
+
+/// Passes the end of the request on to the work, which may be running tests.
+struct CancelOnDrop(Cancellation);
+
+pub(super) async fn run(
+    now: &Snapshot,
+    arguments: Arguments,
+    token: Option<ProgressToken>,
+) -> Result<Value> {
+    let (assistant, only_plans) = (arguments.provider.clone(), arguments.plan);
+    let seconds = arguments.timeout.map_or(DEFAULT_TIMEOUT_SECONDS, u32::from);
+    let timeout = Duration::from_secs(seconds.into());
+    let options = options(now, arguments).await?;
+    let (client, runtime) = (now.editor.client.clone(), Handle::current());
+    let stop = CancelOnDrop(Cancellation::default());
+    let cancellation = stop.0.clone();
+    let title = format!("Evaluating {}", assistant.name);
+    let work = move |task: &Task| {
+        let _turn = (!only_plans).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner));
+        let provider = EditorProvider { assistant, client, runtime, timeout, task };
+        let plan = Plan::new(options, &provider)?;
+        if only_plans {
+            return anyhow::Ok(json!({
+                "message": plan.message(), "tasks": plan.tasks.len(),
+                "requests": plan.requests(), "saved": plan.saved(),
+            }));
+        }
+        let (folder, tasks) = (plan.folder.clone(), plan.tasks.len());
+        let progress = &|progress: Progress| provider.show(progress, tasks);
+        let report = plan.run(&Monitor { progress, cancellation })?;
+        Ok(json!({
+            "message": message(&provider.assistant.name, &report),
+            "summary": report.text(),
+            "html": folder.join(HTML_FILE).to_string_lossy(),
+            "json": folder.join(JSON_FILE).to_string_lossy(),
+            "output": folder.to_string_lossy(),
+            "failures": report.failures(),
+            "stopped": report.stopped,
+        }))
+    };
+    let result = task::run(&now.editor, title, Shown::AtOnce(token), work).await?;
+    result.map_err(|error| failure(format!("{error:#}")))
+}
+
+async fn options(now: &Snapshot, arguments: Arguments) -> Result<Options> {
+    let Arguments { tasks, libraries, kinds, shard, .. } = arguments;
+    let mut pins = None;
+    if arguments.pinned {
+        let anchor = now.anchor(arguments.uri.as_ref())?;
+        let found = now.query(&anchor, |all, at| Selection::pins_of(&all.scope_of(at).project));
+        let found = Some(found.await?).filter(|found| !found.is_empty());
+        pins = Some(found.ok_or_else(|| failure("This project has no pins to choose tasks by."))?);
+    }
+    let absolute = |path: PathBuf| now.folders.first().map_or(path.clone(), |top| top.join(path));
+    let (sample, seed) = (arguments.sample.map(usize::from), arguments.seed.unwrap_or(0));
+    Ok(Options {
+        tasks: tasks.into_iter().map(absolute).collect(),
+        selection: Selection { libraries, kinds, pins, sample, seed, shard },
+        samples: arguments.samples.map_or(1, |samples| samples.get().into()),
+        scoring: Scoring {
+            k: arguments.k.unwrap_or_else(|| vec![1]),
+            execute: arguments.execute.then(Limits::default),
+        },
+        output: arguments.output.map(absolute),
+        resume: arguments.resume.unwrap_or(true),
+    })
+}
+
+fn message(name: &str, report: &Report) -> String {
+    let scored = format!("Scored {} from {name}.", counted(report.scores.answers(), "answer"));
+    match (&report.stopped, report.failures()) {
+        (Some(reason), _) => {
+            let reason = reason.trim_end_matches('.');
+            format!("The run stopped early: {reason}. {scored} Run it again to continue.")
+        }
+        (None, 0) => scored,
+        (None, failures) => {
+            format!(
+                "{scored} {} failed; run it again to repeat them.",
+                counted(failures, "request")
+            )
+        }
+    }
+}
+
+impl EditorProvider<'_> {
+    fn show(&self, progress: Progress, tasks: usize) {
+        match progress {
+            Progress::Asking { done, total, .. } => {
+                self.task.report(progress.to_string(), done, total)
+            }
+            Progress::Scoring { done } => self.task.report(progress.to_string(), done, tasks),
+            Progress::Note(text) => {
+                self.runtime.block_on(self.client.show_message(MessageType::Info, text))
+            }
+        }
+    }
+}
+
+impl Provider for EditorProvider<'_> {
+    fn description(&self) -> Description {
+        let settings = [("asked", json!("in the editor")), ("style", json!(self.assistant.style))];
+        let settings = BTreeMap::from(settings.map(|(key, value)| (key.to_owned(), value)));
+        Description { name: self.assistant.name.clone(), settings }
+    }
+
+    fn style(&self) -> Style {
+        self.assistant.style
+    }
+
+    fn complete(
+        &self,
+        request: &Request,
+        monitor: &Monitor,
+    ) -> std::result::Result<Vec<String>, Failure> {
+        let params = json!({
+            "provider": self.assistant, "languageId": "python",
+            "prefix": request.prefix, "suffix": request.suffix, "prompt": request.prompt,
+        });
+        let answer = self.runtime.block_on(async {
+            tokio::select! {
+                biased;
+                () = self.task.stopped() => {
+                    // An answer that never came because of this is not the provider's failure.
+                    monitor.cancellation.cancel();
+                    Err("cancelled".to_owned())
+                }
+                answer = self.client.send_request::<CompletionRequest>(params) => {
+                    answer.map_err(|error| error.message.into_owned())
+                }
+                () = tokio::time::sleep(self.timeout) => {
+                    Err(format!("no answer in {}", counted(self.timeout.as_secs() as usize, "second")))
+                }
+            }
+        });
+        let answer = answer.map_err(Failure::new)?;
+        match (answer["failure"].as_str(), answer["text"].as_str()) {
+            (Some(reason), _) if answer["fatal"] == true => Err(Failure::fatal(reason)),
+            (Some(reason), _) => Err(Failure::new(reason)),
+            (None, Some(text)) => Ok(vec![text.to_owned()]),
+            (None, None) => Err(Failure::new("the editor's answer has no `text` and no `failure`")),
+        }
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}

@@ -1,0 +1,98 @@
+//! Hover on a library's name, and on a pin.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use tower_lsp_server::gen_lsp_types::TextDocumentPositionParams;
+use tower_lsp_server::jsonrpc::Result;
+
+use super::markdown::{code, counted, plain};
+use super::snapshot::Snapshot;
+use super::{convert, forecasts, history, impact};
+use crate::pins::Doubt;
+use crate::source::Place;
+use crate::workspace::Knowledge;
+use crate::workspace::insight::{Impact, PinStatus};
+
+/// In a large project, a hover on a pin shows without the count rather than late.
+const PATIENCE: Duration = Duration::from_secs(3);
+const LISTED_FINDINGS: usize = 5;
+
+pub(super) async fn at(now: &Snapshot, params: TextDocumentPositionParams) -> Result<Value> {
+    let uri = &params.text_document.uri;
+    let Some((document, offset)) = now.open.locate(uri, params.position) else {
+        return Ok(Value::Null);
+    };
+    if let Some(described) = history::describe(now, uri, params.position).await? {
+        let place = document.place(described.range);
+        return Ok(json!(history::brief(&described).map(|text| hover(now, &place, text))));
+    }
+    let anchor = now.anchor(Some(uri))?;
+    let pins = now.query(&anchor, |workspace, anchor| workspace.pins_in(anchor)).await?;
+    let mut placed = pins.iter().filter_map(|pin| Some((pin, pin.place.as_ref()?)));
+    let Some((pin, place)) = placed.find(|(_, at)| at.range.contains_inclusive(offset)) else {
+        return Ok(Value::Null);
+    };
+    let mut parts = vec![heading(pin), knowledge(pin)];
+    if let Some(upgrade) = pin.upgrade() {
+        // The lenses of this file ask for the same.
+        let all = pins.iter().filter_map(PinStatus::upgrade).collect();
+        let impacts = timeout(PATIENCE, forecasts::get(now, &anchor, all)).await;
+        let impacts = impacts.ok().and_then(Result::ok).unwrap_or_default();
+        parts.push(match impacts.iter().find(|impact| impact.change == upgrade) {
+            Some(impact) => outlook(now, impact),
+            None => format!("What {} would break is still being counted.", upgrade.release),
+        });
+        parts.extend(pin.newest_needs_python.iter().map(|python| {
+            format!("The newest release needs Python {}, unlike this project.", code(python))
+        }));
+    } else if pin.choice.is_some() && !pin.releases.is_empty() {
+        parts.push("No newer release is known.".to_owned());
+    }
+    Ok(hover(now, place, parts.join("\n\n")))
+}
+
+fn hover(now: &Snapshot, place: &Place, text: String) -> Value {
+    let range = convert::location(&now.open, place).map(|location| location.range);
+    json!({"contents": {"kind": "markdown", "value": text}, "range": range})
+}
+
+fn heading(PinStatus { name, choice, .. }: &PinStatus) -> String {
+    match choice {
+        Some(choice) => format!("**{} {}** ({})", plain(name), choice.version, choice.reason),
+        None => format!("**{}**", plain(name)),
+    }
+}
+
+fn knowledge(pin: &PinStatus) -> String {
+    let own = match pin.knowledge {
+        Knowledge::Exact => "Fully checked: this very release was read.",
+        Knowledge::Series => "Checked: releases of its series were read, before and after it.",
+        Knowledge::Partial => "Partly checked: only other series were read. A sync reads this one.",
+        Knowledge::Installed => "Checked against the files in the project's environment.",
+        Knowledge::None => "Not checked: there is no data for this release. A sync fetches it.",
+        Knowledge::Undecided(Doubt::NotFromIndex) => {
+            "Not checked: a URL or a path names no release."
+        }
+        Knowledge::Undecided(_) => "Not checked: the pin files name different releases.",
+    };
+    match &pin.releases[..] {
+        [newest, .., oldest] => {
+            format!(
+                "{own} {} are known, from {oldest} to {newest}.",
+                counted(pin.releases.len(), "release")
+            )
+        }
+        _ => own.to_owned(),
+    }
+}
+
+fn outlook(now: &Snapshot, found: &Impact) -> String {
+    let mut lines = vec![format!("{}\n", plain(&impact::summary(found)))];
+    lines
+        .extend(found.findings.iter().take(LISTED_FINDINGS).map(|one| impact::list_item(now, one)));
+    let more = found.findings.len().saturating_sub(LISTED_FINDINGS);
+    lines.extend((more > 0).then(|| format!("- and {more} more")));
+    lines.join("\n").trim_end().to_owned()
+}

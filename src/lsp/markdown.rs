@@ -1,0 +1,52 @@
+//! Wording for the user. Whatever comes from a file or a library stays plain text in Markdown.
+
+use crate::check::Severity;
+use crate::workspace::Diagnostic;
+
+pub(super) fn code(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    let (fence, pad) =
+        ("`".repeat(longest_run(&text) + 1), if text.contains('`') { " " } else { "" });
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+pub(super) fn python_block(text: &str) -> String {
+    let fence = "`".repeat(longest_run(text).max(2) + 1);
+    format!("{fence}python\n{text}\n{fence}")
+}
+
+pub(super) fn plain(text: &str) -> String {
+    let escape = |c: char| match c {
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '&' | '~' | '$' => format!("\\{c}"),
+        _ if c.is_control() => " ".to_owned(),
+        _ => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
+/// A diagnostic's message, which has names between backticks.
+pub(super) fn message(text: &str) -> String {
+    let part = |(at, part)| if at % 2 == 1 { code(part) } else { plain(part) };
+    text.split('`').enumerate().map(part).collect()
+}
+
+pub(super) fn counted(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// As in "2 new errors and 1 new warning", or "no new findings".
+pub(super) fn new_findings(findings: &[Diagnostic]) -> String {
+    let errors = findings.iter().filter(|one| one.severity == Severity::Error).count();
+    match (errors, findings.len() - errors) {
+        (0, 0) => "no new findings".to_owned(),
+        (_, 0) => counted(errors, "new error"),
+        (0, others) => counted(others, "new warning"),
+        (_, others) => {
+            format!("{} and {}", counted(errors, "new error"), counted(others, "warning"))
+        }
+    }
+}
+
+fn longest_run(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}

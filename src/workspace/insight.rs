@@ -1,1 +1,0 @@
-//! What an editor shows beside findings: hovers, completions and the state of the pins.
