@@ -1,95 +1,120 @@
 //! Findings that a rewrite rule reports itself, for changes that no signature shows.
 
 use pep440_rs::Version;
+use text_size::{TextRange, TextSize};
 
 use super::survey::pin_label;
 use super::{Finding, Input, Rule};
-use crate::patterns::{Expression, Matcher};
+use crate::patterns::{Lifetime, Match, Matcher, Pattern, RewriteRule};
 use crate::resolve::Pin;
 use crate::syntax::Node;
 
-/// Where the history has a finding on the same name already, that one stands alone.
-pub(super) fn from_rules(input: Input, matcher: &mut Matcher, known: &[Finding]) -> Vec<Finding> {
+/// The rule under which to report a rewrite rule's pattern at a release, and what to say of it.
+pub(crate) type Verdict<'a> = &'a dyn Fn(&RewriteRule, &Version) -> Option<(Rule, String)>;
+
+/// Where a known finding is about the same code already, that one stands alone.
+pub(crate) fn from_rules(
+    input: Input,
+    matcher: &mut Matcher,
+    known: &[Finding],
+    verdict: Verdict,
+) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     let context = matcher.world.context;
     for library in matcher.world.consulted().into_iter().map(|id| context.library(id)) {
         let Pin::Declared { version, .. } = library.pin() else { continue };
-        let name = library.history().distribution();
-        for rewrite in input.rulebook.rules(name) {
-            let Some(expression) = rewrite.expression() else { continue };
-            let Some((rule, claim)) = verdict(expression, name, version) else { continue };
-            let Some(key) = key_of(expression.pattern.root()) else { continue };
-            for (at, _) in input.tree.text().match_indices(key.text()) {
-                let range = text_size::TextRange::at((at as u32).into(), key.range().len());
-                let marked = input.tree.root().covering(range).filter(|node| node.range() == range);
-                let around =
-                    marked.into_iter().flat_map(|node| [node].into_iter().chain(node.ancestors()));
-                let mut around =
-                    around.take_while(|node| key_of(*node) == marked && !node.has_error());
-                let Some(matched) =
-                    around.find_map(|node| matcher.find(rewrite, &expression.pattern, node))
-                else {
-                    continue;
+        for rewrite in input.rulebook.rules(library.history().distribution()) {
+            let Some((expression, (rule, event))) =
+                rewrite.expression().zip(verdict(rewrite, version))
+            else {
+                continue;
+            };
+            for (range, matched) in
+                occurrences(input.tree.root(), matcher, rewrite, &expression.pattern)
+            {
+                let is_about_it = |finding: &Finding| {
+                    let holds = |node: Node| node.range().contains_range(finding.range);
+                    holds(matched.node) && !matched.captured().any(holds)
                 };
-                let is_its_own = |finding: &Finding| {
-                    matched.node.range().contains_range(finding.range)
-                        && matched
-                            .captured()
-                            .all(|node| !node.range().contains_range(finding.range))
-                };
-                if !known.iter().chain(&findings).any(is_its_own)
-                    && matcher.evaluator.is_unguarded(range)
+                // A statement in a class runs if the class's bases are looked up.
+                let class = matched.node.enclosing_class().filter(|_| is_statement(matched.node));
+                let guarded = class.map_or(range, Node::range);
+                if known.iter().chain(&findings).any(is_about_it)
+                    || !matcher.evaluator.is_unguarded(guarded)
                 {
-                    let advice = expression.template.as_ref().map(|new| format!("; write `{new}`"));
-                    findings.push(Finding {
-                        rule,
-                        range,
-                        library: Some(name.to_owned()),
-                        symbol: symbol(matcher, matched.node),
-                        message: format!(
-                            "{claim} ({}){}",
-                            pin_label(library.pin()),
-                            advice.unwrap_or_default()
-                        ),
-                    });
+                    continue;
                 }
+                let subject = expression.lifetime.what.clone();
+                let subject = subject.unwrap_or_else(|| format!("`{}`", expression.pattern));
+                let advice = expression.template.iter().map(|new| format!("; write `{new}`"));
+                let (pin, advice) = (pin_label(library.pin()), advice.collect::<String>());
+                findings.push(Finding {
+                    rule,
+                    range,
+                    library: Some(rewrite.library.clone()),
+                    symbol: Some(symbol(matcher, matched.node).unwrap_or(rewrite.id.clone())),
+                    message: format!("{subject} {event} ({pin}){advice}"),
+                });
             }
         }
     }
     findings
 }
 
-fn verdict(expression: &Expression, library: &str, pinned: &Version) -> Option<(Rule, String)> {
-    let life = &expression.lifetime;
+/// By the releases that the rule itself states.
+pub(super) fn by_lifetime(rule: &RewriteRule, pinned: &Version) -> Option<(Rule, String)> {
+    let (Lifetime { added, deprecated, removed, .. }, library) =
+        (&rule.expression()?.lifetime, &rule.library);
     let has_come = |version: &&Version| *version <= pinned;
-    let (rule, event) = if let Some(added) = life.added.as_ref().filter(|added| !has_come(added)) {
-        (Rule::NotYetAdded, format!("was added in {library} {added}"))
-    } else if let Some(removed) = life.removed.as_ref().filter(has_come) {
-        (Rule::Removed, format!("was removed in {library} {removed}"))
-    } else {
-        let deprecated = life.deprecated.as_ref().filter(has_come)?;
-        let end =
-            life.removed.iter().map(|removed| format!(" and is removed in {library} {removed}"));
-        (
-            Rule::Deprecated,
-            format!("was deprecated in {library} {deprecated}{}", end.collect::<String>()),
-        )
-    };
-    let subject = life.what.clone().unwrap_or_else(|| format!("`{}`", expression.pattern));
-    Some((rule, format!("{subject} {event}")))
+    if let Some(added) = added.as_ref().filter(|added| !has_come(added)) {
+        return Some((Rule::NotYetAdded, format!("was added in {library} {added}")));
+    }
+    if let Some(removed) = removed.as_ref().filter(has_come) {
+        return Some((Rule::Removed, format!("was removed in {library} {removed}")));
+    }
+    let deprecated = deprecated.as_ref().filter(has_come)?;
+    let end: String =
+        removed.iter().map(|at| format!(" and is removed in {library} {at}")).collect();
+    Some((Rule::Deprecated, format!("was deprecated in {library} {deprecated}{end}")))
 }
 
-/// The name to mark: the `c` of `a.b.c`, or of a call or a subscript of that.
+/// Each match with the range to mark. A search of the text spares a walk through the whole tree.
+fn occurrences<'t>(
+    root: Node<'t>,
+    matcher: &mut Matcher,
+    rule: &RewriteRule,
+    pattern: &Pattern,
+) -> Vec<(TextRange, Match<'t>)> {
+    let Some(key) = key_of(pattern.root()) else { return Vec::new() };
+    let places = root.text().match_indices(key.text()).filter_map(|(at, word)| {
+        let range =
+            TextRange::at(TextSize::new(at as u32), TextSize::of(word)) + root.range().start();
+        root.covering(range).filter(|node| node.range() == range)
+    });
+    let found = places.filter_map(|marked| {
+        let around = [marked].into_iter().chain(marked.ancestors());
+        let mut around =
+            around.take_while(|node| key_of(*node) == Some(marked) && !node.has_error());
+        Some((marked.range(), around.find_map(|node| matcher.find(rule, pattern, node))?))
+    });
+    found.collect()
+}
+
+/// The name to mark: the `c` of `a.b.c`, of a call or a subscript of that, or what a statement binds.
 fn key_of(node: Node) -> Option<Node> {
     match node.kind() {
-        "call" => node.field("function").filter(|callee| callee.kind() != "call").and_then(key_of),
-        "subscript" => {
-            node.field("value").filter(|value| value.kind() == "attribute").and_then(key_of)
-        }
+        "call" => key_of(node.field("function")?),
+        "subscript" => key_of(node.field("value")?),
+        "assignment" => key_of(node.field("left")?),
+        "class_definition" => node.field("name"),
         "attribute" => node.field("attribute"),
         "identifier" => Some(node),
         _ => None,
     }
+}
+
+fn is_statement(node: Node) -> bool {
+    matches!(node.kind(), "class_definition" | "assignment")
 }
 
 fn symbol(matcher: &mut Matcher, matched: Node) -> Option<String> {

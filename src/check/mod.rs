@@ -17,6 +17,7 @@ use std::path::Path;
 
 pub(crate) use cause::{Cause, Causes};
 pub(crate) use finding::{Finding, Rule, Severity};
+pub(crate) use lifetimes::from_rules;
 pub(crate) use spelling::closest;
 
 use self::suppressions::Suppressions;
@@ -61,7 +62,8 @@ pub(crate) fn examine<'w>(
 ) -> (Vec<Finding>, Causes) {
     let mut causes = Causes::default();
     let mut findings = survey::at_pins(evaluator, world, &mut causes);
-    findings.extend(lifetimes::from_rules(input, &mut Matcher { world, evaluator }, &findings));
+    let matcher = &mut Matcher { world, evaluator };
+    findings.extend(from_rules(input, matcher, &findings, &lifetimes::by_lifetime));
     findings.extend(ranges::outside_range(evaluator, world, &findings, &mut causes));
     let mut findings = Suppressions::read(input.tree).apply(findings);
     findings.sort_by_key(|finding| (finding.range.start(), finding.range.end(), finding.rule));

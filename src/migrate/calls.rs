@@ -28,15 +28,18 @@ impl<'a> Site<'a, '_> {
             self.releases_to_consult(cause).into_iter().find(|&at| is(&states[at]))
         };
         let home = nearest(|state| *state == State::Works).or(nearest(State::runs))?;
+        let end = if home > cause.release { states.len() - 1 } else { 0 };
         let worlds: Vec<_> =
-            between(cause.release, home).map(|at| World::at(context, cause.library, at)).collect();
+            between(cause.release, end).map(|at| World::at(context, cause.library, at)).collect();
         let parameters =
             |world| problem.access.moved(cause.library, &here, world)?.parameters(world);
-        let path: Path = worlds.iter().filter_map(parameters).collect();
+        let path: Path =
+            worlds[..=home.abs_diff(cause.release)].iter().filter_map(parameters).collect();
+        let beyond: Path = worlds.iter().filter_map(parameters).collect();
         match &problem.aspect {
             Aspect::Parameter(name) => {
                 let passed = self.passed_at(problem.range)?;
-                self.dropped_default(&path, name, &passed)
+                self.dropped_default(&beyond, name, &passed)
                     .or_else(|| self.renamed(&path, name, &passed, cause.suggestion.as_deref()))
                     .or_else(|| self.by_position(&path, name, &passed))
             }
@@ -66,18 +69,18 @@ impl<'a> Site<'a, '_> {
     }
 
     /// An argument that only repeats the default says nothing.
-    fn dropped_default(&self, path: &Path, name: &str, passed: &Passed) -> Option<Rewrite> {
-        let is_same = |default: &str| {
-            requoted(default, '"') == requoted(passed.value.text(), '"') && default != "..."
-        };
-        named(path.last()?, name)?.default.as_deref().filter(|default| is_same(default))?;
-        // A default that flipped before the parameter went shows which behaviour was kept.
+    fn dropped_default(&self, beyond: &Path, name: &str, passed: &Passed) -> Option<Rewrite> {
+        let value = requoted(passed.value.text(), '"');
+        // On its way out, a parameter gets a default that shows whether it was passed.
+        let is_stand_in =
+            |default: &str| matches!(default, "..." | "None") || default.contains("deprecated");
         let defaults =
-            path.iter().filter_map(|parameters| named(parameters, name)?.default.as_deref());
-        let mut others = defaults.filter(|default| !is_same(default));
-        others
-            .all(|other| other == "..." || other == "None" || other.contains("deprecated"))
-            .then_some(())?;
+            beyond.iter().filter_map(|all| named(all, name)).map(|one| one.default.as_deref());
+        let mut defaults = defaults.map(|default| requoted(default.unwrap_or_default(), '"'));
+        // The nearest true default tells which behaviour the troubled release has.
+        defaults
+            .find(|default| *default == value || !is_stand_in(default))
+            .filter(|one| *one == value && value != "...")?;
         let offer = Offer::safe(format!("Remove `{name}`, which is at its default"));
         Some(Rewrite { offer, edits: passed.removed(self.source())? })
     }

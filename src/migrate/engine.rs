@@ -11,7 +11,7 @@ use super::names::Names;
 use super::site::Site;
 use super::{Applicability, Fix, Offer, text};
 use crate::check::{self, Cause, Finding, Input, Rule};
-use crate::patterns::{Matcher, Rulebook};
+use crate::patterns::{Matcher, RewriteRule, Rulebook};
 use crate::resolve::{Context, Evaluator, Project, Summaries, World};
 use crate::source::{Document, Patch};
 use crate::syntax::{Argument, Node, Tree};
@@ -130,6 +130,10 @@ impl Fixer<'_> {
         let mut evaluator = Evaluator::new(&world);
         let input = Input { path: document.path(), tree: &tree, project, summaries, rulebook };
         let (mut findings, causes) = check::examine(input, &world, &mut evaluator);
+        let matcher = &mut Matcher { world: &world, evaluator: &mut evaluator };
+        findings.extend(check::from_rules(input, matcher, &findings, &|rule, at| {
+            self.crosses(rule, at)
+        }));
         findings.retain(|finding| (self.is_on)(finding.rule));
         let wanted: Vec<_> = findings.iter().filter(|finding| is_wanted(finding)).collect();
         let mut remedies = Vec::new();
@@ -160,6 +164,14 @@ impl Fixer<'_> {
         }
         drop(evaluator);
         Survey { document, tree, findings, remedies }
+    }
+
+    /// A rule may be for code that still runs after a migration, but does something else.
+    fn crosses(&self, rule: &RewriteRule, target: &Version) -> Option<(Rule, String)> {
+        rule.to.as_ref().filter(|to| to.contains(target))?;
+        let start = (self.starting_release)(&rule.library)?;
+        rule.from.as_ref().filter(|from| from.contains(&start))?;
+        Some((Rule::Deprecated, format!("no longer does what it did in {} {start}", rule.library)))
     }
 
     /// Each finding's fixes as they stand after trying them, best first.

@@ -11,6 +11,7 @@ use super::text::narrowed;
 use super::{Applicability, Offer, import_edits};
 use crate::check::Cause;
 use crate::source::Edit;
+use crate::syntax::Node;
 
 /// What becomes of one imported name.
 #[derive(Clone)]
@@ -205,11 +206,18 @@ impl<'a> Site<'a, '_> {
             self.names.imports.iter().find(|other| {
                 let (is_beside, range) =
                     (other.statement.parent() == statement.parent(), other.statement.range());
-                let is_earlier = range.end() <= statement.range().start();
+                let is_import = |node: Node| node.kind().starts_with("import_");
+                let later = statement
+                    .parent()
+                    .into_iter()
+                    .flat_map(Node::children)
+                    .skip_while(|one| *one != statement);
+                let is_in_time = range.end() <= statement.range().start()
+                    || later.take_while(|one| is_import(*one)).any(|one| one == other.statement);
                 source.is_some()
                     && other.source == *source
                     && is_beside
-                    && is_earlier
+                    && is_in_time
                     && !self.has_finding_in(range)
             })
         };

@@ -42,7 +42,8 @@ impl<'a> Site<'a, '_> {
             (Part::Capture(_), Some(_)) => matched.captured().all(is_primary),
             _ => is_primary(root),
         };
-        if !is_primary_now && !takes_any_expression(old) {
+        let is_statement = matches!(root.kind(), "assignment" | "class_definition");
+        if !is_primary_now && !is_statement && !takes_any_expression(old) {
             pieces = bracketed(pieces);
         }
 
@@ -58,10 +59,14 @@ impl<'a> Site<'a, '_> {
         let is_faithful =
             evaluated.eq(&effects) && comments.all(|comment| new.contains(comment.text()));
         let fits = match root.kind() {
-            // Python evaluates the right side first.
-            "assignment" => {
-                effects.len() < 2
-                    && old.parent().is_some_and(|one| one.kind() == "expression_statement")
+            _ if is_statement => {
+                // Python evaluates the right side of an assignment first.
+                let is_in_order = effects.len() < 2
+                    || root.field("left").is_none_or(|left| left.identifier().is_some());
+                is_in_order
+                    && old
+                        .parent()
+                        .is_some_and(|one| matches!(one.kind(), "expression_statement" | "block"))
             }
             kind => !is_stored(old) || matches!(kind, "attribute" | "subscript"),
         };
@@ -86,6 +91,7 @@ impl<'a> Filler<'_, 'a, '_> {
             (_, "attribute") => {
                 self.attribute(node.field("object")?, node.field("attribute")?.text())
             }
+            (_, "class_definition") => self.class(node.field("name")?.text()),
             (_, "keyword_argument") => {
                 let keyword = Piece::New(format!("{}=", node.field("name")?.text()));
                 Some([vec![keyword], self.node(node.field("value")?)?].concat())
@@ -147,6 +153,27 @@ impl<'a> Filler<'_, 'a, '_> {
         }
         pieces.push(Piece::New(format!(".{name}")));
         Some(pieces)
+    }
+
+    /// A class with an assignment for each captured keyword.
+    fn class(&self, name: &str) -> Option<Vec<Piece>> {
+        let Capture::Many(settings) = self.matched.captures.get(self.template.settings()?)? else {
+            return None;
+        };
+        let (source, old) = (self.site.source(), self.matched.node);
+        let own = text::indentation_at(source, old.range().start());
+        let step =
+            own.strip_prefix(text::indentation_at(source, old.enclosing_class()?.range().start()))?;
+        let line = format!("{}{own}{step}", text::newline(source));
+        let mut pieces = vec![Piece::New(format!("class {name}:"))];
+        for Spliced { node, keyword } in settings {
+            let (key, value) = match keyword {
+                Some(keyword) => (&**keyword, *node),
+                None => (node.field("name")?.text(), node.field("value")?),
+            };
+            pieces.extend([Piece::New(format!("{line}{key} = ")), Piece::Old(value.range())]);
+        }
+        (!settings.is_empty()).then_some(pieces)
     }
 
     fn list(&mut self, list: Node) -> Option<Vec<Piece>> {

@@ -54,6 +54,10 @@ struct Written {
     #[serde(default)]
     defaults: BTreeMap<String, String>,
     decorated_parameters: Option<usize>,
+    #[serde(default)]
+    renames: BTreeMap<String, String>,
+    inside: Option<String>,
+    to: Option<VersionSpecifiers>,
     from: Option<VersionSpecifiers>,
     callees: Option<Vec<String>>,
     arguments: Option<BTreeMap<String, String>>,
@@ -173,6 +177,14 @@ impl Written {
         if self.note.is_none() && (is_advice || applicability == Applicability::Unsafe) {
             Err("add a `note` that says what to do, or when the result differs")?;
         }
+        if self.to.is_some() && self.from.is_none() {
+            Err("add `from`, or the rule would change code that is right for `to` already")?;
+        }
+        if self.reversible && !(self.renames.is_empty() && self.to.is_none()) {
+            Err(
+                "a rule with `renames` or `to` can't be `reversible`; write the reverse as a rule of its own",
+            )?;
+        }
         Ok(RewriteRule {
             id: format!("{library}/{}", self.id),
             library,
@@ -182,9 +194,12 @@ impl Written {
                 other_classes: listed(self.unless),
                 keywords: self.only,
                 defaults: self.defaults,
+                renames: self.renames,
+                inside: self.inside,
                 decorated_parameters: self.decorated_parameters,
             },
             from: self.from,
+            to: self.to,
             applicability,
             note: self.note,
             needs: self.needs,

@@ -62,7 +62,24 @@ impl Matcher<'_, '_> {
         let rule = &rule.conditions;
         let mut attempt = Attempt { pattern, conditions: rule, captures: BTreeMap::new() };
         self.node(&mut attempt, pattern.root(), node)?;
-        let matched = Match { node, captures: attempt.captures };
+        let mut matched = Match { node, captures: attempt.captures };
+        if let Some(class) = &rule.inside {
+            let (bases, wanted) = (node.enclosing_class()?.arguments(), [format!("type[{class}]")]);
+            bases.iter().find(|base| {
+                self.evaluator.has_class(base.value().range(), &wanted) == Some(true)
+            })?;
+        }
+        for capture in matched.captures.values_mut() {
+            let Capture::Many(items) = capture else { continue };
+            for item in items {
+                let name = item.keyword.as_deref().or(item.node.field("name").map(Node::text));
+                if let Some(new) = name.and_then(|name| rule.renames.get(name)) {
+                    let is_whole = item.keyword.is_none();
+                    let node = item.node.field("value").filter(|_| is_whole).unwrap_or(item.node);
+                    *item = Spliced { node, keyword: Some(new.clone()) };
+                }
+            }
+        }
         let mut has_class = |(name, classes): (&String, &Vec<String>)| {
             let nodes = match matched.captures.get(name) {
                 Some(Capture::One(node)) => vec![*node],
@@ -131,6 +148,7 @@ impl Matcher<'_, '_> {
             "string" => (code.string_value()? == wanted.string_value()?).then_some(()),
             kind if kind != code.kind() => None,
             "list" | "tuple" | "dictionary" => self.display(attempt, wanted, code),
+            "class_definition" => settings(attempt, wanted, code),
             "call" => {
                 self.node(attempt, wanted.field("function")?, code.field("function")?)?;
                 self.arguments(attempt, wanted, code)
@@ -176,6 +194,25 @@ impl Matcher<'_, '_> {
         }
         left.is_empty().then_some(())
     }
+}
+
+/// `class Name: $settings` takes a class of plain assignments as if they were keywords.
+fn settings<'t>(attempt: &mut Attempt<'_, 't>, wanted: Node, code: Node<'t>) -> Option<()> {
+    let capture = attempt.pattern.settings()?;
+    let is_plain = code.arguments().is_empty() && code.parent()?.kind() != "decorated_definition";
+    (is_plain && code.field("name")?.text() == wanted.field("name")?.text()).then_some(())?;
+    let allowed = attempt.conditions.keywords.get(capture);
+    let setting = |statement: Node<'t>| {
+        let assignment = statement.first_child().filter(|one| one.kind() == "assignment")?;
+        let name = assignment.field("left")?.identifier()?.to_owned();
+        let node = assignment.field("right").filter(|value| value.kind() != "assignment")?;
+        allowed
+            .is_none_or(|all| all.contains(&name))
+            .then_some(Spliced { node, keyword: Some(name) })
+    };
+    let all: Option<_> = code.field("body")?.children().map(setting).collect();
+    attempt.captures.insert(capture.to_owned(), Capture::Many(all?));
+    Some(())
 }
 
 /// How many parameters the function has that this expression decorates, unless any is starred.

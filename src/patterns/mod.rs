@@ -10,5 +10,5 @@ mod rulebook;
 
 pub(crate) use matching::{Capture, Match, Matcher, Spliced};
 pub(crate) use pattern::{Part, Pattern};
-pub(crate) use rule::{Applicability, Expression, Keyword, RewriteRule, Shape};
+pub(crate) use rule::{Applicability, Expression, Keyword, Lifetime, RewriteRule, Shape};
 pub(crate) use rulebook::Rulebook;

@@ -35,10 +35,11 @@ impl Pattern {
         let tree = Tree::parse(mark_captures(text.trim()));
         let root = tree.root();
         let is_one = |statement: Node| {
-            statement.kind() == "expression_statement" && statement.children().count() == 1
+            statement.kind() == "class_definition"
+                || statement.kind() == "expression_statement" && statement.children().count() == 1
         };
         if root.has_error() || root.children().count() != 1 || !root.children().all(is_one) {
-            return Err(format!("`{text}` is not one Python expression or assignment"));
+            return Err(format!("`{text}` is not one Python expression, assignment or class"));
         }
         let binders = root.descendants().filter_map(|node| match node.kind() {
             "lambda" => node.field("parameters"),
@@ -52,7 +53,18 @@ impl Pattern {
 
     pub(crate) fn root(&self) -> Node<'_> {
         let root = self.tree.root();
-        root.first_child().and_then(Node::first_child).unwrap_or(root)
+        let statement = root.first_child().unwrap_or(root);
+        statement
+            .first_child()
+            .filter(|_| statement.kind() == "expression_statement")
+            .unwrap_or(statement)
+    }
+
+    /// The capture in `class Name: $settings`.
+    pub(crate) fn settings(&self) -> Option<&str> {
+        let body =
+            self.root().field("body").filter(|_| self.root().kind() == "class_definition")?;
+        body.text().trim().strip_prefix(CAPTURE_MARK)
     }
 
     pub(crate) fn part<'p>(&self, node: Node<'p>) -> Part<'p> {

@@ -32,6 +32,8 @@ pub(crate) struct RewriteRule {
     pub(crate) needs: Option<VersionSpecifiers>,
     /// It is only for a migration that starts at one of these releases.
     pub(crate) from: Option<VersionSpecifiers>,
+    /// A migration to one of these releases needs it, though the checker finds nothing.
+    pub(crate) to: Option<VersionSpecifiers>,
     /// Another distribution that the result imports.
     pub(crate) requires: Option<String>,
     /// The modules in the result that no history knows.
@@ -68,6 +70,10 @@ pub(super) struct Conditions {
     pub(super) other_classes: BTreeMap<String, Vec<String>>,
     pub(super) keywords: BTreeMap<String, Vec<String>>,
     pub(super) defaults: BTreeMap<String, String>,
+    /// Other names for captured keywords.
+    pub(super) renames: BTreeMap<String, String>,
+    /// The match must stand in the body of a subclass of this class.
+    pub(super) inside: Option<String>,
     /// The match must decorate a function with so many parameters.
     pub(super) decorated_parameters: Option<usize>,
 }
@@ -107,7 +113,7 @@ impl RewriteRule {
                 Shape::Values { parameters, changes, allows_count }
             }
         };
-        Some(Self { shape, needs: None, from: None, requires: None, ..self.clone() })
+        Some(Self { shape, needs: None, from: None, to: None, requires: None, ..self.clone() })
     }
 
     pub(crate) fn expression(&self) -> Option<&Expression> {

@@ -25,6 +25,12 @@ pub(crate) struct Parameter<'t> {
 }
 
 impl<'t> Node<'t> {
+    /// The class in whose own body this statement or expression stands.
+    pub(crate) fn enclosing_class(self) -> Option<Self> {
+        let block = self.ancestors().find(|node| node.kind() == "block")?;
+        block.parent().filter(|parent| parent.kind() == "class_definition")
+    }
+
     /// The parameters of a `function_definition` or a `lambda`.
     pub(crate) fn parameters(self) -> Vec<Parameter<'t>> {
         let mut parameters: Vec<Parameter> = Vec::new();

@@ -1,1 +1,406 @@
-//! Tests of migrate.
+//! `versicode migrate` and `check --fix`. tests/fixes/README.md describes the cases in that folder.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+
+use crate::project::Project;
+
+const OLD: &str = "import numpy as np\nprint(np.float_(1))\n";
+const NEW: &str = "import numpy as np\nprint(np.float64(1))\n";
+const UPGRADE: &str = "migrate --to numpy==2.2.6";
+
+fn read(project: &Project, name: &str) -> String {
+    fs::read_to_string(project.path(name)).unwrap()
+}
+
+fn old_project() -> Project {
+    Project::new(&[("requirements.txt", "numpy==1.26.4\n"), ("a.py", OLD)])
+}
+
+#[test]
+fn the_markdown_cases_migrate_as_written() {
+    let (mut failures, mut count) = (Vec::new(), 0);
+    for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixes")).unwrap() {
+        let document = fs::read_to_string(file.unwrap().path()).unwrap();
+        let mut rules = "format = '1.0.0'\nlibrary = 'none'";
+        for (info, body) in document.split("\n```").filter_map(|block| block.split_once('\n')) {
+            rules = if info == "toml" { body } else { rules };
+            let Some((from, to)) =
+                info.strip_prefix("diff ").and_then(|pins| pins.split_once(" to "))
+            else {
+                continue;
+            };
+            let side = |other| -> String {
+                body.lines()
+                    .filter(|line| !line.starts_with(other))
+                    .flat_map(|line| [&line[1..], "\n"])
+                    .collect()
+            };
+            let project = Project::new(&[
+                ("requirements.txt", from),
+                ("versicode.toml", "migrations = ['rules.toml']"),
+                ("rules.toml", rules),
+                ("main.py", &side('+')),
+            ]);
+            for run in ["first", "second"] {
+                let (status, output) = project.run(&format!("migrate --unsafe-fixes --to {to}"));
+                let code = read(&project, "main.py");
+                if status > 1 || code != side('-') {
+                    failures.push(format!("{info}\n{body}\nThe {run} run gave:\n{code}{output}"));
+                    break;
+                }
+            }
+            count += 1;
+        }
+    }
+    assert!(count > 0 && failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+#[test]
+fn a_pin_keeps_its_layout_in_every_format() {
+    let poetry = "[tool.poetry.dependencies]\npython = \"^3.9\"\n";
+    for (name, before, after) in [
+        (
+            "requirements.txt",
+            "# pins\r\nNumPy[x] == 1.26.4  # why\r\n",
+            "# pins\r\nNumPy[x] == 2.2.6  # why\r\n",
+        ),
+        (
+            "requirements.txt",
+            "numpy>=1.20, <2 ; python_version > '3'\n",
+            "numpy==2.2.6 ; python_version > '3'\n",
+        ),
+        ("requirements.txt", "numpy\nnumpy-stl==1.0\n", "numpy==2.2.6\nnumpy-stl==1.0\n"),
+        (
+            "pyproject.toml",
+            "[project]\ndependencies = ['six', 'numpy~=1.26']",
+            "[project]\ndependencies = ['six', 'numpy==2.2.6']",
+        ),
+        (
+            "pyproject.toml",
+            &format!("{poetry}numpy = \"^1.26\""),
+            &format!("{poetry}numpy = \"2.2.6\""),
+        ),
+        (
+            "pyproject.toml",
+            &format!("{poetry}numpy = {{ version = '~1.26', optional = true }}"),
+            &format!("{poetry}numpy = {{ version = '2.2.6', optional = true }}"),
+        ),
+        ("Pipfile", "[packages]\nnumpy = \"*\"\n", "[packages]\nnumpy = \"==2.2.6\"\n"),
+        (
+            "environment.yml",
+            "dependencies:\n  - conda-forge::numpy=1.26.4=py311_0\n",
+            "dependencies:\n  - conda-forge::numpy=2.2.6\n",
+        ),
+        (
+            "setup.cfg",
+            "[options]\ninstall_requires =\n    numpy<2\n",
+            "[options]\ninstall_requires =\n    numpy==2.2.6\n",
+        ),
+        (
+            "setup.py",
+            "setup(install_requires=[\"numpy==1.26.4\"])\n",
+            "setup(install_requires=[\"numpy==2.2.6\"])\n",
+        ),
+        ("versicode.toml", "pins = { numpy = \"1.26.4\" }\n", "pins = { numpy = \"2.2.6\" }\n"),
+        (
+            "script.py",
+            "# /// script\n# dependencies = [\"numpy<2\"]\n# ///\n",
+            "# /// script\n# dependencies = [\"numpy==2.2.6\"]\n# ///\n",
+        ),
+    ] {
+        let project = Project::new(&[(name, before), ("a.py", OLD)]);
+        let (status, output) = project.run(UPGRADE);
+        assert_eq!(
+            (status, &*read(&project, name), &*read(&project, "a.py")),
+            (0, after, NEW),
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn other_lines_change_only_if_they_would_contradict_the_new_pin() {
+    let project = old_project();
+    project.write("requirements-dev.txt", "numpy==1.26.4\n");
+    project.write("pyproject.toml", "[project]\ndependencies = ['numpy>=1.20']\n");
+    project.run(UPGRADE);
+    assert_eq!(read(&project, "requirements-dev.txt"), "numpy==2.2.6\n");
+    assert!(read(&project, "pyproject.toml").contains("numpy>=1.20"));
+}
+
+#[test]
+fn a_file_that_a_tool_writes_gets_the_command_and_no_edit() {
+    let lock = "[[package]]\nname = \"numpy\"\nversion = \"1.26.4\"\n";
+    for (name, text, command) in [
+        ("poetry.lock", lock, "poetry add \"numpy==2.2.6\""),
+        (
+            "requirements.txt",
+            "numpy==1.26.4 \\\n    --hash=sha256:00\n",
+            "pip-compile --generate-hashes",
+        ),
+    ] {
+        let project = Project::new(&[(name, text), ("a.py", OLD)]);
+        let (_, output) = project.run(UPGRADE);
+        assert!(output.contains(command), "{output}");
+        assert_eq!((&*read(&project, name), &*read(&project, "a.py")), (text, NEW));
+    }
+}
+
+#[test]
+fn a_library_without_data_or_without_a_pin_gets_a_note() {
+    let project = Project::new(&[("requirements.txt", "acme==1\n"), ("a.py", OLD)]);
+    let (status, output) = project.run("migrate --to acme==2 --to numpy==2.2.6");
+    assert!(
+        output.contains("no data for acme") && output.contains("numpy is not pinned"),
+        "{output}"
+    );
+    assert_eq!(
+        (status, &*read(&project, "requirements.txt"), &*read(&project, "a.py")),
+        (0, "acme==2\n", NEW)
+    );
+}
+
+#[test]
+fn what_is_left_is_listed_at_its_new_line_and_fails_the_command() {
+    let code =
+        "from flask import Flask, escape\nprint(escape, Flask)\nfrom flask import json_available\n";
+    let project = Project::new(&[("requirements.txt", "flask==1.1.4\n"), ("a.py", code)]);
+    let (status, output) = project.run("migrate --to flask==3.0.3");
+    assert!(output.contains("a.py:4:19: error[removed]"), "{output}");
+    assert_eq!(status, 1);
+}
+
+#[test]
+fn a_diff_writes_nothing() {
+    let project = old_project();
+    let (_, output) = project.run(&format!("{UPGRADE} --diff"));
+    assert!(
+        output.contains("+print(np.float64(1))") && output.contains("+numpy==2.2.6"),
+        "{output}"
+    );
+    assert_eq!(
+        (&*read(&project, "a.py"), &*read(&project, "requirements.txt")),
+        (OLD, "numpy==1.26.4\n")
+    );
+}
+
+#[test]
+fn encodings_and_line_ends_stay() {
+    let project = old_project();
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let latin = |name: &str| {
+        [b"# coding: latin-1\r\nfrom flask import Flask, ", name.as_bytes(), b"  # \xe9\r\n"]
+            .concat()
+    };
+    project.write("requirements.txt", utf16("\u{feff}numpy==1.26.4\r\nflask==2.0.3\r\n"));
+    project.write("a.py", format!("\u{feff}# é\r{}", OLD.replace('\n', "\r")));
+    project.write("b.py", latin("escape, request"));
+    project.run(&format!("{UPGRADE} --to flask==3.0.3"));
+    let bytes = |name| fs::read(project.path(name)).unwrap();
+    assert_eq!(bytes("requirements.txt"), utf16("\u{feff}numpy==2.2.6\r\nflask==3.0.3\r\n"));
+    assert_eq!(read(&project, "a.py"), format!("\u{feff}# é\r{}", NEW.replace('\n', "\r")));
+    assert_eq!(
+        bytes("b.py"),
+        [latin("request"), b"from markupsafe import escape\r\n".to_vec()].concat()
+    );
+}
+
+#[test]
+fn a_notebook_keeps_everything_but_the_changed_lines() {
+    let notebook = |pin: &str, import: &str, used: &str| {
+        format!(
+            r#"{{"cells": [
+  {{"cell_type": "markdown", "source": ["np.float"]}},
+  {{"cell_type": "code", "outputs": [{{"text": 1.0e0}}], "source": [
+    "%pip install numpy=={pin} # \u00e9\n",
+    "import os{import}"
+  ]}},
+  {{"cell_type": "code", "metadata": {{"b": 1, "a": 2}}, "source": "{used}(os.sep)"}}
+]}}"#
+        )
+    };
+    let project = Project::new(&[(
+        "a.ipynb",
+        &notebook("1.19.5", "\\n\",\n    \"import numpy as np", "np.float"),
+    )]);
+    project.run(UPGRADE);
+    assert_eq!(read(&project, "a.ipynb"), notebook("2.2.6", "", "float"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_keeps_its_mode_and_its_links() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let project = old_project();
+    project.write("real.txt", OLD);
+    symlink("real.txt", project.path("link.py")).unwrap();
+    fs::set_permissions(project.path("real.txt"), fs::Permissions::from_mode(0o751)).unwrap();
+    fs::hard_link(project.path("a.py"), project.path("twin.txt")).unwrap();
+    project.run(UPGRADE);
+    assert!(project.path("link.py").is_symlink());
+    assert_eq!((&*read(&project, "real.txt"), &*read(&project, "twin.txt")), (NEW, NEW));
+    assert_eq!(fs::metadata(project.path("real.txt")).unwrap().permissions().mode() & 0o777, 0o751);
+}
+
+#[test]
+fn a_name_that_another_file_imports_stays() {
+    let project = old_project();
+    project
+        .write("a.py", "from numpy import float_\nimport numpy as np\nprint(float_, np.float)\n");
+    project.write("b.py", "from a import (\n    float_,\n    np,\n)\n");
+    project.run(UPGRADE);
+    assert_eq!(
+        read(&project, "a.py"),
+        "from numpy import float64 as float_\nimport numpy as np\nprint(float_, float)\n"
+    );
+}
+
+#[test]
+fn check_fixes_at_the_present_pins() {
+    let project = Project::new(&[("requirements.txt", "numpy==2.2.6\n"), ("a.py", OLD)]);
+    let fix = &project.json("check")[0]["fixes"][0];
+    let edit = json!({"line": 2, "column": 10, "end_line": 2, "end_column": 16, "cell": null, "content": "float64"});
+    assert_eq!((&fix["applicability"], &fix["edits"]), (&json!("safe"), &json!([edit])));
+    assert_eq!((project.run("check --diff").0, &*read(&project, "a.py")), (1, OLD));
+
+    let mut command = project.command("check --fix --stdin-filename a.py");
+    let mut piped =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    piped.stdin.take().unwrap().write_all(OLD.as_bytes()).unwrap();
+    assert_eq!(
+        (&*piped.wait_with_output().unwrap().stdout, &*read(&project, "a.py")),
+        (NEW.as_bytes(), OLD)
+    );
+
+    assert_eq!((project.run("check --fix").0, &*read(&project, "a.py")), (0, NEW));
+}
+
+#[test]
+fn unsafe_fixes_and_those_that_need_a_package_wait() {
+    let project = Project::new(&[("requirements.txt", "numpy==2.2.6\n"), ("a.py", OLD)]);
+    project.write("versicode.toml", "migrations = ['rules']");
+    project.write(
+        "rules/own.toml",
+        "format = '1.0.0'\nlibrary = 'numpy'\n[[rule]]\nid = 'own'\nmatch = 'numpy.float_'\n\
+         replace = 'acme.real'\nrequires = 'acme'\napplicability = 'unsafe'\nnote = 'It rounds.'",
+    );
+    let fix = &project.json("check")[0]["fixes"][0];
+    assert_eq!(fix["applicability"], "display");
+    assert!(fix["note"].as_str().unwrap().contains("needs acme"));
+
+    project.write("requirements.txt", "numpy==2.2.6\nacme\n");
+    assert!(project.run("check --fix").1.contains("`--unsafe-fixes` would fix 1 more"));
+    assert_eq!(read(&project, "a.py"), OLD);
+    project.run("check --fix --unsafe-fixes");
+    assert_eq!(read(&project, "a.py"), "import acme\nprint(acme.real(1))\n");
+}
+
+#[test]
+fn a_bad_rule_file_is_named_with_its_line_and_nothing_is_written() {
+    let head = "format = '1.0.0'\nlibrary = 'numpy'\n[[rule]]\nid = 'a'\napplicability = 'safe'\n";
+    for (rules, expected) in [
+        ("library = 'numpy'".to_owned(), "rules.toml:1: start the file with `format"),
+        ("format = '2.0.0'".to_owned(), "upgrade it"),
+        (format!("{head}mach = 'x'"), "rules.toml:6: unknown field `mach`"),
+        (
+            format!("{head}match = 'f('\nreplace = 'x'"),
+            "rules.toml:4: rule `a`: `f(` is not one Python",
+        ),
+        (format!("{head}match = 'numpy.f($a)'\nreplace = '$b'"), "does not capture `$b`"),
+    ] {
+        let project = old_project();
+        project.write("versicode.toml", "migrations = ['rules.toml']");
+        project.write("rules.toml", rules);
+        let (status, output) = project.run(UPGRADE);
+        assert!(status == 2 && output.contains(expected), "{output}");
+        assert_eq!(read(&project, "a.py"), OLD);
+    }
+}
+
+/// Each works in some of the releases below and not in others. `{}` stands for any expression.
+const EXPRESSIONS: [&str; 16] = [
+    "np.float({})",
+    "np.row_stack([{}, np.NaN])",
+    "np.concat([{}])",
+    "np.exceptions.AxisError({})",
+    "float_({})",
+    "alltrue({})",
+    "np.reshape({}, newshape=1)",
+    "frame.append(frame, ignore_index={})",
+    "frame.to_csv(\n  {},  # where\n  line_terminator=';',\n)",
+    "frame.pivot('a', {})",
+    "frame.map({})",
+    "(frame\n  .fillna(method='ffill')\n  .applymap({}))",
+    "pd.date_range({}, freq='2H')",
+    "(-{} if 'é' else 1)",
+    "(lambda float, pd: {})",
+    "[{} for np in ()]",
+];
+
+const STATEMENTS: [&str; 5] = [
+    "x = {}",
+    "print({}, 1); y = 2",
+    "def f(concat):\n\treturn {}",
+    "class A:\n  z = {}  # note",
+    "if {}: pass",
+];
+
+fn program() -> impl Strategy<Value = String> {
+    let nest = |forms: Vec<&str>| {
+        forms.iter().fold("1".to_owned(), |inner, form| form.replace("{}", &inner))
+    };
+    let expression =
+        prop::collection::vec(prop::sample::select(&EXPRESSIONS[..]), 1..4).prop_map(nest);
+    let statement = (prop::sample::select(&STATEMENTS[..]), expression);
+    let statements = prop::collection::vec(
+        statement.prop_map(|(form, inner)| form.replace("{}", &inner) + "\n"),
+        1..5,
+    );
+    (statements, prop::sample::select(vec!["\n", "\r\n"])).prop_map(|(statements, newline)| {
+        let head = "import numpy as np, pandas as pd\nfrom numpy import alltrue, float_\nframe = pd.DataFrame()\n";
+        (head.to_owned() + &statements.concat()).replace('\n', newline)
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 30,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_fixed_file_compiles_has_no_new_finding_and_is_a_fixed_point(
+        code in program(),
+        pins in prop::sample::select(vec!["numpy==1.19.5\npandas==1.2.5", "numpy==1.26.4\npandas==2.2.3", "numpy==2.5.5\npandas==3.1.2"]),
+    ) {
+        let project = Project::new(&[("requirements.txt", pins), ("a.py", &code)]);
+        let messages = || -> Vec<String> {
+            let (_, output) = project.run("check --output-format concise");
+            output.lines().filter_map(|line| Some(line.strip_prefix("a.py")?.split_once(' ')?.1.to_owned())).collect()
+        };
+        let mut before = messages();
+        project.run("check --fix --unsafe-fixes");
+        let fixed = read(&project, "a.py");
+        let compiled = Command::new("python3").args(["-m", "py_compile"]).arg(project.path("a.py")).output().unwrap();
+        prop_assert!(compiled.status.success(), "{fixed}");
+        prop_assert_eq!(fixed.matches('#').count(), code.matches('#').count());
+        prop_assert!(!code.contains('\r') || !fixed.replace("\r\n", "").contains('\n'), "{fixed:?}");
+        for message in messages() {
+            let known = before.iter().position(|old| *old == message);
+            prop_assert!(known.is_some(), "{message} is new in\n{fixed}");
+            before.remove(known.unwrap());
+        }
+        project.run("check --fix --unsafe-fixes");
+        prop_assert_eq!(read(&project, "a.py"), fixed);
+    }
+}

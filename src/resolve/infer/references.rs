@@ -88,10 +88,11 @@ impl<'w> Evaluator<'w> {
         verdicts.all(|other| other == Some(first)).then_some(first)
     }
 
-    /// Whether the name at `range` is surely evaluated, with no handler or test of versions around.
+    /// Whether the first name in `range` is surely evaluated, with no handler or test of versions around.
     pub(crate) fn is_unguarded(&mut self, range: TextRange) -> bool {
         let file = self.world.context.file();
-        let Some(used) = file.summary.uses.iter().find(|used| used.range == range) else {
+        let Some(used) = file.summary.uses.iter().find(|used| range.contains_range(used.range))
+        else {
             return false;
         };
         let own = used.place.function.map(|id| &file.summary.functions[id].name);
