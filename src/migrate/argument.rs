@@ -20,8 +20,11 @@ pub(super) struct Passed<'t> {
 
 impl<'a> Site<'a, '_> {
     /// `None` also if other code may read the dictionary that holds it.
-    pub(super) fn passed_at(&self, range: TextRange) -> Option<Passed<'a>> {
-        let marked = self.root.covering(range)?;
+    pub(super) fn passed_at(&self, range: TextRange, name: &str) -> Option<Passed<'a>> {
+        let mut marked = self.root.covering(range)?;
+        if marked.parent()?.kind() == "dictionary_splat" {
+            marked = self.key_in(marked, name)?;
+        }
         let item =
             marked.parent().filter(|parent| matches!(parent.kind(), "keyword_argument" | "pair"));
         let passed = match item {
@@ -34,11 +37,30 @@ impl<'a> Site<'a, '_> {
             None => Passed { list: marked.parent()?, item: marked, key: None, value: marked },
         };
         let holder = match passed.list.kind() {
-            "argument_list" => passed.list.parent().filter(|call| call.text().starts_with("dict(")),
+            "argument_list" => passed.list.parent().filter(|call| is_dict_call(*call)),
             "dictionary" => Some(passed.list),
             _ => return None,
         };
         holder.is_none_or(|holder| self.is_only_unpacked(holder)).then_some(passed)
+    }
+
+    /// The key of an unpacked dictionary, which is written there or bound once to a variable.
+    fn key_in(&self, unpacked: Node<'a>, name: &str) -> Option<Node<'a>> {
+        let dictionary =
+            match unpacked.identifier().map(|one| self.names.bindings_at(one, unpacked)) {
+                Some(bound) if bound.len() == 1 => bound[0].parent()?.field("right")?,
+                _ => unpacked,
+            };
+        let list = dictionary
+            .field("arguments")
+            .filter(|_| is_dict_call(dictionary))
+            .unwrap_or(dictionary);
+        let mut keys =
+            list.children().filter_map(|entry| entry.field("key").or(entry.field("name")));
+        keys.find(|key| {
+            key.string_value().as_deref().or(key.identifier().filter(|_| list != dictionary))
+                == Some(name)
+        })
     }
 
     /// Whether the dictionary does nothing but give keywords to one function.
@@ -62,6 +84,10 @@ impl<'a> Site<'a, '_> {
         let is_local = bound.ancestors().any(|node| node.kind() == "function_definition");
         self.names.is_quoted(bound.text()) || !is_local && (self.fixer.is_exported)(bound.text())
     }
+}
+
+fn is_dict_call(node: Node) -> bool {
+    node.field("function").is_some_and(|callee| callee.text() == "dict")
 }
 
 impl Passed<'_> {

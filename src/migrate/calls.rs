@@ -38,19 +38,17 @@ impl<'a> Site<'a, '_> {
         let beyond: Path = worlds.iter().filter_map(parameters).collect();
         match &problem.aspect {
             Aspect::Parameter(name) => {
-                let passed = self.passed_at(problem.range)?;
+                let passed = self.passed_at(problem.range, name)?;
                 self.dropped_default(&beyond, name, &passed)
                     .or_else(|| self.renamed(&path, name, &passed, cause.suggestion.as_deref()))
                     .or_else(|| self.by_position(&path, name, &passed))
             }
-            Aspect::Value(..) => {
-                let new = requoted(
-                    cause.suggestion.as_ref()?,
-                    self.quote_at(self.root.covering(problem.range)?),
-                );
+            Aspect::Value(name, _) => {
+                let old = self.passed_at(problem.range, name)?.value;
+                let new = requoted(cause.suggestion.as_ref()?, self.quote_at(old));
                 let offer = Offer::safe(format!("Replace with `{new}`"))
                     .limited(Applicability::Display, ONLY_A_MESSAGE);
-                Some(Rewrite { offer, edits: vec![Edit::new(problem.range, new)] })
+                Some(Rewrite { offer, edits: vec![Edit::new(old.range(), new)] })
             }
             Aspect::Positional | Aspect::Repeated(_) => {
                 self.by_keywords(&path, self.call_at(problem.range)?)

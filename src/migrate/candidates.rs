@@ -16,17 +16,18 @@ impl<'a> Site<'a, '_> {
     pub(super) fn rewrites(&mut self, finding: &Finding, cause: Option<&Cause>) -> Vec<Rewrite> {
         let range = finding.range;
         let Some(cause) = cause else {
-            return self.by_expression_rules(Mark { range, is_argument: false });
+            return self.by_expression_rules(Mark { range, is_about_its_use: false });
         };
         if !matches!(cause.problem.aspect, Aspect::Name | Aspect::Call) {
-            let mut by_rules = self.by_expression_rules(Mark { range, is_argument: true });
+            let mut by_rules = self.by_expression_rules(Mark { range, is_about_its_use: true });
             by_rules.extend(self.by_argument_rules(&cause.problem));
             return ranked(by_rules, || Vec::from_iter(self.by_signature(cause)));
         }
         if let Some(rewrites) = self.import_rewrites(cause) {
             return rewrites;
         }
-        let by_rules = self.by_expression_rules(Mark { range, is_argument: false });
+        let is_about_its_use = &*cause.problem.access.name == "__call__";
+        let by_rules = self.by_expression_rules(Mark { range, is_about_its_use });
         ranked(by_rules, || self.by_other_names(cause, range))
     }
 
@@ -74,8 +75,8 @@ impl<'a> Site<'a, '_> {
     }
 }
 
-/// The rules' rewrites, then the history's. A rule that only advises knows of a difference that the
-/// history doesn't show, so it has the last word.
+/// The rules' rewrites, then the history's. A rule may know of a difference that the history
+/// doesn't show, so the history is trusted no further than the rule.
 pub(super) fn ranked(
     mut by_rules: Vec<Rewrite>,
     by_history: impl FnOnce() -> Vec<Rewrite>,
@@ -83,7 +84,15 @@ pub(super) fn ranked(
     let is_shown_only = |rewrite: &Rewrite| rewrite.offer.applicability == Applicability::Display;
     match by_rules.iter().position(is_shown_only) {
         Some(at) => by_rules.truncate(at + 1),
-        None => by_rules.extend(by_history()),
+        None => {
+            let first = by_rules.first().map(|rewrite| rewrite.offer.clone());
+            by_rules.extend(by_history().into_iter().map(|Rewrite { offer, edits }| {
+                let capped = first
+                    .iter()
+                    .fold(offer, |offer, first| Offer { rule_id: None, ..offer.and(first) });
+                Rewrite { offer: capped, edits }
+            }));
+        }
     }
     by_rules
 }

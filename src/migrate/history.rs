@@ -219,6 +219,13 @@ impl<'w> Site<'_, 'w> {
         path: &ApiPath,
         near: &str,
     ) -> Vec<String> {
+        // A library may pass on an object of another.
+        let owner = self
+            .world()
+            .context
+            .library_of(path)
+            .and_then(|one| Some((one.id, world.release(one.id)?)));
+        let (library, release) = owner.unwrap_or((library, release));
         let history = self.world().context.library(library).history();
         let is_top_level = !path.qualified_name().contains('.');
         let mut found: Vec<_> =

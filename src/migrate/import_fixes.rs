@@ -152,7 +152,7 @@ impl<'a> Site<'a, '_> {
         let mut plan: Option<Plan> = None;
         for used in &uses {
             let by_rules =
-                self.by_expression_rules(Mark { range: used.range(), is_argument: false });
+                self.by_expression_rules(Mark { range: used.range(), is_about_its_use: false });
             let Rewrite { offer, edits } =
                 ranked(by_rules, || self.by_other_names(cause, used.range())).into_iter().next()?;
             if edits.is_empty() {

@@ -10,7 +10,6 @@ use super::{Applicability, Offer};
 use crate::lifecycle::{Kind, Symbols};
 use crate::patterns::{Keyword, Match, Pattern, RewriteRule, Shape};
 use crate::resolve::{Access, Aspect, Problem};
-use crate::source::Edit;
 use crate::syntax::Node;
 
 /// A pattern is at most this deep.
@@ -18,12 +17,14 @@ const MAX_LEVELS: usize = 8;
 /// A longer replacement is shown as its rule writes it.
 const MAX_TITLE_CODE: usize = 60;
 
+const REFUSAL: &str = "It can't be written here without a risk of changing what the code does.";
+
 /// The part of an expression that a rule must be about.
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
     pub(super) range: TextRange,
-    /// The trouble is with passing this, and not with the expression itself.
-    pub(super) is_argument: bool,
+    /// The trouble is with passing or calling this, and not with the expression itself.
+    pub(super) is_about_its_use: bool,
 }
 
 impl<'a> Site<'a, '_> {
@@ -50,6 +51,8 @@ impl<'a> Site<'a, '_> {
                 rewrites.extend(self.by_template(rule, expression.template.as_ref(), &matched));
             }
         }
+        // A later rule may be able to do what an earlier one could not.
+        rewrites.sort_by_key(|rewrite| rewrite.offer.note.as_deref() == Some(REFUSAL));
         rewrites
     }
 
@@ -65,7 +68,7 @@ impl<'a> Site<'a, '_> {
                         changes.iter().filter(|(old, _)| old.name == **name).peekable();
                     if changes.peek().is_some()
                         && callees.iter().any(|callee| self.is_callee(&problem.access, callee))
-                        && let Some(passed) = self.passed_at(problem.range)
+                        && let Some(passed) = self.passed_at(problem.range, name)
                     {
                         rewrites.extend(changes.find_map(|(old, new)| {
                             self.by_keyword(rule, &passed, old, new.as_ref())
@@ -75,7 +78,11 @@ impl<'a> Site<'a, '_> {
                 Shape::Values { parameters, changes, allows_count }
                     if parameters.iter().any(|one| *one == **name) =>
                 {
-                    rewrites.extend(self.by_value(rule, problem.range, changes, *allows_count));
+                    let passed = self.passed_at(problem.range, name);
+                    rewrites
+                        .extend(passed.and_then(|one| {
+                            self.by_value(rule, one.value, changes, *allows_count)
+                        }));
                 }
                 _ => {}
             }
@@ -128,10 +135,7 @@ impl<'a> Site<'a, '_> {
                 .any(|access| access.is_inherited())
         };
         let Some(filled) = self.fill(rule, template, matched).filter(|_| !may_be_overridden) else {
-            return Some(Rewrite::advice(
-                offer,
-                "It can't be written here without a risk of changing what the code does.",
-            ));
+            return Some(Rewrite::advice(offer, REFUSAL));
         };
         let new = text::joined(self.source(), &filled.pieces);
         let is_short = new.len() <= MAX_TITLE_CODE && !new.contains('\n');
@@ -178,11 +182,10 @@ impl<'a> Site<'a, '_> {
     fn by_value(
         &self,
         rule: &RewriteRule,
-        range: TextRange,
+        literal: Node,
         changes: &[(String, String)],
         allows_count: bool,
     ) -> Option<Rewrite> {
-        let literal = self.root.covering(range)?;
         let value = literal.string_value().filter(|_| literal.kind() == "string")?;
         let unit = value.trim_start_matches(|c: char| {
             allows_count && (c.is_ascii_digit() || "-+. ".contains(c))
@@ -191,8 +194,10 @@ impl<'a> Site<'a, '_> {
         let at = literal.text().rfind(unit)?;
         let new = [&literal.text()[..at], new_unit, &literal.text()[at + unit.len()..]].concat();
         let offer = self.offer_of(rule, format!("Replace with `{new}`"))?;
-        let edits: Vec<Edit> = text::edits(self.source(), range, &[Piece::New(new)]);
-        self.passed_at(range).map(|_| Rewrite { offer, edits })
+        Some(Rewrite {
+            offer,
+            edits: text::edits(self.source(), literal.range(), &[Piece::New(new)]),
+        })
     }
 
     /// Whether the access reaches this function, this class's constructor, or this method.
@@ -218,7 +223,8 @@ impl<'a> Site<'a, '_> {
 /// Whether the mark is on the pattern's own part, and not inside something that it only carries over.
 fn is_about(matched: &Match, mark: Mark) -> bool {
     let carries = |node: Node| {
-        node.range().contains_range(mark.range) && !(mark.is_argument && node.range() == mark.range)
+        node.range().contains_range(mark.range)
+            && !(mark.is_about_its_use && node.range().end() == mark.range.end())
     };
     !matched.captured().any(carries)
 }

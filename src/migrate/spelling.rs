@@ -3,7 +3,7 @@
 use super::import_edits;
 use super::names::{Import, is_scope};
 use super::site::Site;
-use crate::lifecycle::{ApiPath, Kind, Symbols, stdlib};
+use crate::lifecycle::{Kind, Symbols, stdlib};
 use crate::source::Edit;
 use crate::syntax::Node;
 
@@ -69,31 +69,28 @@ impl<'a> Site<'a, '_> {
             })
             .map(|import| (import.bound.text(), import.target().to_owned()))
             .collect();
-        let mut loaded: Vec<_> = usable.iter().map(|import| import.full.clone()).collect();
         // The old code shows what works here, also through the project's own modules.
         for name in place.descendants().filter(|node| node.kind() == "identifier") {
             let Some(full) = self.matcher.evaluator.dotted_name(name.range()) else { continue };
             let imports = self.names.imports_at(name.text(), place);
             if !imports.is_empty() && imports.iter().all(|import| !self.is_broken(import)) {
-                let rest = name.ancestors().map_while(Node::dotted_name).last().unwrap_or_default();
-                loaded.push(
-                    [&*full]
-                        .into_iter()
-                        .chain(rest.into_iter().skip(1))
-                        .collect::<Vec<_>>()
-                        .join("."),
-                );
                 roots.insert(0, (name.text(), full));
             }
         }
-        let is_loaded = |prefix: &str| {
-            let (parent, name) = prefix.rsplit_once('.').unwrap_or_default();
-            loaded.iter().any(|full| is_within(full, prefix))
-                || self.world().symbol(&ApiPath::new(parent).child(name)).is_some()
-        };
-        let reaches = |(_, root): &(&str, String)| {
+        // Importing a package need not load its submodules, so the file must import or use that one.
+        let reaches = |(name, root): &(&str, String)| {
+            let Some(rest) = module.strip_prefix(&**root).filter(|rest| !rest.is_empty()) else {
+                return is_within(dotted, root);
+            };
+            let spelled = format!("{name}{rest}");
+            let is_used = |used: &Node| {
+                used.ancestors()
+                    .take_while(|one| one.kind() == "attribute")
+                    .any(|one| one.text() == spelled)
+            };
             is_within(dotted, root)
-                && prefixes(module).filter(|one| one.len() > root.len()).all(is_loaded)
+                && (usable.iter().any(|import| is_within(&import.full, module))
+                    || self.names.uses(name).iter().any(is_used))
         };
         let (name, root) =
             roots.into_iter().filter(reaches).min_by_key(|(_, root)| dotted.len() - root.len())?;

@@ -14,7 +14,7 @@ const MAX_BYTES: usize = 1000;
 #[derive(Clone)]
 pub(crate) struct Pattern {
     tree: Tree,
-    /// What its lambdas and comprehensions bind.
+    /// What it binds itself.
     locals: BTreeSet<String>,
 }
 
@@ -44,6 +44,7 @@ impl Pattern {
         let binders = root.descendants().filter_map(|node| match node.kind() {
             "lambda" => node.field("parameters"),
             "for_in_clause" => node.field("left"),
+            "assignment" => node.field("left").filter(|left| left.identifier().is_some()),
             _ => None,
         });
         let names = binders.flat_map(Node::descendants).filter_map(Node::identifier);

@@ -18,6 +18,9 @@ pub(super) const OWN_FILE: &str = "versicode.toml";
 const KEYS: [&str; 6] =
     ["exclude", "migrations", "pins", "python-version", "requirements", "rules"];
 
+/// Links may make a loop of folders.
+const RULE_FOLDER_DEPTH: usize = 3;
+
 #[derive(Default)]
 pub(super) struct Config {
     folder: Option<PathBuf>,
@@ -149,11 +152,8 @@ impl Config {
             }
             "migrations" => {
                 for (name, item) in strings(value)? {
-                    let path = normalize(&folder.join(name));
-                    let inside = files.list(&path);
-                    let inside = inside.files.iter().filter(|name| name.ends_with(".toml"));
-                    let inside: Vec<_> = inside.map(|name| path.join(name)).collect();
-                    for path in if path.is_dir() { inside } else { vec![path] } {
+                    for path in rule_files(files, normalize(&folder.join(name)), RULE_FOLDER_DEPTH)
+                    {
                         let unreadable = |e| item.problem(format!("cannot read `{name}`: {e}"));
                         self.rulebook
                             .add(&files.text(&path).map_err(unreadable)?, &mut self.errors);
@@ -180,6 +180,17 @@ impl Config {
         self.pins.push(Entry { requirement, place: Some(item.place()) });
         Ok(())
     }
+}
+
+/// The file itself, or the TOML files in a folder and those below it.
+fn rule_files(files: &Files, path: PathBuf, depth: usize) -> Vec<PathBuf> {
+    if !path.is_dir() {
+        return vec![path];
+    }
+    let listing = files.list(&path);
+    let own = listing.files.iter().filter(|name| name.ends_with(".toml"));
+    let below = listing.folders.iter().filter(|_| depth > 1);
+    own.chain(below).flat_map(|name| rule_files(files, path.join(name), depth - 1)).collect()
 }
 
 fn severity(level: TomlItem) -> Result<Option<Severity>, Problem> {

@@ -105,8 +105,8 @@ fn a_pin_keeps_its_layout_in_every_format() {
         ),
         (
             "setup.py",
-            "setup(install_requires=[\"numpy==1.26.4\"])\n",
-            "setup(install_requires=[\"numpy==2.2.6\"])\n",
+            "from setuptools import setup\nsetup(install_requires=[\"numpy==1.26.4\"])\n",
+            "from setuptools import setup\nsetup(install_requires=[\"numpy==2.2.6\"])\n",
         ),
         ("versicode.toml", "pins = { numpy = \"1.26.4\" }\n", "pins = { numpy = \"2.2.6\" }\n"),
         (
@@ -219,7 +219,8 @@ fn a_notebook_keeps_everything_but_the_changed_lines() {
             r#"{{"cells": [
   {{"cell_type": "markdown", "source": ["np.float"]}},
   {{"cell_type": "code", "outputs": [{{"text": 1.0e0}}], "source": [
-    "%pip install numpy=={pin} # \u00e9\n",
+    "%pip install numpy=={pin}\n",
+    "# \u00e9\n",
     "import os{import}"
   ]}},
   {{"cell_type": "code", "metadata": {{"b": 1, "a": 2}}, "source": "{used}(os.sep)"}}

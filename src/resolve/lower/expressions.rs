@@ -172,6 +172,7 @@ impl Lowerer {
                 self.operands(node);
                 Term::Plain("str")
             }
+            None if node.first_child()?.text().contains(['b', 'B']) => Term::Plain("bytes"),
             None => {
                 let fields = node.children().filter(|part| part.kind() == "interpolation");
                 let parts =
