@@ -220,7 +220,7 @@ fn a_notebook_keeps_everything_but_the_changed_lines() {
   {{"cell_type": "markdown", "source": ["np.float"]}},
   {{"cell_type": "code", "outputs": [{{"text": 1.0e0}}], "source": [
     "%pip install numpy=={pin}\n",
-    "# \u00e9\n",
+    "\u00e9 = 1\n",
     "import os{import}"
   ]}},
   {{"cell_type": "code", "metadata": {{"b": 1, "a": 2}}, "source": "{used}(os.sep)"}}
