@@ -1,8 +1,10 @@
 --- Files of the kinds that are not Python. The server hears only of those that can hold pins.
 ---@type string[]
 local pin_file_patterns = {
-  "requirements.*%.txt$",
-  "requirements.*%.in$",
+  "requirement.*%.txt$",
+  "requirement.*%.in$",
+  "requirement.*%.lock$",
+  "reqs.*%.txt$",
   "constraints.*%.txt$",
   "^pyproject%.toml$",
   "^versicode%.toml$",
@@ -32,6 +34,13 @@ local function is_wanted(buffer)
     end)
 end
 
+---@param command lsp.Command
+---@return table
+local function without_dialogue(command)
+  local argument = command.arguments[1] --[[@as table]]
+  return vim.tbl_extend("force", argument, { interactive = false })
+end
+
 ---@type vim.lsp.Config
 return {
   cmd = { "versicode", "server" },
@@ -51,4 +60,19 @@ return {
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()
   end,
+  handlers = {
+    ["$/progress"] = require("versicode.progress").handler,
+    ["versicode/completion"] = function(_, question)
+      return require("versicode.inline").answer(question)
+    end,
+  },
+  -- The code lenses get the quickfix list and a preview, in place of the server's plain dialogue.
+  commands = {
+    ["versicode.impact"] = function(command)
+      require("versicode.upgrade").list_impact(without_dialogue(command))
+    end,
+    ["versicode.migrate"] = function(command)
+      require("versicode.upgrade").preview_migration(without_dialogue(command))
+    end,
+  },
 }

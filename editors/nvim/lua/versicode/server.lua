@@ -1,0 +1,140 @@
+--- The running server, and its commands.
+local progress = require("versicode.progress")
+local ui = require("versicode.ui")
+
+local M = {}
+
+--- The ids of the commands that have not been answered.
+---@type table<integer, vim.lsp.Client>
+local running = {}
+
+--- The URI that the last command was about, which scratch windows and the quickfix list keep.
+---@type string?
+local last_uri
+
+---@return vim.lsp.Client?
+function M.client()
+  return vim.iter(vim.lsp.get_clients({ name = "versicode" })):find(function(client)
+    return not client:is_stopped()
+  end)
+end
+
+--- What to tell the user if the configured program is not there.
+---@return string?
+function M.missing_program()
+  local cmd = vim.lsp.config.versicode.cmd
+  if type(cmd) == "table" and vim.fn.executable(cmd[1]) == 0 then
+    return ("`%s` was not found. Install it, or set its path: see :help versicode-install"):format(
+      cmd[1]
+    )
+  end
+end
+
+--- The client, which is started if no file has needed it yet. A failure is reported.
+---@return vim.lsp.Client?
+function M.start()
+  local problem = not M.client() and M.missing_program()
+  if problem then
+    return ui.complain(problem)
+  end
+  local config = vim.tbl_extend("force", vim.lsp.config.versicode, { root_dir = vim.fn.getcwd() })
+  local id = vim.lsp.start(config, { attach = false, reuse_client = config.reuse_client })
+  local client = id and vim.lsp.get_client_by_id(id)
+  vim.wait(60000, function()
+    return not client or client.initialized or client:is_stopped()
+  end, 10)
+  return M.client() or ui.complain("the server did not start. See :Versicode log")
+end
+
+function M.restart()
+  local old = M.client()
+  local buffers = old and vim.tbl_keys(old.attached_buffers) or {}
+  if old then
+    old:stop(true)
+  end
+  local client = M.start()
+  if client then
+    for _, buffer in ipairs(buffers) do
+      vim.lsp.buf_attach_client(buffer, client.id)
+    end
+    ui.say("the server has restarted.")
+  end
+end
+
+--- The file or folder whose project the user means.
+---@return string
+function M.uri()
+  if vim.bo.buftype == "" then
+    local is_named = vim.api.nvim_buf_get_name(0) ~= ""
+    last_uri = is_named and vim.uri_from_bufnr(0) or nil
+  end
+  return last_uri or vim.uri_from_fname(vim.fn.getcwd())
+end
+
+--- JSON's null arrives as `vim.NIL`, which is true in a condition.
+---@param value any
+---@return any
+local function without_nulls(value)
+  if type(value) == "table" then
+    return vim.tbl_map(without_nulls, value)
+  elseif value ~= vim.NIL then
+    return value
+  end
+end
+
+---@param command string
+---@param argument table
+---@return lsp.ExecuteCommandParams
+local function parameters(command, argument)
+  return { command = "versicode." .. command, arguments = { argument } }
+end
+
+--- Runs a command of the server. A failure is reported, and then `done` is not called.
+---@param command string
+---@param argument table
+---@param done fun(result: any, client: vim.lsp.Client)
+function M.run(command, argument, done)
+  local client = M.client() or M.start()
+  if not client then
+    return
+  end
+  local request = parameters(command, argument)
+  request.workDoneToken = progress.token()
+  local _, id = client:request("workspace/executeCommand", request, function(problem, result)
+    if problem then
+      ui.complain(problem.message)
+    else
+      done(without_nulls(result), client)
+    end
+  end)
+  if id then
+    running[id] = client
+  end
+end
+
+--- Stops the commands that are still running.
+function M.cancel()
+  local count = 0
+  for id, client in pairs(running) do
+    local request = client.requests[id]
+    if request and request.type == "pending" then
+      client:cancel_request(id)
+      count = count + 1
+    end
+  end
+  running = {}
+  ui.say(count > 0 and "cancelled." or "nothing is running.")
+end
+
+--- The status of a project, for callers that cannot wait for a callback.
+---@param uri string
+---@param milliseconds integer
+---@return versicode.Status?
+function M.status_now(uri, milliseconds)
+  local client = M.client()
+  local request = parameters("status", { uri = uri })
+  local answer = client and client:request_sync("workspace/executeCommand", request, milliseconds)
+  return answer and without_nulls(answer.result)
+end
+
+return M

@@ -1,0 +1,59 @@
+--- Messages, scratch windows and the quickfix list.
+local M = {}
+
+local quickfix_types = { "E", "W", "I", "N" }
+
+---@param message string
+---@param level? integer
+function M.say(message, level)
+  vim.notify("versicode: " .. message, level or vim.log.levels.INFO)
+end
+
+---@param message string
+function M.complain(message)
+  M.say(message, vim.log.levels.ERROR)
+end
+
+--- Shows text in a split that `q` closes. It replaces an earlier one of the same title.
+---@param title string
+---@param text string
+---@param filetype string
+---@return integer buffer
+function M.show(title, text, filetype)
+  local name = "versicode://" .. title
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_get_name(buffer) == name then
+      vim.api.nvim_buf_delete(buffer, { force = true })
+    end
+  end
+  local lines = vim.split(text, "\r?\n", { trimempty = true })
+  local buffer = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_name(buffer, name)
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, true, lines)
+  local height = math.min(#lines + 1, math.floor(vim.o.lines * 0.6))
+  vim.api.nvim_open_win(buffer, true, { split = "below", win = -1, height = height })
+  vim.bo[buffer].bufhidden = "wipe"
+  vim.bo[buffer].modifiable = false
+  vim.bo[buffer].filetype = filetype
+  vim.keymap.set("n", "q", "<Cmd>bwipeout<CR>", { buffer = buffer, nowait = true })
+  return buffer
+end
+
+---@param title string
+---@param findings versicode.Finding[]
+---@param encoding string The unit of the findings' columns.
+function M.list(title, findings, encoding)
+  local items = {}
+  for _, finding in ipairs(findings) do
+    local item = finding.cell and { filename = vim.uri_to_fname(finding.uri) }
+      or vim.lsp.util.locations_to_items({ { uri = finding.uri, range = finding.range } }, encoding)[1]
+    local cell = finding.cell and ("cell %d: "):format(finding.cell) or ""
+    item.text = ("%s%s [%s]"):format(cell, finding.message, finding.code)
+    item.type = quickfix_types[finding.severity]
+    table.insert(items, item)
+  end
+  vim.fn.setqflist({}, " ", { title = title, items = items })
+  vim.cmd("botright cwindow")
+end
+
+return M
