@@ -1,0 +1,98 @@
+// The parts of the server's commands that the extension uses. See docs/protocol.md.
+
+import type { Diagnostic, Position, WorkspaceEdit } from "vscode-languageclient";
+
+export interface Library {
+  name: string;
+  specifier: string;
+  release: string | null;
+  isDirect: boolean;
+  releases: string[];
+}
+
+export interface Status {
+  pinFiles: string[];
+  python: string;
+  environment: string | null;
+  libraries: Library[];
+  unchecked: { name: string; reason: string }[];
+}
+
+export interface Finding extends Diagnostic {
+  message: string;
+  uri: string;
+  cell?: number | null;
+}
+
+export interface ImpactRequest {
+  uri?: string;
+  library: string;
+  release?: string;
+}
+
+export interface MigrationRequest {
+  uri?: string;
+  to: string[];
+  unsafeFixes?: boolean;
+}
+
+export interface Migration {
+  message: string;
+  edit: WorkspaceEdit | null;
+  diff: string;
+  left: Finding[];
+  notes: string[];
+  unsafeFixes: number;
+}
+
+export interface EvaluationRequest {
+  uri?: string;
+  provider: { name: string; style: "inline" | "chat" };
+  tasks?: string[];
+  pinned?: boolean;
+  sample?: number;
+  seed: number;
+  samples: number;
+  k: number[];
+  execute: boolean;
+  timeout: number;
+  resume?: boolean;
+}
+
+export interface Plan {
+  message: string;
+  saved: number;
+}
+
+export interface Report {
+  message: string;
+  summary: string;
+  html: string;
+  json: string;
+  failures: number;
+}
+
+/** Each command's argument and answer. */
+export interface Commands {
+  status: [{ uri?: string }, Status];
+  sync: [
+    { uri?: string },
+    { message: string; libraries: { name: string; error: string | null }[] },
+  ];
+  history: [
+    { uri?: string; name?: string; position?: Position },
+    { name: string; markdown: string } | null,
+  ];
+  impact: [ImpactRequest, { message: string; library: string; to: string; findings: Finding[] }];
+  migrate: [MigrationRequest, Migration];
+  evaluate: [EvaluationRequest & { plan?: boolean }, Plan | Report];
+}
+
+export interface Question {
+  languageId: string;
+  prefix: string;
+  suffix: string;
+  prompt: string;
+}
+
+export type Answer = { text: string } | { failure: string; fatal?: boolean };

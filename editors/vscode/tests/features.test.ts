@@ -1,0 +1,146 @@
+// One window goes through the features in turn, so each test starts where the last one ended.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import * as path from "node:path";
+import { after } from "node:test";
+import { launch, writeFiles } from "./launch.ts";
+import { BRIEFLY, PATIENCE_MS, until } from "./workbench.ts";
+
+const notebook = {
+  nbformat: 4,
+  nbformat_minor: 4,
+  metadata: { language_info: { name: "python" } },
+  cells: ["import numpy as np", "np.asscalar(np.ones(1))"].map((source) => ({
+    cell_type: "code",
+    source,
+    metadata: {},
+    outputs: [],
+    execution_count: null,
+  })),
+};
+
+const code = await launch({
+  files: {
+    "requirements.txt": "numpy==1.26.4\nacme==1.0\n",
+    "app.py":
+      "import acme\nimport numpy as np\n\né = np.float(1)\nnp.trapezoid([é])\nacme.lost()\n",
+    "totals.py": "import numpy as np\n\nmissing = np.NaN\nnp.lookfor('sum')\n",
+    "study.ipynb": JSON.stringify(notebook),
+  },
+  // pip finds the library that is not bundled in a folder, so syncing needs no network.
+  prepare(project) {
+    const wheels = path.join(project, "../wheels");
+    writeFiles(wheels, {
+      "acme/__init__.py": "def found():\n    pass\n",
+      "acme-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: acme\nVersion: 1.0\n",
+      "acme-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nTag: py3-none-any\n",
+    });
+    const zip = ["-m", "zipfile", "-c", "acme-1.0-py3-none-any.whl", "acme", "acme-1.0.dist-info"];
+    execFileSync("python3", zip, { cwd: wheels });
+    return { PIP_NO_INDEX: "1", PIP_FIND_LINKS: wheels };
+  },
+});
+const { keyboard } = code.page;
+
+after(code.close);
+
+code.step("squiggles and the status item", async () => {
+  await code.open("app.py");
+  await code.expectSquiggles(2);
+  await code.expectStatus("requirements.txt · 1 unchecked");
+});
+
+code.step("a hover", async () => {
+  await until(async () => {
+    await code.pointAt("trapezoid");
+    await code.see(".monaco-hover", "numpy.trapezoid").locator("table, ul").waitFor(BRIEFLY);
+  });
+  assert.match(await code.see(".monaco-hover", "numpy.trapezoid").innerText(), /2\.0/);
+});
+
+code.step("a quick fix changes the text", async () => {
+  await until(async () => {
+    await keyboard.press("Escape");
+    await code.clickOn("float");
+    await keyboard.press("Control+.");
+    await code.see(".action-widget .monaco-list-row.focused", "float").waitFor(BRIEFLY);
+  });
+  await code.screenshot("quick fixes");
+  await keyboard.press("Enter");
+  await code.line("é = float(1)").waitFor();
+  await code.expectSquiggles(1);
+});
+
+code.step("an unsaved pin clears a finding", async () => {
+  await code.open("requirements.txt");
+  await code.replaceLine("numpy==1.26.4", "numpy==2.0.2");
+  await code.open("app.py");
+  await code.line("trapezoid").waitFor();
+  await code.expectSquiggles(0);
+  await code.open("requirements.txt");
+  await code.replaceLine("numpy==2.0.2", "numpy==1.26.4");
+  await code.open("app.py");
+  await code.expectSquiggles(1);
+});
+
+code.step("a sync checks a library that was unchecked", async () => {
+  await code.command("VersiCode: Sync unchecked libraries");
+  await code.expectSquiggles(2);
+  await code.expectStatus(/requirements\.txt\s*$/);
+});
+
+code.step("a finding in a notebook cell", async () => {
+  await code.open("study.ipynb");
+  await code.see(".notebook-editor .squiggly-error").waitFor();
+  await until(async () => {
+    await code.pointAt("asscalar");
+    await code.see(".monaco-hover", "was removed in numpy 1.23").waitFor(BRIEFLY);
+  });
+});
+
+code.step("a lens lists what an upgrade would break", async () => {
+  await code.open("requirements.txt");
+  await until(async () => {
+    await code.see(".codelens-decoration a", "new error").click(BRIEFLY);
+    await code.row("totals.py:3").waitFor({ timeout: PATIENCE_MS / 3 });
+  });
+  await code.screenshot("impact");
+  await code.pick("Pick a finding", "totals.py:3");
+  await code.line("missing = np.NaN").waitFor();
+});
+
+code.step("a migration is previewed and then applied", async () => {
+  await code.command("VersiCode: Migrate to another release");
+  await code.pick("Pick a library", "numpy");
+  await code.pick("Pick a release of numpy", "2.0.2");
+  await code.see(".multiDiffEditor .view-line", /np\.nan/).waitFor();
+  await code.row("Apply").waitFor();
+  await code.screenshot("preview");
+  assert.match(code.read("totals.py"), /np\.NaN/);
+  await code.pick("Migrating to", "Apply");
+  await until(() => {
+    assert.match(code.read("totals.py"), /missing = np\.nan/);
+    assert.match(code.read("requirements.txt"), /^numpy==2\.0\.2$/m);
+  });
+  await code.expectNotification("Migrated to numpy==2.0.2");
+  await code.see(".notification-list-item .monaco-button", "Show what is left").click();
+  await code.pick("Pick a finding", "totals.py:4");
+  await code.see(".tab", "Migration to").waitFor({ state: "hidden" });
+});
+
+code.step("a restart, and the log", async () => {
+  await code.open("app.py");
+  await code.command("VersiCode: Restart server");
+  await code.command("VersiCode: Show logs");
+  const starts = code.page.locator(".panel .view-line", { hasText: /Starting\s/ });
+  await starts.nth(1).waitFor();
+  await code.expectSquiggles(1);
+  await code.command("View: Toggle Panel Visibility");
+});
+
+code.step("a name's history", async () => {
+  await code.clickOn("trapezoid");
+  await code.command("VersiCode: Show an API's history");
+  assert.match(await code.webviewText("numpy.trapezoid"), /2\.0/);
+});
