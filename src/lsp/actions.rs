@@ -118,7 +118,11 @@ impl Asked<'_> {
         Fix { offer, patch }: &Fix,
         is_preferred: bool,
     ) -> Option<Value> {
-        let mut action = quick_fix(offer.summary(), Some(mark));
+        // A menu has no room for the reason why a guess is only a guess.
+        let is_guess = offer.applicability == Applicability::Display && !patch.is_empty();
+        let title =
+            if is_guess { format!("{} (check the result)", offer.title) } else { offer.summary() };
+        let mut action = quick_fix(title, Some(mark));
         action["isPreferred"] = json!(is_preferred);
         self.with_edit(
             action,

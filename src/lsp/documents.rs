@@ -15,7 +15,7 @@ use crate::source::{Columns, Document, Lines};
 pub(super) struct Documents {
     pub(super) columns: Columns,
     /// Where a buffer without a file is taken to lie.
-    untitled_folder: PathBuf,
+    pub(super) untitled_folder: Option<PathBuf>,
     /// Text documents and notebook cells.
     buffers: BTreeMap<Uri, Buffer>,
     /// Text documents and notebooks.
@@ -39,9 +39,7 @@ struct File {
 }
 
 impl Documents {
-    pub(super) fn new(columns: Columns, folder: Option<PathBuf>) -> Self {
-        // Without a workspace folder, such a buffer belongs to no project.
-        let untitled_folder = folder.unwrap_or_else(|| PathBuf::from("/"));
+    pub(super) fn new(columns: Columns, untitled_folder: Option<PathBuf>) -> Self {
         Self { columns, untitled_folder, buffers: BTreeMap::new(), files: BTreeMap::new() }
     }
 
@@ -211,7 +209,8 @@ impl Documents {
         let path = convert::path(&uri)
             .filter(|path| path.file_name().is_some() && !uri.path().ends_with('/'));
         let path = path.unwrap_or_else(|| {
-            self.untitled_folder
+            // Without a workspace folder, such a buffer belongs to no project.
+            (self.untitled_folder.as_deref().unwrap_or(Path::new("/")))
                 .join(utf8_percent_encode(uri.as_str(), NON_ALPHANUMERIC).to_string())
         });
         self.files.insert(uri, File { path, cells, snapshot: OnceLock::new() });

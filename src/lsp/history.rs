@@ -1,20 +1,21 @@
 //! A name's timeline in Markdown, and the command that gives it.
 
+use pep440_rs::Version;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{Position, Uri};
 use tower_lsp_server::jsonrpc::Result;
 
 use super::convert::failure;
-use super::markdown::{code, plain, python_block};
+use super::markdown::{code, plain, python_block, shortened};
 use super::snapshot::Snapshot;
 use crate::workspace::insight::Described;
 use crate::workspace::{Options, Span, Timeline, Workspace};
 
 /// A longer signature is wrapped, since editors do not wrap code.
 const SIGNATURE_WIDTH: usize = 72;
-/// A hover lists no more changed parameters than this.
-const BRIEF_PARAMETERS: usize = 4;
+/// A hover lists no more changes than this, and no more parameters for each.
+const BRIEF_ITEMS: usize = 5;
 
 #[derive(Deserialize)]
 pub(super) struct Arguments {
@@ -61,31 +62,38 @@ async fn by_name(now: &Snapshot, uri: Option<&Uri>, name: String) -> Result<Time
 
 /// `None` for a keyword that no known release lists.
 pub(super) fn brief(Described { timeline, keyword, .. }: &Described) -> Option<String> {
-    let Some(keyword) = keyword else { return Some(page(timeline, BRIEF_PARAMETERS)) };
+    let Some(keyword) = keyword else { return Some(page(timeline, BRIEF_ITEMS)) };
     let (_, spans) = timeline.parameters.iter().find(|(name, _)| name == keyword)?;
-    let head = python_block(&format!("{}({keyword}=...)", timeline.name));
-    Some(format!("{head}\n\n{}", releases(timeline, spans)))
+    Some(releases(&format!("{}({keyword}=)", timeline.name), timeline, spans))
 }
 
-fn page(timeline: &Timeline, parameter_limit: usize) -> String {
-    let mut parts = vec![python_block(&signature(timeline)), releases(timeline, &timeline.spans)];
-    let mut changed: Vec<_> = (timeline.parameters.iter())
-        .map(|(name, spans)| (name, changes(spans)))
-        .filter(|(_, changes)| !changes.is_empty())
-        .map(|(name, changes)| format!("- {}: {}", code(name), changes.join("; ")))
-        .collect();
-    if changed.len() > parameter_limit {
-        let more = changed.split_off(parameter_limit - 1).len();
-        changed.push(format!("- and {more} more"));
+/// The timeline comes first, since a signature may fill the whole hover.
+fn page(timeline: &Timeline, limit: usize) -> String {
+    let mut parts = vec![releases(&timeline.name, timeline, &timeline.spans)];
+    if let Some((release, parameters)) = &timeline.signature {
+        parts.push(python_block(&signature(&timeline.name, release, parameters)));
     }
-    if !changed.is_empty() {
-        parts.push(format!("Parameters that changed:\n\n{}", changed.join("\n")));
+    let mut groups: Vec<(String, Vec<String>)> = Vec::new();
+    for (name, spans) in &timeline.parameters {
+        let story = changes(spans).join("; ");
+        match groups.iter_mut().find(|(other, _)| *other == story) {
+            Some((_, names)) => names.push(code(name)),
+            None if story.is_empty() => {}
+            None => groups.push((story, vec![code(name)])),
+        }
+    }
+    groups.sort_by_key(|(story, _)| !story.contains("removed") && !story.contains("deprecated"));
+    let line = |(story, names): (String, Vec<String>)| {
+        format!("{}: {story}", shortened(names, limit).join(", "))
+    };
+    let lines = shortened(groups.into_iter().map(line).collect(), limit);
+    if !lines.is_empty() {
+        parts.push(format!("Parameters that changed:\n\n- {}", lines.join("\n- ")));
     }
     parts.join("\n\n")
 }
 
-fn signature(Timeline { name, signature, .. }: &Timeline) -> String {
-    let Some((release, parameters)) = signature else { return name.clone() };
+fn signature(name: &str, release: &Version, parameters: &[String]) -> String {
     let line = format!("{name}({})", parameters.join(", "));
     if line.len() <= SIGNATURE_WIDTH {
         return format!("{line}  # in {release}");
@@ -101,24 +109,25 @@ fn signature(Timeline { name, signature, .. }: &Timeline) -> String {
 }
 
 /// What the pinned release has, and then each run of releases.
-fn releases(timeline: &Timeline, spans: &[Span]) -> String {
-    let library = plain(&timeline.library);
+fn releases(name: &str, timeline: &Timeline, spans: &[Span]) -> String {
+    let (name, library) = (code(name), plain(&timeline.library));
     let pinned = spans.iter().position(|span| timeline.has_pin(span));
-    let head = match (&timeline.choice, pinned) {
-        (Some(choice), Some(at)) => {
-            format!("**{}** in {library} {} ({})", state(spans, at), choice.version, choice.reason)
+    let head = match &timeline.choice {
+        Some(choice) => {
+            let state = pinned.map_or("not known", |at| state(spans, at));
+            format!("{name} with {library} {} ({}): **{state}**", choice.version, choice.reason)
         }
-        (Some(choice), None) => {
-            format!("**Not known** in {library} {} ({})", choice.version, choice.reason)
-        }
-        (None, _) => format!("{library} is not pinned here"),
+        None => format!("{name} ({library} is not pinned here)"),
     };
     let row = |(at, span): (usize, &Span)| {
         let releases = match span.first == span.last {
             true => span.first.to_string(),
             false => format!("{} to {}", span.first, span.last),
         };
-        let mut words = vec![state(spans, at).to_lowercase()];
+        let mut words = vec![state(spans, at).to_owned()];
+        if at > 0 && spans[at - 1].state.name == "absent" && span.state.name == "present" {
+            words[0] += &format!(" (added in {})", span.first);
+        }
         words.extend(span.state.details.iter().map(|detail| (*detail).to_owned()));
         words.extend(span.state.replacement.iter().map(|other| format!("use {}", code(other))));
         let mark = if pinned == Some(at) { " ← this project" } else { "" };
@@ -130,13 +139,13 @@ fn releases(timeline: &Timeline, spans: &[Span]) -> String {
 fn state(spans: &[Span], at: usize) -> &'static str {
     let existed = spans[..at].iter().any(|span| !matches!(span.state.name, "absent" | "unknown"));
     match spans[at].state.name {
-        "present" => "Available",
-        "deprecated" => "Deprecated",
-        "raises" => "Raises an error",
-        "uncertain" => "Only in some installations",
-        "absent" if existed => "Removed",
-        "absent" => "Not yet added",
-        _ => "Not known",
+        "present" => "available",
+        "deprecated" => "deprecated",
+        "raises" => "raises an error",
+        "uncertain" => "only in some installations",
+        "absent" if existed => "removed",
+        "absent" => "not yet added",
+        _ => "not known",
     }
 }
 
@@ -147,7 +156,7 @@ fn changes(spans: &[Span]) -> Vec<String> {
         let what = match (before.name, now.name) {
             ("unknown", _) | (_, "unknown") => return None,
             ("absent", "present") => "added".to_owned(),
-            (old, new) if old != new => state(spans, at).to_lowercase(),
+            (old, new) if old != new => state(spans, at).to_owned(),
             _ => {
                 let new = now.details.iter().filter(|detail| !before.details.contains(detail));
                 Some(new.copied().collect::<Vec<_>>().join(", ")).filter(|new| !new.is_empty())?

@@ -7,7 +7,7 @@ use tokio::time::timeout;
 use tower_lsp_server::gen_lsp_types::TextDocumentPositionParams;
 use tower_lsp_server::jsonrpc::Result;
 
-use super::markdown::{code, counted, plain};
+use super::markdown::{code, counted, plain, shortened};
 use super::snapshot::Snapshot;
 use super::{convert, forecasts, history, impact};
 use crate::pins::Doubt;
@@ -17,7 +17,7 @@ use crate::workspace::insight::{Impact, PinStatus};
 
 /// In a large project, a hover on a pin shows without the count rather than late.
 const PATIENCE: Duration = Duration::from_secs(3);
-const LISTED_FINDINGS: usize = 5;
+const LISTED_FINDINGS: usize = 6;
 
 pub(super) async fn at(now: &Snapshot, params: TextDocumentPositionParams) -> Result<Value> {
     let uri = &params.text_document.uri;
@@ -89,10 +89,7 @@ fn knowledge(pin: &PinStatus) -> String {
 }
 
 fn outlook(now: &Snapshot, found: &Impact) -> String {
-    let mut lines = vec![format!("{}\n", plain(&impact::summary(found)))];
-    lines
-        .extend(found.findings.iter().take(LISTED_FINDINGS).map(|one| impact::list_item(now, one)));
-    let more = found.findings.len().saturating_sub(LISTED_FINDINGS);
-    lines.extend((more > 0).then(|| format!("- and {more} more")));
-    lines.join("\n").trim_end().to_owned()
+    let items = found.findings.iter().map(|one| impact::list_item(now, one)).collect();
+    let items = shortened(items, LISTED_FINDINGS).into_iter().map(|item| format!("\n- {item}"));
+    format!("{}\n{}", plain(&impact::summary(found)), String::from_iter(items))
 }

@@ -84,14 +84,15 @@ pub(super) fn list_item(now: &Snapshot, found: &Diagnostic) -> String {
         Ok(uri) => format!("[{label}](<{uri}#L{}>)", found.place.line()),
         Err(()) => label,
     };
-    format!("- {link}: {}", markdown::message(&found.message))
+    format!("{link}: {}", markdown::message(&found.message))
 }
 
 /// Shows findings with only what every editor has: a file to open, or else a message.
 pub(super) async fn show_list(now: &Snapshot, name: &str, message: &str, found: &[Diagnostic]) {
     let client = &now.editor.client;
     if now.editor.shows_documents && !found.is_empty() {
-        let items: String = found.iter().map(|one| list_item(now, one) + "\n").collect();
+        let items: String =
+            found.iter().map(|one| format!("- {}\n", list_item(now, one))).collect();
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
         let path = cache_folder().join("lists").join(format!("{name}.md"));
         let page = format!("{}\n\n{items}", plain(message));

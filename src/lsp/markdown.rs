@@ -47,6 +47,15 @@ pub(super) fn new_findings(findings: &[Diagnostic]) -> String {
     }
 }
 
+/// At most so many items, of which the last may stand for all the rest.
+pub(super) fn shortened(mut items: Vec<String>, limit: usize) -> Vec<String> {
+    if items.len() > limit {
+        let rest = items.split_off(limit - 1);
+        items.push(format!("and {} more", rest.len()));
+    }
+    items
+}
+
 fn longest_run(text: &str) -> usize {
     text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }

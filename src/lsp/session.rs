@@ -102,8 +102,9 @@ pub(super) async fn run(mut inbox: mpsc::UnboundedReceiver<Event>, jobs: Sender<
                 if session.editor.process.as_ref().is_some_and(|process| !process.exists()) {
                     return;
                 }
-                let has_documents = session.open.uris().next().is_some();
-                session.should_look_at_disk |= has_documents && !session.is_working;
+                let has_marks =
+                    session.settings.checks_workspace || session.open.uris().next().is_some();
+                session.should_look_at_disk |= has_marks && !session.is_working;
                 // Work on the whole project waits for a pause in the typing.
                 let is_quiet = mem::replace(&mut revision_at_tick, session.revision) == session.revision;
                 if is_quiet && mem::take(&mut session.has_news) {
@@ -199,10 +200,12 @@ impl Session {
             Event::FoldersChanged { added, removed } => {
                 self.folders.retain(|folder| !removed.contains(folder) && !added.contains(folder));
                 self.folders.extend(added);
+                self.open.untitled_folder = self.folders.first().cloned();
                 self.note_news();
             }
             Event::SnapshotWanted(reply) => _ = reply.send(self.snapshot()),
             Event::Queried(query) => self.queries.push_back(query),
+            Event::Surveyed(_) if !self.settings.checks_workspace => {}
             Event::Surveyed(found) => {
                 self.delivery.record_survey(survey::marks(&self.open, found));
                 self.is_unsettled = true;

@@ -132,6 +132,12 @@ fn is_receiver(parameter: &Parameter) -> bool {
 pub(super) fn spelled(signature: &Signature) -> Vec<String> {
     let mut parts = Vec::new();
     let mut previous = ParameterKind::Ordinary;
+    // Of a compiled function, only a few keywords may have been seen.
+    let is_keyword = |p: &Parameter| p.kind == ParameterKind::KeywordOnly || is_receiver(p);
+    if !signature.is_exact && signature.parameters.iter().all(is_keyword) {
+        parts.push("...".to_owned());
+        previous = ParameterKind::Star;
+    }
     let is_shown = |p: &&Parameter| !is_receiver(p) && !matches!(p.status, Status::Tombstone(_));
     for Parameter { name, kind, default, .. } in signature.parameters.iter().filter(is_shown) {
         if previous == ParameterKind::PositionalOnly && *kind != previous {

@@ -52,7 +52,7 @@ fn hover_gives_the_timeline_against_the_pin_and_the_signature() {
     for wanted in [
         "pandas.DataFrame.append(",
         "ignore_index=False",
-        "**Deprecated** in pandas 1.5.3 (pinned)",
+        "with pandas 1.5.3 (pinned): **deprecated**",
         "- 1.4.0 to 1.5.3: deprecated",
         "← this project\n- 2.0.0 to ",
         ": removed",
@@ -62,10 +62,10 @@ fn hover_gives_the_timeline_against_the_pin_and_the_signature() {
     for (code, wanted) in [
         ("from pandas import read_csv as r\n|r", "pandas.read_csv("),
         ("from pandas import Data|Frame", "pandas.DataFrame("),
-        ("import pandas as pd\np|d", "**Available** in pandas 1.5.3"),
-        ("import pandas as pd\npd.read_csv(f, squ|eeze=True)", "pandas.read_csv(squeeze=...)"),
-        ("import pandas as pd\npd.Series().case_|when([])", "**Not yet added**"),
-        ("import pandas as pd\nclass A(pd.Series): ...\nA().iter|items()", "**Deprecated**"),
+        ("import pandas as pd\np|d", "`pandas` with pandas 1.5.3 (pinned): **available**"),
+        ("import pandas as pd\npd.read_csv(f, squ|eeze=True)", "pandas.read_csv(squeeze=)"),
+        ("import pandas as pd\npd.Series().case_|when([])", "available (added in 2.2.0)"),
+        ("import pandas as pd\nclass A(pd.Series): ...\nA().iter|items()", "**deprecated**"),
         (
             "from __future__ import annotations\nimport pandas\ndef f(a: pandas.Ser|ies): 0",
             "Series(",
@@ -81,11 +81,21 @@ fn hover_gives_the_timeline_against_the_pin_and_the_signature() {
 }
 
 #[test]
+fn hover_groups_parameters_and_passes_no_partial_signature_off_as_whole() {
+    let (project, mut editor) = started("pandas==1.5.3\nnumpy==1.26.4", &[], json!({}));
+    let mut hover = |code| at_cursor(&project, &mut editor, "textDocument/hover", code);
+    let found = hover("import pandas\npandas.read_|csv");
+    assert!(text(&found).contains("- `verbose`, `keep_date_col`, "), "{found}");
+    let found = hover("import numpy\nnumpy.ze|ros");
+    assert!(!text(&found).contains("zeros(*"), "{found}");
+}
+
+#[test]
 fn hover_follows_a_member_into_the_library_of_its_base() {
     let (project, mut editor) = started("flask==2.0.3\nwerkzeug==2.0.3", &[], json!({}));
     let code = "import flask\nflask.Request({}).get_d|ata()";
     let found = at_cursor(&project, &mut editor, "textDocument/hover", code);
-    assert!(text(&found).contains("in werkzeug 2.0.3 (pinned)"), "{found}");
+    assert!(text(&found).contains("with werkzeug 2.0.3 (pinned)"), "{found}");
 }
 
 #[test]
@@ -119,6 +129,9 @@ fn members_are_completed_at_the_pin_in_half_typed_code() {
         "def f():\n    for row in df.|\n    return 1",
         "broken(\nprint('é)', df.|",
         "f'{df.|}'",
+        "x = 1 if df.|",
+        "@df.|",
+        "def f():\n    try:\n        g(df.|\nx = 1",
     ] {
         let items = complete(code);
         let labels = labels(&items);
@@ -136,7 +149,7 @@ fn members_are_completed_at_the_pin_in_half_typed_code() {
         let items = complete(code);
         assert!(labels(&items).contains(&"testing") && !labels(&items).contains(&"read_csv"));
     }
-    for code in ["# df.|", "'df.|'", "unknown.|", "1.|", "x = |", "df.head(n=|"] {
+    for code in ["# df.|", "'df.|'", "unknown.|", "1.|", "x = |", "def f(a, |", "df.head(n=|"] {
         assert_eq!(labels(&complete(code)), [""; 0], "{code}");
     }
 }
@@ -260,6 +273,15 @@ fn status_and_history_answer_for_the_project() {
         editor.command("history", json!({"uri": file, "position": position})).unwrap()
     };
     assert_eq!([&at(16)["name"], &at(23)], [&json!("pandas.DataFrame.append"), &Value::Null]);
+}
+
+#[test]
+fn a_sync_of_the_project_fetches_nothing_that_is_known() {
+    let (_project, mut editor) = started("pandas==1.5.3", &[("a.py", APPEND)], json!({}));
+    let synced = editor.command("sync", json!({})).unwrap();
+    assert_eq!(synced["libraries"], json!([{"name": "pandas", "read": [], "error": null}]));
+    let refusal = editor.command("sync", json!({"libraries": ["acme"]})).unwrap_err();
+    assert_eq!(refusal, "This project pins no release of acme.");
 }
 
 #[test]

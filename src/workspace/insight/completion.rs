@@ -5,7 +5,7 @@ use std::sync::Arc;
 use text_size::{TextRange, TextSize};
 
 use super::names::{with_evaluated_annotations, word_at};
-use super::unfinished::{Finished, finish, has_equals_sign};
+use super::unfinished::{Guess, finish, has_equals_sign};
 use crate::lifecycle::Kind;
 use crate::resolve::position::Candidate;
 use crate::resolve::{Context, Evaluator, State, World};
@@ -46,11 +46,11 @@ impl Workspace {
         offset: TextSize,
     ) -> Option<Completions> {
         let range = word_at(document.code(), offset);
-        let Finished { texts, name } = finish(document.code(), range)?;
+        let guesses = Some(finish(document.code(), range)).filter(|all| !all.is_empty())?;
         let after = &document.code()[range.end().into()..];
         let equals_sign = if has_equals_sign(after) { "" } else { "=" };
         let items = self.analyse(document, |_, input| {
-            texts.into_iter().find_map(|text| {
+            guesses.into_iter().find_map(|Guess { text, name }| {
                 let tree = Tree::parse(with_evaluated_annotations(&text).unwrap_or(text));
                 let context = Context::new(input.path, &tree, input.project, input.summaries);
                 let world = World::pinned(&context);

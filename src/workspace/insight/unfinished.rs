@@ -4,36 +4,55 @@ use text_size::{TextRange, TextSize};
 
 const PLACEHOLDER: &str = "versicode_cursor";
 
-/// What may complete a statement once its brackets are closed.
-const ENDINGS: [&str; 3] = ["", ":", " import _"];
-
-/// Guesses at the finished code.
-pub(super) struct Finished {
-    /// The most faithful first.
-    pub(super) texts: Vec<String>,
-    /// The name that stands for the cursor in each.
+/// A guess at the finished code.
+pub(super) struct Guess {
+    pub(super) text: String,
+    /// The name that stands for the cursor.
     pub(super) name: TextRange,
 }
 
-/// `word` is what has been typed at the cursor. `None` where no member or keyword can stand.
-pub(super) fn finish(code: &str, word: TextRange) -> Option<Finished> {
+/// The most faithful first, and none where no member or keyword can stand. `word` is what has been
+/// typed at the cursor.
+pub(super) fn finish(code: &str, word: TextRange) -> Vec<Guess> {
     let (before, after) = (&code[..word.start().into()], &code[word.end().into()..]);
-    let Statement { start, closers, last } = last_statement(before)?;
+    let Some(Statement { start, closers, last }) = last_statement(before) else {
+        return Vec::new();
+    };
     let statement = before[start..].trim_start();
-    let is_import = statement.starts_with("from ") && statement.contains(" import");
-    let value = match (last, closers.last()) {
+    let first_word = statement.trim_start_matches("async ").split([' ', '(']).next().unwrap_or("");
+    let is_import = first_word == "from" && statement.contains(" import");
+    let value = match (last, &closers[..]) {
         (b'.', _) => "",
         _ if is_import => "",
-        (b'(' | b',', Some(b')')) if has_equals_sign(after) => "",
-        (b'(' | b',', Some(b')')) => "=0",
-        _ => return None,
+        (_, [_]) if first_word == "def" => return Vec::new(),
+        (b'(' | b',', [.., b')']) if has_equals_sign(after) => "",
+        (b'(' | b',', [.., b')']) => "=0",
+        _ => return Vec::new(),
     };
-    let head = format!("{before}{PLACEHOLDER}{value}");
+    let ending = match first_word {
+        "if" | "elif" | "while" | "for" | "with" | "def" | "class" | "except" => ":".to_owned(),
+        "from" if !is_import => " import _".to_owned(),
+        _ if statement.starts_with('@') => {
+            format!("\n{}def _(): 0", &before[start..before.len() - statement.len()])
+        }
+        _ => String::new(),
+    };
     let closed: String = closers.iter().rev().map(|&closer| char::from(closer)).collect();
     let later_lines = &after[after.find(['\r', '\n']).unwrap_or(after.len())..];
-    let mut texts = vec![format!("{head}{after}")];
-    texts.extend(ENDINGS.map(|ending| format!("{head}{closed}{ending}{later_lines}")));
-    Some(Finished { texts, name: TextRange::at(word.start(), TextSize::of(PLACEHOLDER)) })
+    let guess = |before: &str, rest: &str| Guess {
+        text: format!("{before}{PLACEHOLDER}{value}{rest}"),
+        name: TextRange::at(TextSize::of(before), TextSize::of(PLACEHOLDER)),
+    };
+    let rest = format!("{closed}{ending}{later_lines}");
+    let mut guesses = vec![guess(before, after), guess(before, &rest)];
+    if statement.contains(" if ") {
+        guesses.push(guess(before, &format!(" else 0{rest}")));
+    }
+    // A `try` has no handler until its body is written.
+    if let Some((earlier, body)) = before.rsplit_once("try:") {
+        guesses.push(guess(&format!("{earlier}if _:{body}"), &rest));
+    }
+    guesses
 }
 
 pub(super) fn has_equals_sign(after: &str) -> bool {
