@@ -1,0 +1,204 @@
+//! Drafts from the examples in a release's docstrings.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+
+use super::code::{defined_name, is_import};
+use super::example::{Draft, Key, Source};
+use super::imports::{Aliases, Import, Program, top_level_imports};
+use super::session::{self, Step};
+use super::{Release, download, summary};
+use crate::eval::monitor::Monitor;
+use crate::lifecycle::{ApiPath, Found, Symbols, stdlib};
+use crate::mine::ReleaseFiles;
+use crate::source::Files;
+use crate::syntax::{Argument, Node, Tree};
+
+/// The variable that keeps what an example would only have shown.
+const RESULT: &str = "result";
+/// A doctest is no longer than this.
+const MAX_DOCTEST_LINES: usize = 25;
+
+struct Docstring {
+    /// The name of what it documents.
+    subject: String,
+    line: usize,
+    text: String,
+    examples: Vec<Vec<Step>>,
+}
+
+#[derive(Default)]
+struct Module {
+    docstrings: Vec<Docstring>,
+    imports: Vec<Import>,
+}
+
+pub(super) fn drafts(release: &Release, monitor: &Monitor) -> Result<Vec<Draft>> {
+    let release = Arc::new(download::unpacked(release, monitor)?);
+    let dist_info = release.installed.as_deref().context("it is not installed")?;
+    let files = ReleaseFiles::from_installed(dist_info)?;
+    let named = files.code_on_disk().filter_map(|path| Some((name_of(path, dist_info)?, path)));
+    let named: BTreeMap<_, _> = named.collect();
+    let modules: BTreeMap<_, _> =
+        named.into_par_iter().map(|(name, path)| (name, read(path))).collect();
+    let mut aliases = Aliases::default();
+    modules.values().for_each(|module| aliases.learn(module.imports.iter().cloned()));
+
+    let each = modules
+        .iter()
+        .flat_map(|(file, module)| module.docstrings.iter().map(move |one| (file, one)));
+    let drafts = each.filter_map(|(file, docstring)| {
+        let subject = &docstring.subject;
+        let (setup, last, steps) = docstring.examples.iter().find_map(|one| cut(one, subject))?;
+        let checks: String = steps.iter().map(|step| &*step.code).collect();
+        let mut whole = Program::parse(&format!("{setup}{last}{checks}"));
+        let body = whole.body.clone();
+        whole.complete(|name| {
+            // A lone `string` or `pd` is more likely a placeholder than a module.
+            let is_module = body.contains(&format!("{name}."));
+            (aliases.usual(name).filter(|_| is_module))
+                .or_else(|| import_from_module(&release, file, name))
+                .or_else(|| plain_import(&release, name).filter(|_| is_module))
+        });
+        let part = |code: &str| Program { imports: whole.imports.clone(), ..Program::parse(code) };
+        Some(Draft {
+            release: release.clone(),
+            source: Source::Docstring,
+            location: format!("{file}:{}", docstring.line),
+            date: release.date.clone(),
+            summary: summary::of_docstring(&docstring.text),
+            key: Key::Named(subject.clone()),
+            program: part(&format!("{setup}{last}")),
+            opening: part(&setup).code(),
+            doctest: as_doctest(&part(&checks), &steps),
+        })
+    });
+    Ok(drafts.collect())
+}
+
+/// The file's path from site-packages; `None` for the library's own tests.
+fn name_of(path: &Path, dist_info: &Path) -> Option<String> {
+    let parts = path.strip_prefix(dist_info.parent()?).ok()?.iter().map(|part| part.to_str());
+    let parts: Vec<_> = parts.collect::<Option<_>>()?;
+    (!parts.contains(&"tests")).then(|| parts.join("/"))
+}
+
+/// A file that can't be read has no examples.
+fn read(path: &Path) -> Module {
+    let Ok(document) = Files::default().code(path) else { return Module::default() };
+    let tree = Tree::parse(document.code().clone());
+    let mut module = Module { docstrings: Vec::new(), imports: top_level_imports(&tree) };
+    for node in tree.root().descendants() {
+        let Some((subject, text)) = documented(node) else { continue };
+        let blocks = session::blocks(&text).into_iter().map(|block| session::statements(&block));
+        let examples: Vec<_> = [session::prompted(&text)].into_iter().chain(blocks).collect();
+        let imports = examples.iter().flatten().filter(|step| step.code.starts_with("import "));
+        module.imports.extend(imports.flat_map(|step| Program::parse(&step.code).imports));
+        let line = document.place(node.range()).line() as usize;
+        module.docstrings.push(Docstring { subject, line, text, examples });
+    }
+    module
+}
+
+/// A name and its docstring. Those of compiled objects are often attached by a call such as
+/// `add_doc("module", "name", """...""")`, or `add_doc(module.name, """...""")`.
+fn documented(node: Node) -> Option<(String, String)> {
+    if node.kind() != "call" {
+        return Some((defined_name(node)?.to_owned(), node.field("body")?.docstring()?));
+    }
+    let arguments: Vec<_> = node.arguments().into_iter().map(Argument::value).collect();
+    let (mut name, mut text) = (*arguments.iter().nth_back(1)?, *arguments.last()?);
+    if text.kind() == "tuple" {
+        (name, text) = (text.first_child()?, text.children().nth(1)?);
+    }
+    let text = text.string_value().filter(|text| text.contains(">>>"))?;
+    Some((name.string_value().or_else(|| Some(name.dotted_name()?.pop()?.to_owned()))?, text))
+}
+
+/// The code before the first statement that uses `subject`, that statement, and the steps that show what
+/// it did. Later uses would give the answer away.
+fn cut(steps: &[Step], subject: &str) -> Option<(String, String, Vec<Step>)> {
+    let steps: Vec<_> = steps.iter().filter(|step| !step.output.starts_with("Traceback")).collect();
+    let at = steps.iter().position(|step| uses(&step.code, subject))?;
+    // Doubled braces belong to a template that is filled in on import.
+    if steps[..=at].iter().any(|step| step.code.contains("{{")) {
+        return None;
+    }
+    let setup = steps[..at].iter().filter(|step| !only_shows(&step.code));
+    let (last, checks) = match kept_in_variable(steps[at]) {
+        Some((last, check)) => (last, vec![check]),
+        // A statement that prints can't be checked afterwards.
+        None if !steps[at].output.is_empty() => (steps[at].code.clone(), Vec::new()),
+        None => {
+            let later = steps[at + 1..].iter().take_while(|step| !uses(&step.code, subject));
+            let shown = later.into_iter().position(|step| !step.output.is_empty());
+            let checks = steps[at + 1..].iter().take(shown.map_or(0, |shown| shown + 1));
+            (steps[at].code.clone(), checks.map(|&step| step.clone()).collect())
+        }
+    };
+    Some((setup.map(|step| &*step.code).collect(), last, checks))
+}
+
+/// `program` is the steps' code. A test has imports of its own, since an answer's may differ.
+fn as_doctest(program: &Program, steps: &[Step]) -> Option<String> {
+    let imports = program.used_imports().into_iter().map(|import| format!(">>> {import}\n"));
+    let doctest: String = imports.chain(steps.iter().map(Step::as_doctest)).collect();
+    // A comment in the output, such as `# may vary`, says that it is not exact.
+    let is_exact = steps.iter().all(|step| !step.output.contains('#'));
+    (is_exact && (1..=MAX_DOCTEST_LINES).contains(&doctest.lines().count())).then_some(doctest)
+}
+
+fn uses(code: &str, name: &str) -> bool {
+    code.contains(name) && {
+        let tree = Tree::parse(code);
+        let statements = tree.root().children().filter(|&statement| !is_import(statement));
+        statements.flat_map(Node::descendants).any(|node| node.identifier() == Some(name))
+    }
+}
+
+/// The expression of a statement that is nothing else, and whether `print` is around it.
+fn shown_expression(tree: &Tree) -> Option<(Node<'_>, bool)> {
+    let [statement] = tree.root().children().collect::<Vec<_>>()[..] else { return None };
+    let [expression] = statement.children().collect::<Vec<_>>()[..] else { return None };
+    if statement.kind() != "expression_statement" || expression.kind().ends_with("assignment") {
+        return None;
+    }
+    if expression.field("function").and_then(Node::identifier) != Some("print") {
+        return Some((expression, false));
+    }
+    let [Argument::Positional(printed)] = expression.arguments()[..] else { return None };
+    Some((printed, true))
+}
+
+fn only_shows(code: &str) -> bool {
+    let tree = Tree::parse(code);
+    shown_expression(&tree).is_some_and(|(shown, _)| shown.dotted_name().is_some())
+}
+
+/// An assignment in place of a statement that shows a value, and the step that shows it.
+fn kept_in_variable(step: &Step) -> Option<(String, Step)> {
+    let tree = Tree::parse(step.code.as_str());
+    let (shown, is_printed) = shown_expression(&tree).filter(|_| !step.output.is_empty())?;
+    let code = if is_printed { format!("print({RESULT})\n") } else { format!("{RESULT}\n") };
+    Some((format!("{RESULT} = {}\n", shown.text()), Step { code, output: step.output.clone() }))
+}
+
+fn plain_import(release: &Release, name: &str) -> Option<Import> {
+    (release.provides(name) || stdlib::is_module(name)).then(|| Import::module(name))
+}
+
+/// Doctests see their module's names. Each comes from the outermost public package that has it.
+fn import_from_module(release: &Release, file: &str, name: &str) -> Option<Import> {
+    let dotted = file.split('.').next()?.trim_end_matches("/__init__").replace('/', ".");
+    let ends = dotted.match_indices('.').map(|(at, _)| at).chain([dotted.len()]);
+    let module = ends.map(|end| ApiPath::new(&dotted[..end])).find(|module| {
+        let found = release.module_attribute(module, name).found();
+        let is_other = |found: Found| found.kind.is_some() && found.path.as_str() != name;
+        !module.is_private() && found.is_some_and(is_other)
+    })?;
+    Some(Import { from: Some(module.dotted()), ..Import::module(name) })
+}

@@ -1,0 +1,211 @@
+//! One release of a library, and what the checker says about code under it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+
+use anyhow::{Context as _, Result, anyhow};
+use pep440_rs::Version;
+use serde::Deserialize;
+use text_size::TextRange;
+
+use crate::check::{self, Finding, Input, Rule};
+use crate::eval::monitor::{Monitor, Progress};
+use crate::eval::python::Interpreter;
+use crate::lifecycle::{ApiPath, Found, History, HistoryFile, Kind, Status, Symbol, Symbols};
+use crate::mine::{Need, ReleaseFiles, Syncer, is_covered, read_release};
+use crate::patterns::Rulebook;
+use crate::pins::{Entry, Requirement, normalize_name, parse_python_version};
+use crate::resolve::{Context, Evaluator, Library, Pin, Project, Summaries, World};
+use crate::syntax::Tree;
+use crate::workspace::{Options, Workspace};
+
+const SNIPPET: &str = "snippet.py";
+
+#[derive(Deserialize)]
+struct Recipe {
+    releases: Vec<Bundled>,
+}
+
+/// What the recipe of a bundled library says about a release.
+#[derive(Deserialize)]
+pub(super) struct Bundled {
+    version: Version,
+    pub(super) python: String,
+    pub(super) date: String,
+}
+
+static RECIPES: LazyLock<BTreeMap<String, Recipe>> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../../data/libraries.toml")).expect("the recipes are valid")
+});
+
+/// A library that tasks are wanted for.
+pub(crate) struct Wish {
+    pub(crate) need: Need,
+    /// What takes the place of the project's own pin.
+    pub(crate) pin: Option<Requirement>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Release {
+    pub(super) history: Arc<History>,
+    pub(super) version: Version,
+    /// The series to try first for running its code.
+    pub(super) python: Option<String>,
+    /// Its `.dist-info` folder, if the project's environment has it.
+    pub(super) installed: Option<PathBuf>,
+    pub(super) date: Option<String>,
+}
+
+/// A use of one of the library's functions, classes or attributes.
+pub(super) struct Reference {
+    /// Of the last name alone.
+    pub(super) range: TextRange,
+    /// Whether another name beside it is the same object, and so just as right.
+    pub(super) has_synonym: bool,
+}
+
+impl Release {
+    /// Syncs the library, and takes the release that `check` would judge `folder` at.
+    pub(crate) fn of(wish: &Wish, folder: &Path, monitor: &Monitor) -> Result<Self> {
+        let name = wish.need.name.as_ref();
+        let note = |text: String| (monitor.progress)(Progress::Note(&text));
+        let fetching = |version: &Version| note(format!("Fetching {name} {version}."));
+        let synced = Syncer::default().sync(&wish.need, &|_| true, &fetching);
+        let pins = wish.pin.iter().map(|pin| Entry { requirement: pin.clone(), place: None });
+        let workspace = Workspace::new(Options { pins: pins.collect(), ..Options::default() });
+        let scope = workspace.folder_scope(folder);
+        let unknown = || synced.error.unwrap_or_else(|| anyhow!("no release of it is known"));
+        let Some(choice) = scope.libraries.choice(name) else { return Err(unknown()) };
+        let version = choice.version.clone().without_local();
+        let installed = scope.project.installed(name).filter(|one| one.version == choice.version);
+        let installed = installed.map(|one| one.metadata.clone());
+        let known = workspace.known(name).history.clone();
+        let history = match (known.filter(|history| is_covered(history, &version)), &installed) {
+            (Some(history), _) => history,
+            // It is on no index, as a company's own library may be.
+            (None, Some(dist_info)) => history_of_installed(name, dist_info)?,
+            (None, None) => return Err(unknown()),
+        };
+        let python = scope.project.python.known().cloned();
+        let python = python.or_else(|| parse_python_version(&Interpreter::any()?.version));
+        let python = python.map(|python| Version::new(series(&python)).to_string());
+        Ok(Self { installed, python, ..Self::new(history, version) })
+    }
+
+    pub(super) fn new(history: Arc<History>, version: Version) -> Self {
+        let release = Self { history, version, python: None, installed: None, date: None };
+        Self { date: release.bundled().map(|one| one.date.clone()), ..release }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        self.history.distribution()
+    }
+
+    pub(super) fn bundled(&self) -> Option<&'static Bundled> {
+        RECIPES.get(self.name())?.releases.iter().find(|one| one.version == self.version)
+    }
+
+    pub(super) fn provides(&self, import_name: &str) -> bool {
+        self.history.releases().any(|one| one.import_names.iter().any(|name| name == import_name))
+    }
+
+    /// The last known release of an earlier minor series, and the first of a later one.
+    pub(super) fn neighbours(&self) -> [Option<Self>; 2] {
+        let versions = || self.history.releases().map(|release| &release.version);
+        let before = versions().rfind(|other| series(other) < series(&self.version));
+        let after = versions().find(|other| series(other) > series(&self.version));
+        [before, after].map(|version| Some(Self::new(self.history.clone(), version?.clone())))
+    }
+
+    /// The errors and deprecations in the code. Other libraries go unchecked.
+    pub(super) fn findings(&self, tree: &Tree) -> Vec<Finding> {
+        let (summaries, rulebook) = (&Summaries::default(), &Rulebook::default());
+        let input = Input { path: Path::new(SNIPPET), tree, project: self, summaries, rulebook };
+        let mut findings = check::check_file(input).findings;
+        findings.retain(|finding| finding.rule != Rule::UnusedIgnore);
+        findings
+    }
+
+    /// In source order.
+    pub(super) fn references(&self, tree: &Tree) -> Vec<Reference> {
+        let summaries = Summaries::default();
+        let context = Context::new(Path::new(SNIPPET), tree, self, &summaries);
+        let world = World::pinned(&context);
+        let accesses = Evaluator::new(&world).references().into_iter();
+        let mut references: Vec<_> = accesses
+            .filter_map(|(range, access)| {
+                let found = access.look_up(&world).found()?;
+                let is_named = tree.text()[range] == *access.name;
+                (is_named && !matches!(found.kind, Some(Kind::Module(_))))
+                    .then(|| Reference { range, has_synonym: self.has_synonym(&found) })
+            })
+            .collect();
+        references.sort_by_key(|reference| reference.range.start());
+        references
+    }
+
+    fn has_synonym(&self, found: &Found) -> bool {
+        let Some(scope) = found.bound_at.parent() else { return false };
+        self.history.children(self.nearest(), &scope).any(|(path, symbol)| {
+            path.name() != found.bound_at.name()
+                && !path.name().starts_with('_')
+                && symbol.status == Status::Present
+                && self.follow(path).is_some_and(|other| other.path == found.path)
+        })
+    }
+
+    /// The position in the history of this release, or of the one before it.
+    fn nearest(&self) -> usize {
+        self.history.releases().rposition(|one| one.version <= self.version).unwrap_or(0)
+    }
+}
+
+fn history_of_installed(name: &str, dist_info: &Path) -> Result<Arc<History>> {
+    let reading = read_release(name, &ReleaseFiles::from_installed(dist_info)?, None)?;
+    let history = History::merge(vec![Arc::new(HistoryFile::open(reading.bytes)?)]);
+    history.map(Arc::new).context("its installation has no release")
+}
+
+fn series(version: &Version) -> [u64; 2] {
+    [0, 1].map(|at| version.release().get(at).copied().unwrap_or(0))
+}
+
+impl Symbols for Release {
+    fn symbol(&self, path: &ApiPath) -> Option<&Symbol> {
+        self.history.symbol(self.nearest(), path)
+    }
+}
+
+/// A project that pins this release, and has nothing else.
+impl Project for Release {
+    fn library(&self, import_name: &str) -> Option<Arc<Library>> {
+        self.distribution(self.name()).filter(|_| self.provides(import_name))
+    }
+
+    fn distribution(&self, name: &str) -> Option<Arc<Library>> {
+        let pin =
+            Pin::Declared { version: self.version.clone(), range: None, label: String::new() };
+        (normalize_name(name) == self.name())
+            .then(|| Arc::new(Library { history: self.history.clone(), pin, has_plugins: false }))
+    }
+
+    fn find_module(&self, _: &Path, _: usize, _: &str) -> Option<Arc<Path>> {
+        None
+    }
+
+    fn parse_module(&self, _: &Path) -> Option<Tree> {
+        None
+    }
+
+    fn python_version(&self) -> Option<Version> {
+        None
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.name(), self.version)
+    }
+}
