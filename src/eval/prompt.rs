@@ -49,34 +49,38 @@ pub(super) fn request(task: &Task) -> Request {
 }
 
 pub(super) fn answer(task: &Task, style: Style, reply: &str) -> String {
-    let text = match style {
-        Style::Chat => {
-            let reply = reply.rsplit("</think>").next().unwrap_or(reply);
-            if let Some(tagged) = between_tags(reply) {
-                return tagged.trim().to_owned();
-            }
-            let untagged = reply.replace("<start>", "").replace("<end>", "");
-            let code = fenced(&untagged).unwrap_or(&untagged).trim().trim_matches('`');
-            if matches!(task.form, Form::Token { .. }) {
-                return code.to_owned();
-            }
-            code.to_owned()
-        }
-        // A model that only continues text runs on into Markdown once the code is done.
-        Style::Inline => match reply.trim_start().starts_with(FENCE) {
-            true => fenced(reply),
-            false => reply.split(FENCE).next(),
-        }
-        .unwrap_or_default()
-        .trim()
-        .to_owned(),
+    let code = match style {
+        Style::Chat => code_in_message(reply),
+        Style::Inline => code_in_continuation(reply).to_owned(),
     };
+    let Some((masked, mask)) = task.masked() else { return code.trim().to_owned() };
+    // Many chat models repeat the whole program, although they were asked for one part of it.
+    let before = masked.split(mask).next().unwrap_or_default().trim();
+    let repeated = code.trim_start().strip_prefix(before).filter(|_| before.contains('\n'));
+    let part = repeated.unwrap_or(&code).trim();
     match &task.form {
-        Form::Token { .. } => {
-            text.chars().take_while(|&next| next.is_alphanumeric() || next == '_').collect()
-        }
-        Form::Line { masked_line, .. } => first_statement(&text, masked_line).trim().to_owned(),
-        Form::Block { .. } | Form::Migration { .. } => text,
+        _ if style == Style::Chat && repeated.is_none() => part,
+        Form::Line { masked_line, .. } => first_statement(part, masked_line).trim_end(),
+        _ => part.split(|next: char| !next.is_alphanumeric() && next != '_').next().unwrap_or(part),
+    }
+    .to_owned()
+}
+
+fn code_in_message(reply: &str) -> String {
+    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
+    let code = between_tags(reply).unwrap_or_else(|| {
+        let untagged = reply.replace("<start>", "").replace("<end>", "");
+        fenced(&untagged).unwrap_or(&untagged).to_owned()
+    });
+    code.trim().trim_matches('`').to_owned()
+}
+
+/// A model that only continues text runs on into Markdown once the code is done.
+fn code_in_continuation(reply: &str) -> &str {
+    match reply.split_once(FENCE) {
+        Some((code, _)) if code.trim().is_empty() => fenced(reply).unwrap_or_default(),
+        Some((code, _)) => code,
+        None => reply,
     }
 }
 

@@ -12,7 +12,7 @@ use super::metrics::{Compiler, PASS, Reference, VALID, at_k};
 use super::monitor::{Monitor, Progress, counted};
 use super::report::{About, AnswerResult, Report, TaskResult};
 use super::results::{self, Answered};
-use super::tasks::{BadRecords, Entry, Selection, is_blank};
+use super::tasks::{BadRecords, Entry, Selection};
 use super::verdict::{Checker, Verdict};
 use crate::workspace::ANALYSIS_STACK_BYTES;
 
@@ -142,19 +142,16 @@ impl<'a> Scorer<'a> {
         let mut results = Vec::new();
         for (text, count) in distinct {
             let mut comparison = reference.compare(text)?;
-            let program = task.program(text);
-            // Where the reference does not compile, the code around a mask may be at fault.
-            let is_excused = reference.fault.is_some() && task.masked().is_some();
             let (verdict, mut reasons) = match &judge {
-                None => (Verdict::Unknown, Vec::new()),
-                Some(_) if is_blank(text) => (Verdict::Broken, Vec::new()),
-                Some(judge) if comparison.compiles || is_excused => judge.verdict(&program),
-                Some(_) => (Verdict::Broken, Vec::new()),
+                Some(judge) if reference.fault.is_none() => {
+                    judge.verdict(text, comparison.compiles)
+                }
+                _ => (Verdict::Unknown, Vec::new()),
             };
             reasons.append(&mut comparison.reasons);
             let mut passed = None;
             if let Ok(Some(tester)) = &tester {
-                let failure = tester.failure(&program.code)?;
+                let failure = tester.failure(&task.program(text).code)?;
                 passed = Some(failure.is_none());
                 comparison.values.push((PASS, failure.is_none().into()));
                 reasons.extend(failure.filter(|_| comparison.compiles));
@@ -179,6 +176,7 @@ impl<'a> Scorer<'a> {
         Ok(TaskResult {
             kind: task.kind(),
             year: task.year(),
+            given_code: task.given_code().map(str::to_owned),
             reference: task.reference().to_owned(),
             not_executed: tester.err(),
             id: task.id,

@@ -70,10 +70,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
     if requests > 0 && !arguments.yes && io::stdin().is_terminal() && io::stderr().is_terminal() {
         confirm()?;
     }
-    let resume = format!(
-        "the answers so far are in {}, and the same command continues the run",
-        folder.display()
-    );
+    let again = if arguments.no_resume {
+        "the same command without --no-resume"
+    } else {
+        "the same command"
+    };
+    let resume =
+        format!("the answers so far are in {}, and {again} continues the run", folder.display());
     let report =
         monitored(|monitor| plan.run(monitor)).map_err(|error| match error.is::<Cancelled>() {
             true => anyhow!("cancelled; {resume}"),
@@ -86,7 +89,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<Outcome> {
     }
     ensure!(report.scores.answers() > 0, "the provider gave no answer");
     if report.failures() > 0 {
-        note("The same command asks again for the completions that failed.");
+        note(format_args!("To ask again for the completions that failed, run {again}."));
         return Ok(Outcome::Errors);
     }
     Ok(Outcome::Clean)

@@ -42,9 +42,6 @@ impl Recipe {
             ensure!(is_plain, "the requirement {text:?} is not a name and a version");
             pins.push(text.trim().to_owned());
         }
-        let is_archive =
-            |pin: &String| [".whl", ".zip", ".tar.gz"].iter().any(|end| pin.ends_with(end));
-        ensure!(!pins.iter().any(is_archive), "a requirement names a file");
         let date = task.setup.exclude_newer.as_deref().map(str::parse).transpose();
         let exclude_newer = date.context("`exclude_newer` is not a date")?;
         Ok(Self { python: task.setup.python.clone(), pins, exclude_newer })

@@ -7,6 +7,7 @@ A program that ends the process early leaves no outcome, so it cannot pass by do
 
 import doctest
 import json
+import os
 import site
 import sys
 import types
@@ -72,6 +73,8 @@ def main() -> None:
     with open("outcome.json", "w", encoding="utf-8", errors="replace") as outcome:
         limit_resources(job["memory_bytes"])
         json.dump({"failure": first_failure(job)}, outcome, ensure_ascii=False)
+    # A thread that the program has left running would otherwise use up the time limit.
+    os._exit(0)
 
 
 main()

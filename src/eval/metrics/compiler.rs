@@ -14,14 +14,6 @@ use crate::syntax::{Node, Tree};
 /// The Python that the authors' values come from.
 const SERIES: &str = "3.11";
 
-/// Syntax that 3.11 has, each with the minor version that brought it.
-const LATER_SYNTAX: [(&str, u32); 4] = [
-    ("named_expression", 8),
-    ("positional_separator", 8),
-    ("match_statement", 10),
-    ("except_group_clause", 11),
-];
-
 /// Threads may share it. Each gets a process of its own, which stays for the next question.
 pub(crate) struct Compiler {
     python: Interpreter,
@@ -60,9 +52,7 @@ impl Compiler {
     fn is_too_old_for(&self, code: &str) -> bool {
         let minor = self.version().split('.').nth(1).and_then(|minor| minor.parse().ok());
         let Some(minor @ ..11u32) = minor else { return false };
-        let is_later = |node: Node| {
-            LATER_SYNTAX.iter().any(|&(kind, since)| node.kind() == kind && since > minor)
-        };
+        let is_later = |node: Node| first_minor_version(node) > minor;
         let tree = Tree::parse(code);
         !tree.root().has_error() && tree.root().descendants().any(is_later)
     }
@@ -71,6 +61,18 @@ impl Compiler {
         let mut command = Command::new(&self.python.executable);
         command.args(["-I", "-S", "-c", include_str!("compiles.py")]);
         Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()))
+    }
+}
+
+/// The first Python 3 that has a node's syntax, for the syntax of 3.8 to 3.11.
+fn first_minor_version(node: Node) -> u32 {
+    let has = |token| node.tokens().any(|one| one.kind() == token);
+    match node.kind() {
+        "named_expression" | "positional_separator" => 8,
+        "interpolation" if has("=") => 8,
+        "match_statement" => 10,
+        "except_clause" if has("*") => 11,
+        _ => 0,
     }
 }
 

@@ -10,6 +10,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use compiler::Compiler;
+pub(crate) use names::has_word;
 
 use super::tasks::{Form, LINE_MASK, Task};
 

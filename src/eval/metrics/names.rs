@@ -20,7 +20,7 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 const STRING_PREFIXES: [&str; 8] = ["b", "r", "u", "f", "br", "rb", "fr", "rf"];
 const QUOTES: [&str; 4] = ["'''", "\"\"\"", "'", "\""];
 
-pub(super) fn is_word_character(character: char) -> bool {
+fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
@@ -33,7 +33,7 @@ pub(super) fn word_ends<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item 
     whole.filter(move |&(start, end)| is_boundary(start) && is_boundary(end)).map(|(_, end)| end)
 }
 
-pub(super) fn has_word(text: &str, name: &str) -> bool {
+pub(crate) fn has_word(text: &str, name: &str) -> bool {
     word_ends(text, name).next().is_some()
 }
 
@@ -100,6 +100,9 @@ impl<'t> Scanner<'t> {
 
     /// Takes one token, or one character that begins none, and gives what follows.
     fn token(&mut self, first: char, rest: &'t str) -> &'t str {
+        if let Some(after) = rest.strip_prefix("...") {
+            return after;
+        }
         if matches!(first, '0'..='9' | '.')
             && let Some(number) = NUMBER.find(rest)
         {

@@ -93,7 +93,10 @@ impl Endpoint {
             Style::Chat => {
                 body.insert("messages".into(), json!([{"role": "user", "content": request.prompt}]))
             }
-            Style::Inline => body.insert("prompt".into(), json!(request.prefix)),
+            // A model's tokens begin with their space, so it stumbles after one.
+            Style::Inline => {
+                body.insert("prompt".into(), json!(request.prefix.trim_end_matches(' ')))
+            }
         };
         body.insert("max_tokens".into(), json!(request.max_tokens));
         body.extend((samples > 1).then(|| ("n".into(), json!(samples))));

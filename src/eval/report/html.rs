@@ -64,6 +64,9 @@ impl Report {
         let mut templates = minijinja::Environment::new();
         templates.add_filter("decimal", |value: f64| format!("{value:.1}"));
         // The name's ending makes the engine escape every value.
-        Ok(templates.render_named_str("page.html", include_str!("page.html"), Serde(page))?)
+        let html =
+            templates.render_named_str("page.html", include_str!("page.html"), Serde(page))?;
+        Ok(html.replace(|one: char| one.is_control() && !one.is_ascii_whitespace(), "\u{fffd}")
+            + "\n")
     }
 }

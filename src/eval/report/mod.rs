@@ -89,6 +89,8 @@ pub(super) struct TaskResult {
     /// A metric is absent if it does not apply, or if the provider gave fewer than k answers.
     pub(super) metrics: BTreeMap<String, f64>,
     pub(super) description: String,
+    /// The code that the provider was shown: masked, or written for another release.
+    pub(super) given_code: Option<String>,
     pub(super) reference: String,
     pub(super) reference_flaws: Vec<String>,
     pub(super) not_executed: Option<String>,

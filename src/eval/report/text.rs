@@ -19,7 +19,8 @@ impl Report {
             notes += &format!("{}\n", note.text);
             notes.extend(note.details.iter().map(|detail| format!("  {detail}\n")));
         }
-        parts.extend(Some(notes).filter(|notes| !notes.is_empty()));
+        parts.push(notes);
+        parts.retain(|part| !part.is_empty());
         parts.join("\n")
     }
 

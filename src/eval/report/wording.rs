@@ -143,8 +143,8 @@ impl Report {
         note(
             self.flawed_references > 0,
             format!(
-                "In {}, the reference itself does not compile or is wrong for its release. \
-                 They are scored like the others.",
+                "In {}, the reference itself does not compile, or the checker finds it wrong for \
+                 its release. Such tasks are still scored.",
                 counted(self.flawed_references, "task")
             ),
             vec![],

@@ -146,6 +146,14 @@ impl Task {
         }
     }
 
+    /// The code that a provider is shown.
+    pub(crate) fn given_code(&self) -> Option<&str> {
+        match &self.form {
+            Form::Migration { from, .. } => Some(&from.code),
+            _ => self.masked().map(|(code, _)| code),
+        }
+    }
+
     /// The code before a mask already has the indentation, so an answer for one is trimmed.
     pub(crate) fn program(&self, answer: &str) -> Program {
         let (mut code, mut answers) = (String::new(), Vec::new());

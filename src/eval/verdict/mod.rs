@@ -1,17 +1,20 @@
 //! What the checker says of an answer, at the task's release.
 
-use std::collections::HashMap;
+mod sight;
+
 use std::fs;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
+use text_size::TextSize;
 
-use super::tasks::{Program, Task};
+use self::sight::Sight;
+use super::tasks::{Program, Task, is_blank};
 use crate::check::Rule;
 use crate::pins::{Requirement, exact_version, normalize_name};
-use crate::source::Document;
+use crate::source::{Document, with_plain_newlines};
 use crate::workspace::{Diagnostic, Knowledge, Options, Workspace};
 
 /// An answer with several faults gets the first of them in this order.
@@ -67,23 +70,18 @@ impl Verdict {
 pub(crate) struct Checker {
     workspace: Workspace,
     folder: TempDir,
-    by_import_name: OnceLock<HashMap<String, String>>,
+    distributions: Vec<String>,
 }
 
 /// The checker, set up for one task whose release it knows.
 pub(crate) struct Judge<'a> {
     checker: &'a Checker,
-    library: String,
+    task: &'a Task,
     /// The PEP 723 block that goes before each program.
     header: String,
+    sight: Sight,
     in_reference: Vec<Diagnostic>,
-}
-
-/// The findings in a program, each with whether it lies in the answer.
-struct Checked {
-    findings: Vec<(Verdict, Diagnostic, bool)>,
-    /// Whether the absence of findings means anything.
-    is_conclusive: bool,
+    can_follow_reference: OnceLock<bool>,
 }
 
 impl Checker {
@@ -92,11 +90,12 @@ impl Checker {
         // This ends the search for a configuration.
         fs::write(folder.path().join("versicode.toml"), "")?;
         let workspace = Workspace::new(Options::default());
-        Ok(Self { workspace, folder, by_import_name: OnceLock::new() })
+        Ok(Self { distributions: workspace.known_names(), workspace, folder })
     }
 
-    /// `None` if nothing is known of the task's release.
-    pub(crate) fn judge(&self, task: &Task) -> Option<Judge<'_>> {
+    /// `None` unless the task's release is known. With only part of it, an answer could be found
+    /// wrong but never right, which would skew the share.
+    pub(crate) fn judge<'a>(&'a self, task: &'a Task) -> Option<Judge<'a>> {
         let Requirement { name, specifier, .. } = task.pin()?;
         let library = self.distribution(name)?;
         let others = task.setup.requirements.iter().filter_map(|text| text.parse().ok());
@@ -105,29 +104,39 @@ impl Checker {
         let python = task.setup.python.iter().map(|series| format!("=={series}.*"));
         let python: String = python.map(|text| format!("# requires-python = {text:?}\n")).collect();
         let header = format!("# /// script\n{python}# dependencies = {pins:?}\n# ///\n\n");
-        let mut judge = Judge { checker: self, library, header, in_reference: Vec::new() };
-        let findings = judge.check(&task.program(task.reference()))?.findings;
-        judge.in_reference = findings.into_iter().map(|(_, finding, _)| finding).collect();
+        let scope = self.workspace.document_scope(&self.document(header.clone()));
+        if !matches!(scope.libraries.knowledge(&library), Knowledge::Exact | Knowledge::Series) {
+            return None;
+        }
+        let sight = Sight::new(&self.workspace, &scope);
+        let (in_reference, can_follow_reference) = Default::default();
+        let mut judge =
+            Judge { checker: self, task, header, sight, in_reference, can_follow_reference };
+        judge.in_reference = judge.findings(&task.program(task.reference()))?;
         // A range's newest release may be years younger than the task, and so not the one meant.
         (exact_version(&specifier).is_some() || judge.flaws().is_empty()).then_some(judge)
     }
 
+    fn document(&self, text: String) -> Arc<Document> {
+        Document::new(self.folder.path().join("answer.py"), with_plain_newlines(text))
+    }
+
     /// Some tasks give the name that is imported rather than the distribution's.
     fn distribution(&self, name: String) -> Option<String> {
-        if self.workspace.known(&name).history.is_some() {
+        if self.distributions.contains(&name) {
             return Some(name);
         }
-        let index = self.by_import_name.get_or_init(|| {
-            let mut index = HashMap::new();
-            for distribution in self.workspace.known_names() {
-                let known = self.workspace.known(&distribution);
-                let newest = known.history.iter().filter_map(|history| history.releases().last());
-                let names = newest.flat_map(|release| &release.import_names);
-                index.extend(names.map(|name| (normalize_name(name), distribution.clone())));
-            }
-            index
-        });
-        index.get(&name).cloned()
+        // Opening a history costs memory, and an import name usually abbreviates its distribution.
+        let is_abbreviated = |distribution: &&String| {
+            let mut letters = distribution.chars();
+            name.chars().all(|wanted| letters.any(|letter| letter == wanted))
+        };
+        let gives_it = |distribution: &&String| {
+            let known = self.workspace.known(distribution);
+            let releases = known.history.iter().flat_map(|history| history.releases());
+            releases.flat_map(|one| &one.import_names).any(|given| normalize_name(given) == name)
+        };
+        self.distributions.iter().filter(is_abbreviated).find(gives_it).cloned()
     }
 }
 
@@ -138,47 +147,41 @@ impl Judge<'_> {
         errors.map(|finding| finding.message.clone()).collect()
     }
 
-    /// The verdict on a program that compiles, and the findings behind it.
-    pub(crate) fn verdict(&self, program: &Program) -> (Verdict, Vec<String>) {
-        let Some(Checked { mut findings, is_conclusive }) = self.check(program) else {
+    /// The verdict on an answer, and the findings behind it.
+    pub(crate) fn verdict(&self, answer: &str, compiles: bool) -> (Verdict, Vec<String>) {
+        let unless_unclear =
+            |is_clear, verdict| (if is_clear { verdict } else { Verdict::Unknown }, Vec::new());
+        if !compiles || is_blank(answer) {
+            // It counts only where a right answer would have counted too.
+            let is_clear = self
+                .can_follow_reference
+                .get_or_init(|| self.sight.follows(self.task, self.task.reference()));
+            return unless_unclear(*is_clear, Verdict::Broken);
+        }
+        let program = self.task.program(answer);
+        let Some(mut findings) = self.findings(&program) else {
             return (Verdict::Unknown, Vec::new());
         };
         // A fault in the code around the answer is the task's, unless the answer brought it about.
-        findings.retain(|(_, finding, is_in_answer)| {
-            *is_in_answer || self.in_reference.iter().all(|own| own.message != finding.message)
+        findings.retain(|finding| {
+            let range = finding.place.range.checked_sub(TextSize::of(&self.header));
+            range.is_some_and(|range| program.answer_overlaps(range.into()))
+                || self.in_reference.iter().all(|own| own.message != finding.message)
         });
-        let silent = if is_conclusive { Verdict::Valid } else { Verdict::Unknown };
-        let verdict = findings.iter().map(|(verdict, ..)| *verdict).min().unwrap_or(silent);
-        let mut messages: Vec<_> = findings.into_iter().map(|(_, one, _)| one.message).collect();
+        let Some(verdict) = findings.iter().filter_map(|one| Verdict::of(one.rule)).min() else {
+            return unless_unclear(self.sight.follows(self.task, answer), Verdict::Valid);
+        };
+        let mut messages: Vec<_> = findings.into_iter().map(|finding| finding.message).collect();
         messages.dedup();
         (verdict, messages)
     }
 
-    fn check(&self, program: &Program) -> Option<Checked> {
-        let Checker { workspace, folder, .. } = self.checker;
-        // An answer may not silence the checker. Each replacement keeps the length.
-        let code = program.code.replace("versicode:", "versicode ").replace('\r', "\n");
-        let document = Document::new(folder.path().join("answer.py"), self.header.clone() + &code);
-        let knowledge = workspace.document_scope(&document).libraries.knowledge(&self.library);
-        let is_known = matches!(knowledge, Knowledge::Exact | Knowledge::Series);
-        if !is_known && knowledge != Knowledge::Partial {
-            return None;
-        }
-        let in_answer = |range: text_size::TextRange| {
-            let offset =
-                |at: text_size::TextSize| usize::from(at).saturating_sub(self.header.len());
-            program.answer_overlaps(offset(range.start())..offset(range.end()))
-        };
-        let diagnostics = workspace.check(&document).ok()?.diagnostics.into_iter();
-        let findings = diagnostics.filter_map(|finding| {
-            let is_in_answer = in_answer(finding.place.range);
-            Some((Verdict::of(finding.rule)?, finding, is_in_answer))
-        });
-        let imports = workspace.imports(&document).ok()?.1;
-        let known = workspace.known(&self.library);
-        let mut releases = known.history.iter().flat_map(|history| history.releases());
-        let is_used =
-            releases.any(|one| one.import_names.iter().any(|name| imports.contains(name)));
-        Some(Checked { findings: findings.collect(), is_conclusive: is_known && is_used })
+    fn findings(&self, program: &Program) -> Option<Vec<Diagnostic>> {
+        // An answer may not silence the checker. The replacement keeps every offset.
+        let text = self.header.clone() + &program.code.replace("versicode:", "versicode ");
+        let mut findings =
+            self.checker.workspace.check(&self.checker.document(text)).ok()?.diagnostics;
+        findings.retain(|finding| Verdict::of(finding.rule).is_some());
+        Some(findings)
     }
 }
