@@ -51,6 +51,10 @@ impl<'a> Site<'a, '_> {
         let mut rewrites = Vec::new();
         for node in std::iter::successors(Some(attribute.unwrap_or(marked)), longer) {
             let Some(dotted) = self.matcher.evaluator.dotted_name(node.range()) else { break };
+            let is_troubled = dotted.ends_with(&*cause.problem.access.name);
+            if !is_troubled && self.is_usable(&dotted) == Some(true) {
+                continue;
+            }
             for successor in self.successors(cause, &dotted) {
                 rewrites.extend(self.respelled(node, successor));
             }

@@ -101,7 +101,7 @@ impl Fixer<'_> {
             }
             let tried = self.tried(&survey, MAX_CHAIN);
             let best = survey.remedies.iter().zip(&tried).filter_map(|(one, fixes)| {
-                Some((&one.finding, fixes.iter().find(|fix| fix.offer.applicability >= least)?))
+                Some((&one.finding, fixes.first().filter(|fix| fix.offer.applicability >= least)?))
             });
             let Some(mut jobs) = batches(best.collect()).into_iter().next() else { break };
             while jobs.len() > 1

@@ -64,10 +64,9 @@ impl Link {
 impl<'w> Site<'_, 'w> {
     /// Full names, best first, that work under the pin in place of a module's attribute.
     pub(super) fn successors(&self, cause: &Cause, dotted: &str) -> Vec<Successor> {
-        let is_usable = |name: &str| {
-            let is_python = stdlib::is_module(name.split('.').next().unwrap_or_default());
-            is_python || self.is_usable(name) == Some(true)
-        };
+        let package = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
+        // Python has no history here, and nor has a package that the project lacks.
+        let is_usable = |name: &str| self.is_usable(name) != Some(false) && name.contains('.');
         let mut found = search(dotted, is_usable, |name| self.linked_names(cause, name));
         if found.is_empty() {
             found.extend(self.namesake(cause, dotted).filter(|(_, name)| is_usable(name)));
@@ -96,11 +95,15 @@ impl<'w> Site<'_, 'w> {
             );
         }
         let successor = |(link, name): (Link, String)| {
-            // An alias of something in Python gives the module that defines it.
-            let is_python = self.is_usable(&name).is_none();
-            let modules =
-                name.rsplit_once('.').filter(|_| is_python).map(|(module, _)| module.to_owned());
-            Successor { modules: Vec::from_iter(modules), ..link.successor(name) }
+            if self.is_usable(&name).is_some() {
+                return link.successor(name);
+            }
+            let module = name.rsplit_once('.').map(|(module, _)| module.to_owned());
+            let Successor { name, mut offer, .. } = link.successor(name);
+            if !stdlib::is_module(&package(&name)) {
+                offer = offer.needing(&package(&name));
+            }
+            Successor { name, offer, modules: Vec::from_iter(module) }
         };
         found.into_iter().map(successor).collect()
     }

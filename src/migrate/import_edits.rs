@@ -29,7 +29,7 @@ pub(super) fn add<'a>(
     }
     let line =
         source.map_or(format!("import {item}"), |source| format!("from {source} import {item}"));
-    let package = source.unwrap_or(item).split('.').next()?;
+    let package = source.unwrap_or(item).split(['.', ' ']).next()?;
     let top: Vec<_> =
         before.iter().filter(|one| one.statement.parent() == Some(site.root)).collect();
     let is_alike = |import: &&&&Import| {

@@ -56,6 +56,11 @@ impl Offer {
         }
     }
 
+    fn needing(self, package: &str) -> Self {
+        let note = format!("It needs {package}; add that to the project's dependencies first.");
+        self.limited(Applicability::Display, note)
+    }
+
     /// An offer to do this and the other at once.
     fn and(self, other: &Self) -> Self {
         let rule_id = self.rule_id.clone().or(other.rule_id.clone());

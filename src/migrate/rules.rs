@@ -102,10 +102,7 @@ impl<'a> Site<'a, '_> {
         let (applicability, note) = (rule.applicability, rule.note.clone());
         let offer = Offer { title, applicability, note, rule_id: Some(rule.id.clone()) };
         Some(match rule.requires.as_ref().filter(|package| !(self.fixer.is_declared)(package)) {
-            Some(package) => offer.limited(
-                Applicability::Display,
-                format!("It needs {package}; add that to the project's dependencies first."),
-            ),
+            Some(package) => offer.needing(package),
             None => offer,
         })
     }

@@ -1,11 +1,18 @@
 //! Writes a full name as the file would: through its imports, or with a new one in their style.
 
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
 use super::import_edits;
 use super::names::{Import, is_scope};
 use super::site::Site;
 use crate::lifecycle::{Kind, Symbols, stdlib};
 use crate::source::Edit;
 use crate::syntax::Node;
+
+static USUAL_ALIASES: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../data/import-aliases.toml")).expect("the file is valid")
+});
 
 pub(super) struct Spelling {
     pub(super) text: String,
@@ -101,6 +108,17 @@ impl<'a> Site<'a, '_> {
         let package = module.split('.').next()?;
         let mut before = self.names.imports.iter().filter(|import| runs_before(import, place));
         let prefers_from = before.any(|one| one.package() == package && one.source.is_some());
+        let has_imports = self.names.imports.iter().any(|one| one.package() == package);
+        if let Some(alias) = USUAL_ALIASES
+            .get(module)
+            .filter(|alias| (!has_imports || module != package) && self.is_free(alias))
+        {
+            let import = import_edits::add(self, place, None, &format!("{module} as {alias}"))?;
+            return Some(Spelling {
+                text: dotted.replacen(module, alias, 1),
+                import: Some(import),
+            });
+        }
         let is_plain = |import: &&Import| import.target() == package;
         let plain =
             self.names.imports.iter().filter(|one| one.bound.text() == package).filter(is_plain);

@@ -169,11 +169,10 @@ fn a_library_without_data_or_without_a_pin_gets_a_note() {
 
 #[test]
 fn what_is_left_is_listed_at_its_new_line_and_fails_the_command() {
-    let code =
-        "from flask import Flask, escape\nprint(escape, Flask)\nfrom flask import json_available\n";
-    let project = Project::new(&[("requirements.txt", "flask==1.1.4\n"), ("a.py", code)]);
-    let (status, output) = project.run("migrate --to flask==3.0.3");
-    assert!(output.contains("a.py:4:19: error[removed]"), "{output}");
+    let code = "from numpy import pi, AxisError\nprint(pi, AxisError)\nfrom numpy import linspce\n";
+    let project = Project::new(&[("requirements.txt", "numpy==1.23.5\n"), ("a.py", code)]);
+    let (status, output) = project.run(UPGRADE);
+    assert!(output.contains("a.py:4:19: error[unknown-api]"), "{output}");
     assert_eq!(status, 1);
 }
 
@@ -196,19 +195,18 @@ fn encodings_and_line_ends_stay() {
     let project = old_project();
     let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
     let latin = |name: &str| {
-        [b"# coding: latin-1\r\nfrom flask import Flask, ", name.as_bytes(), b"  # \xe9\r\n"]
-            .concat()
+        [b"# coding: latin-1\r\nfrom numpy import pi, ", name.as_bytes(), b"  # \xe9\r\n"].concat()
     };
-    project.write("requirements.txt", utf16("\u{feff}numpy==1.26.4\r\nflask==2.0.3\r\n"));
+    project.write("requirements.txt", utf16("\u{feff}numpy==1.26.4\r\n"));
     project.write("a.py", format!("\u{feff}# é\r{}", OLD.replace('\n', "\r")));
-    project.write("b.py", latin("escape, request"));
-    project.run(&format!("{UPGRADE} --to flask==3.0.3"));
+    project.write("b.py", latin("AxisError, zeros"));
+    project.run(UPGRADE);
     let bytes = |name| fs::read(project.path(name)).unwrap();
-    assert_eq!(bytes("requirements.txt"), utf16("\u{feff}numpy==2.2.6\r\nflask==3.0.3\r\n"));
+    assert_eq!(bytes("requirements.txt"), utf16("\u{feff}numpy==2.2.6\r\n"));
     assert_eq!(read(&project, "a.py"), format!("\u{feff}# é\r{}", NEW.replace('\n', "\r")));
     assert_eq!(
         bytes("b.py"),
-        [latin("request"), b"from markupsafe import escape\r\n".to_vec()].concat()
+        [latin("zeros"), b"from numpy.exceptions import AxisError\r\n".to_vec()].concat()
     );
 }
 
