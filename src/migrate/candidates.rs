@@ -21,6 +21,8 @@ impl<'a> Site<'a, '_> {
         if !matches!(cause.problem.aspect, Aspect::Name | Aspect::Call) {
             let mut by_rules = self.by_expression_rules(Mark { range, is_about_its_use: true });
             by_rules.extend(self.by_argument_rules(&cause.problem));
+            // Advice about the whole call yields to a rule for this very argument.
+            by_rules.sort_by_key(|rewrite| rewrite.edits.is_empty());
             return ranked(by_rules, || Vec::from_iter(self.by_signature(cause)));
         }
         if let Some(rewrites) = self.import_rewrites(cause) {

@@ -66,7 +66,7 @@ impl Matcher<'_, '_> {
         if let Some(class) = &rule.inside {
             let (bases, wanted) = (node.enclosing_class()?.arguments(), [format!("type[{class}]")]);
             bases.iter().find(|base| {
-                self.evaluator.has_class(base.value().range(), &wanted) == Some(true)
+                self.evaluator.has_class(base.value().range(), &wanted, None) == Some(true)
             })?;
         }
         for capture in matched.captures.values_mut() {
@@ -86,7 +86,10 @@ impl Matcher<'_, '_> {
                 Some(Capture::Many(items)) => items.iter().map(|item| item.node).collect(),
                 _ => Vec::new(),
             };
-            let verdict = |node: Node| self.evaluator.has_class(node.range(), classes);
+            let verdict = |node: Node| {
+                let member = node.parent().and_then(|parent| parent.field("attribute"));
+                self.evaluator.has_class(node.range(), classes, member.map(Node::text))
+            };
             nodes.into_iter().map(verdict).collect::<Vec<_>>()
         };
         let fits =

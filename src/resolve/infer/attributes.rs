@@ -193,7 +193,7 @@ impl<'w> Evaluator<'w> {
 
 /// Where a function gives one object or a sequence of them, a name that lists lack is meant for the
 /// object. The sequence may be an array with names of its own, so the object is known less well.
-fn without_sequences<'w>(owner: Value<'w>, name: &str) -> Value<'w> {
+pub(super) fn without_sequences<'w>(owner: Value<'w>, name: &str) -> Value<'w> {
     let is_sequence = |one: &&Value| matches!(one, Value::Wrapped(Wrapper::Sequence, _));
     let is_mixed = owner.objects().any(|one| is_sequence(&one))
         && owner.objects().any(|one| !is_sequence(&one));

@@ -6,7 +6,7 @@ use pep440_rs::VersionSpecifiers;
 use text_size::TextRange;
 
 use super::Evaluator;
-use super::attributes::Member;
+use super::attributes::{Member, without_sequences};
 use super::guards::Start;
 use super::value::Value;
 use crate::lifecycle::{ApiPath, Kind, Parameter, ReleaseIndex, Symbols, stdlib};
@@ -71,9 +71,16 @@ impl<'w> Evaluator<'w> {
 
     /// Whether the expression at `range` gives an instance of one of these classes; `None` if that
     /// is unknown. Each is a dotted name, a built-in class, `None`, or `type[...]` for the class.
-    pub(crate) fn has_class(&mut self, range: TextRange, classes: &[String]) -> Option<bool> {
+    /// `member` is the attribute that the code takes from it, if any.
+    pub(crate) fn has_class(
+        &mut self,
+        range: TextRange,
+        classes: &[String],
+        member: Option<&str>,
+    ) -> Option<bool> {
         let term = self.term_at(range)?;
         let value = self.operand(self.world.context.file(), term);
+        let value = member.into_iter().fold(value, without_sequences);
         // Code tests an optional object for `None` before it uses it.
         let objects: Vec<_> = match value.is_none() {
             true => vec![&value],
