@@ -10,7 +10,8 @@ from typing import Any
 HEAD = """# Bundled libraries
 
 scripts/library_table.py writes this page. Releases in italics were only read; the others were also
-probed. [database.md](database.md) says what that means, and what holds for a release between two of these.
+probed. [database.md](database.md) says what that means, and what holds for a release
+between two of these.
 
 | Library | Count | Releases |
 |---|---|---|"""

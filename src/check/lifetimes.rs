@@ -36,11 +36,12 @@ pub(crate) fn from_rules(
                     let holds = |node: Node| node.range().contains_range(finding.range);
                     holds(matched.node) && !matched.captured().any(holds)
                 };
-                // A statement in a class runs if the class's bases are looked up.
+                // A statement in a class runs if the class's bases are looked up, or nothing is around it.
                 let class = matched.node.enclosing_class().filter(|_| is_statement(matched.node));
+                let is_top_level = class.and_then(Node::parent) == Some(input.tree.root());
                 let guarded = class.map_or(range, Node::range);
                 if known.iter().chain(&findings).any(is_about_it)
-                    || !matcher.evaluator.is_unguarded(guarded)
+                    || !(is_top_level || matcher.evaluator.is_unguarded(guarded))
                 {
                     continue;
                 }

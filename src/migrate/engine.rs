@@ -171,7 +171,7 @@ impl Fixer<'_> {
         rule.to.as_ref().filter(|to| to.contains(target))?;
         let start = (self.starting_release)(&rule.library)?;
         rule.from.as_ref().filter(|from| from.contains(&start))?;
-        Some((Rule::Deprecated, format!("no longer does what it did in {} {start}", rule.library)))
+        Some((Rule::Deprecated, format!("does not do what it did in {} {start}", rule.library)))
     }
 
     /// Each finding's fixes as they stand after trying them, best first.

@@ -145,11 +145,15 @@ impl<'a> Filler<'_, 'a, '_> {
     /// A chain that has each call on a line of its own stays so.
     fn attribute(&mut self, object: Node, name: &str) -> Option<Vec<Piece>> {
         let mut pieces = self.node(object)?;
-        if let [Piece::Old(range)] = pieces[..]
-            && let Some(old) = self.site.root.covering(range).and_then(Node::parent)
+        let is_namesake = |old: &Node| old.field("attribute").is_some_and(|own| own.text() == name);
+        let old = match pieces[..] {
+            [Piece::Old(range)] => self.site.root.covering(range).and_then(Node::parent),
+            _ => self.matched.node.descendants().take(2).find(is_namesake),
+        };
+        if let Some((old, object)) = old.zip(old.and_then(|old| old.field("object")))
             && let Some(dot) = old.tokens().find(|token| token.kind() == ".")
         {
-            pieces.push(Piece::Old(TextRange::new(range.end(), dot.range().start())));
+            pieces.push(Piece::Old(TextRange::new(object.range().end(), dot.range().start())));
         }
         pieces.push(Piece::New(format!(".{name}")));
         Some(pieces)
