@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after } from "node:test";
 import tasks from "../../tests/tasks.json" with { type: "json" };
-import { launch } from "./launch.ts";
+import { launch, writeFiles } from "./launch.ts";
 import { BRIEFLY, until } from "./workbench.ts";
 
 const app = "import numpy as np\n\nnp.float(1)\n";
@@ -31,6 +31,7 @@ after(code.close);
 
 /** Goes through the command's questions, up to the start of the run. */
 async function start(assistant: string, count: string, file?: string): Promise<void> {
+  writeFiles(code.project, { "../enabled": assistant });
   await code.command("Notifications: Clear All Notifications");
   await until(async () => {
     await code.command("VersiCode: Evaluate AI completions");

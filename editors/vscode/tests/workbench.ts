@@ -123,7 +123,7 @@ export class Workbench {
 
   async replaceLine(old: string, text: string): Promise<void> {
     await until(async () => {
-      await this.line(old).click({ clickCount: 1, position: { x: 4, y: 4 }, ...BRIEFLY });
+      await this.line(old).click(BRIEFLY);
       await this.see(".monaco-editor.focused").waitFor(BRIEFLY);
     });
     await this.page.keyboard.press("Home");

@@ -49,6 +49,7 @@ async function confirm(server: Server, request: EvaluationRequest): Promise<bool
     request.provider.style === "inline"
       ? "Each task opens in a scratch editor, which must keep the focus until the run ends. " +
         "A task without a suggestion is asked twice. " +
+        "Disable other extensions that give ghost text, or they may answer in this one's place. " +
         "The assistant may read your other open editors, as it does when you type."
       : undefined;
   const buttons = plan.saved > 0 ? ["Resume", "Start again"] : ["Start"];

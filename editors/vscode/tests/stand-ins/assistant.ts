@@ -1,5 +1,6 @@
 // An assistant with ghost text and a chat model. Its name says how it answers the test tasks.
 
+import { readFileSync } from "node:fs";
 import * as vscode from "vscode";
 import tasks from "../../../tests/tasks.json" with { type: "json" };
 
@@ -19,6 +20,11 @@ export function activate(context: vscode.ExtensionContext): void {
   vscode.languages.registerInlineCompletionItemProvider("python", {
     // Like Copilot's, the suggestion takes in the whole line and repeats what is there.
     provideInlineCompletionItems(document, { line, character }, _context, token) {
+      // VS Code may ask every provider, so the tests switch the others off, as a user must.
+      const project = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? "";
+      if (!readFileSync(`${project}/../enabled`, "utf8").endsWith(name)) {
+        return [];
+      }
       if (name === "silent") {
         const cancelled = new Promise((resolve) => token.onCancellationRequested(resolve));
         vscode.window.setStatusBarMessage("Stand-in is thinking", cancelled);
