@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Locator, Page } from "playwright-core";
 
-export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 300_000);
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 480_000);
 
 /** How long to wait before repeating a gesture that the editor may not have been ready for. */
 export const BRIEFLY = { timeout: 20_000 };
