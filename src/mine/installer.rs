@@ -8,10 +8,14 @@ use anyhow::{Context, Result, bail};
 use pep440_rs::Version;
 use pep508_rs::PackageName;
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use super::ReleaseFiles;
 use super::process::run;
 use crate::lifecycle::cache_folder;
+
+/// How the name of an unfinished download starts.
+const PARTIAL: &str = ".partial-";
 
 pub(crate) enum Installer {
     /// The program, and the arguments that make it pip.
@@ -183,7 +187,8 @@ impl Installer {
         }
         let writable = || format!("cannot write to {}", downloads.display());
         fs::create_dir_all(&downloads).with_context(writable)?;
-        let partial = tempfile::tempdir_in(&downloads).with_context(writable)?;
+        let _lock = join_downloaders(&downloads);
+        let partial = TempDir::with_prefix_in(PARTIAL, &downloads).with_context(writable)?;
         let (subcommand, destination) = match self {
             Self::Pip(..) => ("download", "--dest"),
             Self::Uv(_) => ("install", "--target"),
@@ -197,6 +202,28 @@ impl Installer {
             Err(error) => format!("{}: {error}", writable()),
         })
     }
+}
+
+/// Each process holds a shared lock while it downloads. So one that is alone knows that any
+/// unfinished download is a killed process's, and removes it. Without locks, those just stay.
+fn join_downloaders(downloads: &Path) -> Option<fs::File> {
+    let lock = fs::File::options()
+        .read(true)
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(downloads.join(".lock"))
+        .ok()?;
+    if lock.try_lock().is_ok() {
+        for entry in fs::read_dir(downloads).ok()?.flatten() {
+            if entry.file_name().to_string_lossy().starts_with(PARTIAL) {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        lock.unlock().ok()?;
+    }
+    lock.lock_shared().ok()?;
+    Some(lock)
 }
 
 fn download_folder(name: &PackageName, version: &Version, target: Target) -> PathBuf {

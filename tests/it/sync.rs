@@ -194,3 +194,20 @@ fn wheels_for_another_python_are_synced_with_real_installers() {
         assert_eq!(project.findings("check --pin acme==2.0"), FINDINGS, "{installer}");
     }
 }
+
+#[test]
+fn what_a_killed_sync_left_is_removed_unless_another_is_running() {
+    let project = with_stand_in("acme==2.0");
+    let left = ".cache/downloads/.partial-killed/half.whl";
+    project.write(left, "");
+    let running = fs::File::create(project.path(".cache/downloads/.lock")).unwrap();
+    running.lock_shared().unwrap();
+    assert_eq!(project.run("db sync").0, 0);
+    assert!(project.path(left).exists());
+
+    running.unlock().unwrap();
+    publish(&project, "acme", "4.0", "py3-none-any", ("gadget.py", ""));
+    project.write("requirements.txt", "acme==4.0");
+    assert_eq!(project.run("db sync").0, 0);
+    assert!(!project.path(left).exists());
+}
