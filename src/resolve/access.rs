@@ -109,7 +109,7 @@ impl Access {
 
     /// Whether an earlier release announced that the class would lose the member. Code that is
     /// written for the class is then broken, even if some subclass keeps its own.
-    fn was_retired(&self, world: &World, ancestry: &Ancestry) -> bool {
+    pub(super) fn was_retired(&self, world: &World, ancestry: &Ancestry) -> bool {
         ancestry.iter().any(|(class, _)| {
             let Some(library) = world.context.library_of(class) else { return false };
             let path = class.child(&self.name);

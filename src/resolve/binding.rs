@@ -346,7 +346,7 @@ pub(super) fn is_spelled(literal: &Literal, spelling: &str) -> bool {
     }
 }
 
-fn choosing(choices: &Choices, text: &str) -> State {
+pub(super) fn choosing(choices: &Choices, text: &str) -> State {
     let is_count = |c: char| choices.allows_count && (c.is_ascii_digit() || "-+. ".contains(c));
     let text = text.trim_start_matches(is_count);
     if let Some((_, notice)) = choices.deprecated.iter().find(|(value, _)| value == text) {

@@ -45,7 +45,26 @@ impl<'w> Evaluator<'w> {
             Term::Submodule { .. } => self.submodule(one, name),
             _ => self.member(one, name),
         };
-        owner.objects().map(look_up).collect()
+        let members: Vec<_> = owner.objects().map(look_up).collect();
+        let is_borrowed: Vec<_> =
+            members.iter().map(|one| self.is_borrowed(one, &members)).collect();
+        members.into_iter().zip(is_borrowed).filter(|(_, is)| !is).map(|(one, _)| one).collect()
+    }
+
+    /// Whether a class has the member only in a subclass that takes it from another alternative,
+    /// which then speaks for both.
+    fn is_borrowed(&self, member: &Member, alternatives: &[Member]) -> bool {
+        let Member::Library { lookup: Lookup::Found(Found { kind: None, bound_at, .. }), .. } =
+            member
+        else {
+            return false;
+        };
+        let inherits = |one: &Member| {
+            let Member::Library { access, .. } = one else { return false };
+            let class = bound_at.parent();
+            access.ancestry(self.world).iter().any(|(path, _)| Some(path) == class.as_ref())
+        };
+        !inherits(member) && alternatives.iter().any(inherits)
     }
 
     pub(super) fn named(&mut self, module: &'w Module, term: &'w Term) -> Value<'w> {

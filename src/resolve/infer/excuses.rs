@@ -8,11 +8,13 @@ use super::Evaluator;
 use super::guards::Start;
 use super::raises::failures_of;
 use super::value::{Definition, Subject, Value};
+use crate::lifecycle::{Literal, RareKind, rare_kinds};
 use crate::resolve::access::Origin;
+use crate::resolve::binding::choosing;
 use crate::resolve::context::Module;
 use crate::resolve::failure::Failures;
 use crate::resolve::summary::{Place, Role, Term, TermId, Use};
-use crate::resolve::{Aspect, Owner, Problem, UseId};
+use crate::resolve::{Aspect, Owner, Problem, State, UseId};
 
 /// Guards around the calls of a function are looked for this many callers up.
 const MAX_CALLERS: usize = 3;
@@ -45,6 +47,43 @@ impl<'w> Evaluator<'w> {
             || self.is_in_own_subclass(used, problem)
             || self.repeats_import(used, problem)
             || self.rests_on_other_inputs(id, problem)
+            || self.suits_a_rare_kind(problem)
+    }
+
+    /// Whether the string is right for a kind of receiver that the code may be working with.
+    fn suits_a_rare_kind(&mut self, problem: &Problem) -> bool {
+        let (Aspect::Value(_, text), Owner::Members { classes, .. }) =
+            (&problem.aspect, &problem.access.owner)
+        else {
+            return false;
+        };
+        let world = self.world;
+        rare_kinds().iter().any(|kind| {
+            let choices = classes.iter().find_map(|c| kind.choices(world, c, &problem.access.name));
+            choices.is_some_and(|choices| choosing(choices, text) == State::Works)
+                && self.shows(kind)
+        })
+    }
+
+    /// Whether the file, or one of the project's modules that it imports, mentions the kind.
+    pub(super) fn shows(&mut self, kind: &RareKind) -> bool {
+        let context = self.world.context;
+        let file = context.file();
+        let is_sign = |term: &Term| {
+            let text: &str = match term {
+                Term::Attribute { name, .. }
+                | Term::Imported { name, .. }
+                | Term::Starred { name, .. } => name,
+                Term::Constant(Literal::Str(text)) => text.as_str(),
+                _ => return false,
+            };
+            kind.shown_by.iter().any(|sign| text.starts_with(sign))
+        };
+        let mut modules = vec![file];
+        for &import in &file.summary.imports {
+            modules.extend(self.own_module_behind(file, import).map(|path| context.module(&path)));
+        }
+        modules.iter().any(|module| module.summary.terms.iter().any(is_sign))
     }
 
     fn is_guarded(

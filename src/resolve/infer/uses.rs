@@ -7,7 +7,7 @@ use text_size::TextRange;
 use super::Evaluator;
 use super::attributes::Member;
 use super::value::{Api, Value};
-use crate::lifecycle::{Found, Kind, Lookup, Status, Symbols, Trigger, stdlib};
+use crate::lifecycle::{Found, Kind, Lookup, Status, Symbols, Trigger, rare_kinds, stdlib};
 use crate::resolve::access::Origin;
 use crate::resolve::arguments::Arguments;
 use crate::resolve::binding::{Callee, Given};
@@ -44,16 +44,29 @@ impl<'w> Evaluator<'w> {
             }
             (Role::Passed | Role::Base, _) => self.examine_passing(module, used),
             (_, term @ Term::Starred { .. }) => self.examine_starred(module, used, term),
-            (_, term) => {
-                let members = self.members(module, term);
-                common(
-                    members
-                        .iter()
-                        .map(|member| self.examine_member(used, member).into_iter().collect())
-                        .collect(),
-                )
-            }
+            (_, term) => self.examine_members(module, used, term),
         }
+    }
+
+    fn examine_members(&mut self, module: &'w Module, used: &Use, term: &'w Term) -> Vec<Problem> {
+        let mut members = self.members(module, term);
+        let count = members.len();
+        members.retain(|member| count == 1 || !self.is_unlikely(member));
+        let problems = members.iter().map(|one| Vec::from_iter(self.examine_member(used, one)));
+        let mut problems = common(problems.collect());
+        // A name that the likely classes never had is itself a sign of an unlikely one.
+        for problem in &mut problems {
+            problem.needs_history |= members.len() < count;
+        }
+        problems
+    }
+
+    /// Whether the receiver is of a rare kind, of which the code shows no sign.
+    fn is_unlikely(&mut self, member: &Member) -> bool {
+        let Member::Library { receiver: Value::Instance(class, _), .. } = member else {
+            return false;
+        };
+        rare_kinds().iter().any(|kind| kind.classes.contains(class) && !self.shows(kind))
     }
 
     fn examine_member(&mut self, used: &Use, member: &Member<'w>) -> Option<Problem> {
@@ -87,7 +100,8 @@ impl<'w> Evaluator<'w> {
                 .iter()
                 .any(|library| library.history().assigns(&access.name))
         };
-        let may_be_assigned = !is_tombstone && is_assigned();
+        let was_retired = || access.was_retired(self.world, &access.ancestry(self.world));
+        let may_be_assigned = !is_tombstone && is_assigned() && !was_retired();
         if may_be_assigned && on_instance == Some(true) && !is_called {
             return None;
         }

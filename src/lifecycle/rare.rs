@@ -1,0 +1,56 @@
+//! data/rare-kinds.toml: objects that share a type with a common kind, but not its rules.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::{ApiPath, Choices, Kind, Symbols};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct RareKind {
+    /// Code shows the kind by a name or a string that starts with one of these.
+    pub(crate) shown_by: Vec<String>,
+    /// The alternatives of a result that only this kind has.
+    pub(crate) classes: Vec<ApiPath>,
+    /// The methods that take other strings on this kind.
+    methods: Vec<String>,
+    values_of: ValueSource,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ValueSource {
+    function: String,
+    parameter: String,
+}
+
+pub(crate) fn rare_kinds() -> &'static [RareKind] {
+    #[derive(Deserialize)]
+    struct File {
+        kinds: Vec<RareKind>,
+    }
+    static FILE: LazyLock<File> = LazyLock::new(|| {
+        toml::from_str(include_str!("../../data/rare-kinds.toml")).expect("the file is valid")
+    });
+    &FILE.kinds
+}
+
+impl RareKind {
+    /// The strings that a class's method takes on this kind, if they differ from the usual ones.
+    pub(crate) fn choices<'a>(
+        &self,
+        symbols: &'a impl Symbols,
+        class: &ApiPath,
+        method: &str,
+    ) -> Option<&'a Choices> {
+        let ValueSource { function, parameter } = &self.values_of;
+        if function.split('.').next() != Some(class.top_level())
+            || !self.methods.iter().any(|name| name == method)
+        {
+            return None;
+        }
+        let Kind::Function(function) = symbols.resolve_dotted(function)?.kind? else { return None };
+        function.signature.as_ref()?.parameter(parameter)?.choices.as_deref()
+    }
+}
