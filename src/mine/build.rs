@@ -11,7 +11,9 @@ use super::installer::Installer;
 use super::probe::{self, Examples, Probe};
 use super::recipes::{PlannedRelease, Recipes};
 use super::{Mined, reader};
-use crate::lifecycle::{HistoryFile, HistoryWriter, Inspection, write_atomically};
+use crate::lifecycle::{
+    HistoryFile, HistoryWriter, Inspection, Status, Surface, Symbol, Type, write_atomically,
+};
 
 pub(crate) struct Build<'a> {
     pub(crate) recipes: &'a Recipes,
@@ -69,18 +71,24 @@ impl Build<'_> {
                 Some((old.surface(position), old.has_appendix()))
             });
             let context = || format!("{name} {version}");
-            if let Some((mut surface, has_bodies)) = reused {
-                if !has_bodies {
+            let mut surface = match reused {
+                Some((surface, true)) => surface,
+                Some((surface, false)) => {
                     let read = self.mine(name, release, None).with_context(context)?;
-                    surface.bodies = read.surface.bodies;
+                    Surface { bodies: read.surface.bodies, ..surface }
                 }
-                writer.add(surface);
-                continue;
-            }
-            let Mined { surface, notes } = self.mine(name, release, probe).with_context(context)?;
-            notes.iter().for_each(|n| progress(Progress::Note(format!("{name} {version}: {n}"))));
+                None => {
+                    let Mined { surface, notes } =
+                        self.mine(name, release, probe).with_context(context)?;
+                    notes
+                        .iter()
+                        .for_each(|n| progress(Progress::Note(format!("{name} {version}: {n}"))));
+                    mined += 1;
+                    surface
+                }
+            };
+            add_platform_names(&mut surface, &recipe.platform_names);
             writer.add(surface);
-            mined += 1;
         }
         let bytes = writer.finish(name.as_ref());
         write_atomically(&path, &bytes)
@@ -102,5 +110,15 @@ impl Build<'_> {
             probe::merge(&mut draft, &report);
         }
         Ok(draft.finish())
+    }
+}
+
+/// The probe sees one platform, and so can't tell these from names that don't exist.
+fn add_platform_names(surface: &mut Surface, names: &[String]) {
+    let known = surface.symbols.keys().filter(|path| names.iter().any(|name| name == path.name()));
+    let scopes: Vec<_> = known.filter_map(|path| path.parent()).collect();
+    for path in scopes.iter().flat_map(|scope| names.iter().map(|name| scope.child(name))) {
+        let uncertain = Symbol { status: Status::Uncertain, ..Symbol::attribute(Type::Unknown) };
+        surface.symbols.entry(path).or_insert(uncertain);
     }
 }

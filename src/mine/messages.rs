@@ -54,6 +54,8 @@ pub(super) fn says_removed(message: &str) -> bool {
         "was removed",
         "were removed",
         "is removed in",
+        "` is removed.",
+        "` is removed,",
         "been moved",
         "was moved",
         "been renamed",

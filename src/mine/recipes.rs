@@ -34,6 +34,8 @@ pub(crate) struct Recipe {
     pub(super) companions: Vec<String>,
     /// Modules that the probe must not import, with their submodules.
     pub(super) skip: Vec<String>,
+    /// Names of which each platform has only some: a module that has one may have any.
+    pub(super) platform_names: Vec<String>,
     pub(super) releases: Vec<PlannedRelease>,
 }
 

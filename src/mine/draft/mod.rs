@@ -25,6 +25,10 @@ pub(super) struct Draft {
     pub(super) notes: Vec<String>,
     /// Modules that take all of another library's names, which depend on that one's release.
     pub(super) reexporting: BTreeSet<ApiPath>,
+    /// Classes whose real methods the reader did not see, nor so what they set on instances.
+    pub(super) unread_classes: BTreeSet<ApiPath>,
+    /// Names for compiled objects, each with the Python definition that stands in for it elsewhere.
+    pub(super) twins: Vec<(ApiPath, ApiPath)>,
     stubs: Option<Surface>,
 }
 
@@ -55,6 +59,8 @@ impl Draft {
             docs: BTreeMap::new(),
             notes: Vec::new(),
             reexporting: BTreeSet::new(),
+            unread_classes: BTreeSet::new(),
+            twins: Vec::new(),
             stubs: None,
         }
     }

@@ -12,6 +12,7 @@ pub(super) fn tidy(draft: &mut Draft) {
     drop_inherited_attributes(draft);
     drop_hidden(draft);
     lift_statuses(&mut draft.surface);
+    deprecate_twins(draft);
     relate_classes(&mut draft.surface);
 }
 
@@ -103,6 +104,19 @@ fn lift_statuses(surface: &mut Surface) {
         .collect();
     for (path, status) in changes {
         surface.symbols.entry(path).and_modify(|symbol| symbol.status = status);
+    }
+}
+
+/// A compiled speed-up warns where the Python code that it replaces does.
+fn deprecate_twins(draft: &mut Draft) {
+    for (name, twin) in &draft.twins {
+        let status = draft.surface.symbol(twin).map(|twin| twin.status.clone());
+        if let Some(status @ Status::Deprecated(Notice { trigger: Trigger::Call, .. })) = status
+            && let Some(symbol) = draft.surface.symbols.get_mut(name)
+            && symbol.status == Status::Present
+        {
+            symbol.status = status;
+        }
     }
 }
 

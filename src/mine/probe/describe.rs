@@ -88,8 +88,10 @@ fn signature(probed: &ProbedFunction) -> Option<Signature> {
     Some(Signature { parameters, is_exact: probed.is_exact, forward: None })
 }
 
+/// With `is_unread`, the reader has at best a declaration of the class.
 pub(super) fn class(
     read: Option<&Symbol>,
+    is_unread: bool,
     probed: &ProbedClass,
     homes: &Homes,
     surface: &Surface,
@@ -111,7 +113,7 @@ pub(super) fn class(
         same.cloned().unwrap_or(seen)
     };
     let has = |name: &str| probed.members.contains_key(name);
-    let was_unseen = known.is_none_or(|class| class.is_open);
+    let was_unseen = known.is_none() || is_unread;
     let class = Class {
         bases: probed.bases.iter().map(base).collect(),
         metaclass: probed

@@ -131,7 +131,8 @@ impl Merger<'_> {
             (_, Some(home)) if home != path => (Symbol::new(Kind::Alias(home.clone())), &None),
             (Object::Class(class), _) => {
                 self.classes.push((path.clone(), &class.members));
-                (describe::class(read, class, homes, self.read), &class.doc)
+                let is_unread = self.draft.unread_classes.contains(path);
+                (describe::class(read, is_unread, class, homes, self.read), &class.doc)
             }
             (Object::Function(function), _) => {
                 (describe::function(self.read, path, function), &function.doc)

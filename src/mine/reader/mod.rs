@@ -49,7 +49,9 @@ pub(super) fn read(files: &ReleaseFiles) -> Result<Draft> {
         read.iter().map(|module| (module.path.clone(), pick(module))).collect()
     };
     let mut draft = Draft::new(release);
-    Linker::new(outlines(|module| &module.main)).define_all(&mut draft, |_| true);
+    let linker = Linker::new(outlines(|module| &module.main));
+    linker.define_all(&mut draft, |_| true);
+    draft.surface.bodies = linker.bodies();
     if read.iter().any(|module| module.stub.is_some()) {
         let mut stubs = Draft::new(draft.surface.release.clone());
         Linker::new(outlines(|module| module.stub.as_ref().unwrap_or(&module.main)))

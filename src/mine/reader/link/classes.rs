@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::decorators::Role;
-use super::{Linked, Linker};
+use super::{Entry, Linked, Linker};
 use crate::lifecycle::{ApiPath, Attribute, Class, Function, Kind, Status, Symbol, Type, stdlib};
 use crate::mine::draft::Presence;
 use crate::mine::messages::{has_any, is_identifier};
@@ -98,6 +98,15 @@ impl Linker<'_> {
             members.extend(names.iter().flatten().map(|name| uncertain(path.child(name))));
         }
         (Symbol { kind: Kind::Class(class), status }, members)
+    }
+
+    /// The classes that are only declared in a stub, or that another branch defines too.
+    pub(super) fn unread_classes(&self) -> impl Iterator<Item = &ApiPath> {
+        let is_unread = |(path, entry): &(&ApiPath, &Entry)| {
+            matches!(entry, Entry::Defined(class) if matches!(class.what, What::Class(_))
+                && (class.has_rival || self.outline(path).is_none_or(|module| module.is_stub)))
+        };
+        self.entries.iter().filter(is_unread).map(|(path, _)| path)
     }
 
     /// A base that can't be named gets a path that leads nowhere, which opens the class.

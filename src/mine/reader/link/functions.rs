@@ -52,6 +52,7 @@ impl Linker<'_> {
         self.add_checked_choices(&scope, outline, &mut signature);
         if path.name() == "__init__" {
             self.add_class_choices(&scope, &mut signature);
+            self.mark_stored_parameters(&scope, outline, &mut signature);
         }
 
         let mut function =
@@ -137,7 +138,7 @@ impl Linker<'_> {
         }
     }
 
-    fn mark(
+    pub(super) fn mark(
         &self,
         scope: &ApiPath,
         outline: &FunctionOutline,

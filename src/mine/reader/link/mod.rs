@@ -1,6 +1,7 @@
 //! Turns outlines into symbols, resolving the names between them.
 
 mod annotations;
+mod bodies;
 mod choices;
 mod classes;
 mod dataclasses;
@@ -10,6 +11,7 @@ mod inference;
 mod modules;
 mod names;
 mod stars;
+mod stored_parameters;
 mod variables;
 mod warnings;
 
@@ -99,11 +101,13 @@ impl<'a> Linker<'a> {
             .chain(modules.flat_map_iter(|(path, outline)| self.module(path, outline)))
             .collect();
         draft.reexporting.extend(self.starred_foreign.iter().cloned());
+        draft.unread_classes.extend(self.unread_classes().cloned());
         for Linked { path, symbol, presence, doc } in linked {
             draft.define(path, symbol, presence, doc);
         }
         for (path, outline) in self.modules.iter().filter(|(_, outline)| is_wanted(outline)) {
             self.apply_side_effects(path, outline, draft);
+            draft.twins.extend(self.twins(path, outline));
         }
     }
 

@@ -161,6 +161,18 @@ impl Linker<'_> {
         names.into_iter()
     }
 
+    /// The names that a module imports from compiled code, each with the Python definition that it
+    /// imports if that fails.
+    pub(super) fn twins(&self, path: &ApiPath, outline: &ModuleOutline) -> Vec<(ApiPath, ApiPath)> {
+        let twin = |(name, module, imported): &(String, ApiPath, String)| {
+            let name = path.child(name);
+            let usual = self.outline(&self.follow(&name, 0)?)?;
+            let twin = self.attribute(module, imported, 0)?;
+            (usual.is_stub || usual.is_unknown).then_some((name, twin))
+        };
+        outline.fallbacks.iter().filter_map(twin).collect()
+    }
+
     /// Module-level code may add to classes and modules that are defined anywhere.
     pub(super) fn apply_side_effects(
         &self,

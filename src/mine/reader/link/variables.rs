@@ -63,8 +63,9 @@ impl Linker<'_> {
         Some(symbol)
     }
 
-    /// `old = deprecated(new)`, `name = property(getter)` or `f = decorator(...)(f)`.
-    fn wrapped(&self, path: &ApiPath, scope: &ApiPath, call: &Call) -> Option<Symbol> {
+    /// Takes a call as a decorator of the first definition among its arguments. Gives that one's
+    /// position and path, and the decorator.
+    pub(super) fn wrapping(&self, scope: &ApiPath, call: &Call) -> Option<(usize, ApiPath, Expr)> {
         let (position, target) = call.values().enumerate().find_map(|(position, value)| {
             let target = self.resolve(scope, value.as_name()?)?;
             let is_category = target.name().ends_with("Warning");
@@ -79,6 +80,12 @@ impl Linker<'_> {
                 Expr::Call(rest.into())
             }
         };
+        Some((position, target, decorator))
+    }
+
+    /// `old = deprecated(new)`, `name = property(getter)` or `f = decorator(...)(f)`.
+    fn wrapped(&self, path: &ApiPath, scope: &ApiPath, call: &Call) -> Option<Symbol> {
+        let (position, target, decorator) = self.wrapping(scope, call)?;
         let role = self.role(scope, &decorator);
         // A property's later arguments are its setter and deleter.
         if role == Role::Property && position > 0 {

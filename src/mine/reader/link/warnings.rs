@@ -62,7 +62,9 @@ impl Linker<'_> {
         let message = self.message(scope, call);
         let is_warning = has_any(name, &["warn"])
             && !has_any(name, &["maybe", "_if", "check", "filter", "catch", "warns", "ignore"])
-            && !name.ends_with("Warning");
+            && !name.ends_with("Warning")
+            // In the plural, it is about which warnings are shown.
+            && !name.ends_with("warnings");
         let is_deprecation = has_any(name, &["deprecat"])
             || has_any(&message, &["deprecat"])
             || call.values().any(|value| self.is_deprecation_category(scope, value, &message));

@@ -9,6 +9,8 @@ use crate::mine::messages::has_any;
 use crate::syntax::{Argument, Node, ParameterKind};
 
 const MAX_DEPTH: usize = 8;
+/// Stands for the parameter in a test of the class of `self`, or of one of its attributes.
+const OWN_TYPE: &str = "type(self)";
 
 #[derive(Clone)]
 pub(in crate::mine::reader) struct Event {
@@ -35,7 +37,7 @@ pub(in crate::mine::reader) enum When {
 
 #[derive(Clone, PartialEq)]
 pub(in crate::mine::reader) struct Test {
-    /// A parameter, or a keyword in `**kwargs`.
+    /// A parameter, a keyword in `**kwargs`, or `self.name`.
     pub(in crate::mine::reader) parameter: String,
     pub(in crate::mine::reader) check: Check,
     pub(in crate::mine::reader) is_negated: bool,
@@ -68,6 +70,12 @@ impl When {
             (Self::If(outer), Self::If(tests)) => (outer, tests),
             _ => return Self::Sometimes,
         };
+        // Such a test only picks the objects on which a stored argument has a meaning.
+        let is_stored =
+            |test: &Test| test.parameter.starts_with("self.") || test.parameter == OWN_TYPE;
+        if outer.iter().all(|test| test.parameter == OWN_TYPE) && tests.iter().all(is_stored) {
+            return inner;
+        }
         if tests.iter().chain(outer).any(|test| test.parameter != outer[0].parameter) {
             return Self::Sometimes;
         }
@@ -293,6 +301,10 @@ impl<'a> Walker<'a> {
                 }
             }
             "comparison_operator" => self.comparison(node),
+            "call" if node.text().starts_with("isinstance(self") => {
+                let parameter = OWN_TYPE.to_owned();
+                Some(When::If(vec![Test { parameter, check: Check::Truthy, is_negated: false }]))
+            }
             _ => self.check(node, Check::Truthy),
         }
     }
@@ -322,7 +334,9 @@ impl<'a> Walker<'a> {
         if check == Check::Truthy && node.field("function").is_some_and(|f| f.text() == "len") {
             node = node.arguments().first()?.value();
         }
-        let computed = self.subject(node);
+        let is_stored = node.field("object").is_some_and(|object| object.text() == "self");
+        let stored = is_stored.then(|| Subject::Parameter(node.text().to_owned()));
+        let computed = stored.or_else(|| self.subject(node));
         let test = match self.subjects.get(node.text()).or(computed.as_ref())? {
             Subject::Parameter(name) => Test { parameter: name.clone(), check, is_negated: false },
             // The entry is true, or is not None, just when the parameter is in the table.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::effects::targets;
 use super::keywords::Keywords;
-use super::{Effects, Event, Expr, Wrapper, events};
+use super::{Code, Effects, Event, Expr, Wrapper, events};
 use crate::lifecycle::Literal;
 use crate::mine::docstring::DocFacts;
 use crate::syntax::{Node, ParameterKind};
@@ -29,6 +29,7 @@ pub(in crate::mine::reader) struct FunctionOutline {
     pub(in crate::mine::reader) effects: Option<Box<Effects>>,
     /// How it would treat a function that it decorates.
     pub(in crate::mine::reader) wrapper: Wrapper,
+    pub(in crate::mine::reader) code: Code,
 }
 
 pub(in crate::mine::reader) struct ParameterOutline {
@@ -36,12 +37,16 @@ pub(in crate::mine::reader) struct ParameterOutline {
     pub(in crate::mine::reader) kind: ParameterKind,
     pub(in crate::mine::reader) annotation: Option<Expr>,
     pub(in crate::mine::reader) default: Option<Expr>,
+    /// The default as it is written, with one kind of quotes.
+    pub(in crate::mine::reader) default_text: Option<String>,
 }
 
 pub(in crate::mine::reader) struct AttributeOutline {
     pub(in crate::mine::reader) name: String,
     pub(in crate::mine::reader) annotation: Option<Expr>,
     pub(in crate::mine::reader) value: Expr,
+    /// It is assigned the parameter of the same name.
+    pub(in crate::mine::reader) is_namesake: bool,
 }
 
 impl FunctionOutline {
@@ -52,6 +57,7 @@ impl FunctionOutline {
                 kind: parameter.kind,
                 annotation: parameter.annotation.map(Expr::of),
                 default: parameter.default.map(Expr::of),
+                default_text: parameter.default.map(|value| value.text().replace('"', "'")),
             })
             .collect();
         let name = node.field("name").map_or("", Node::text);
@@ -79,6 +85,7 @@ impl FunctionOutline {
             effects: (sets_things || receiver != "self" && !scan.assigned_attributes.is_empty())
                 .then(|| Effects::of(body).into()),
             wrapper: Wrapper::of(node, &scan.inner_functions),
+            code: Code::of_function(node, body),
             parameters,
             decorators,
         }
@@ -185,6 +192,7 @@ impl<'t> Scan<'t> {
             let declared = assignment.and_then(|node| node.field("type")).map(Expr::of);
             AttributeOutline {
                 name: name.to_owned(),
+                is_namesake: parameter.is_some_and(|parameter| parameter.name == name),
                 annotation: declared.or_else(|| parameter?.annotation.clone()),
                 value: right.map_or(Expr::Other, |right| self.value(Some(right), parameters)),
             }

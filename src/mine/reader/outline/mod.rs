@@ -1,5 +1,6 @@
 //! What one file says, with its names still unresolved.
 
+mod code;
 mod effects;
 mod events;
 mod expr;
@@ -10,11 +11,13 @@ mod wrapper;
 
 use std::collections::BTreeMap;
 
+pub(super) use code::{Code, Delegation, Passing};
 pub(super) use effects::Effects;
 pub(super) use events::{Action, Check, Event, Test, When};
 pub(super) use expr::{Call, Expr};
 pub(super) use function::{FunctionOutline, ParameterOutline};
 pub(super) use keywords::Destination;
+pub(super) use statements::absolute_module;
 pub(super) use wrapper::Wrapper;
 
 use crate::lifecycle::ApiPath;
@@ -33,6 +36,9 @@ pub(super) struct ModuleOutline {
     /// `target.name = value`, by the dotted target and name; for `table[key] = value`, by nothing.
     pub(super) patches: Vec<(String, Expr)>,
     pub(super) effects: Effects,
+    /// The names that an `except` clause imports, each with the module and the name it takes.
+    pub(super) fallbacks: Vec<(String, ApiPath, String)>,
+    pub(super) is_package: bool,
     pub(super) is_stub: bool,
     /// It is compiled, unreadable or broken.
     pub(super) is_unknown: bool,
@@ -99,6 +105,7 @@ pub(super) struct ClassOutline {
     pub(super) fields: Vec<Field>,
     /// Its body binds names through `locals()` or the like.
     pub(super) is_dynamic: bool,
+    pub(super) code: Code,
 }
 
 pub(super) struct Field {

@@ -1,8 +1,8 @@
 //! Collects the names that the statements of a module or a class bind.
 
 use super::{
-    ClassOutline, Context, Definition, Effects, Expr, Field, FunctionOutline, ModuleOutline, Scope,
-    StarImport, What, events,
+    ClassOutline, Code, Context, Definition, Effects, Expr, Field, FunctionOutline, ModuleOutline,
+    Scope, StarImport, What, events,
 };
 use crate::lifecycle::{ApiPath, Literal};
 use crate::mine::docstring::DocFacts;
@@ -20,7 +20,7 @@ struct Collector<'a> {
 
 impl ModuleOutline {
     pub(in crate::mine::reader) fn of(tree: &Tree, module: &ModuleFiles, is_stub: bool) -> Self {
-        let outline = Self { is_stub, ..Self::default() };
+        let outline = Self { is_stub, is_package: module.is_package, ..Self::default() };
         let mut collector = Collector { module, outline, depth: 0 };
         let mut scope = Scope::new();
         collector.block(tree.root(), &mut scope, Context::Always);
@@ -140,15 +140,16 @@ impl Collector<'_> {
             }
             return;
         };
-        let mut parts: Vec<_> = self.module.name.split('.').map(str::to_owned).collect();
-        let kept = (parts.len() + usize::from(self.module.is_package)).saturating_sub(import.level);
-        parts.truncate(if import.level == 0 { 0 } else { kept });
-        parts.extend(import.module.map(Node::module_name));
-        let module = ApiPath::new(parts.join("."));
+        let from = import.module.map(Node::module_name);
+        let module = absolute_module(&self.module.name, self.module.is_package, import.level, from);
         for imported in import.names {
             let name = imported.alias.unwrap_or(imported.name).text();
             if name == "__all__" {
                 self.outline.exports.get_or_insert_default().push(Expr::Other);
+            }
+            if context == Context::Fallback {
+                let fallback = (name.to_owned(), module.clone(), imported.name.text().to_owned());
+                self.outline.fallbacks.push(fallback);
             }
             let what = What::Imported { module: module.clone(), name: imported.name.text().into() };
             bind(scope, name, definition(what, context, node));
@@ -177,6 +178,7 @@ impl Collector<'_> {
             metaclass: None,
             decorators,
             scope: Scope::new(),
+            code: Code::default(),
             fields: fields(body),
             doc: body.docstring().and_then(|doc| DocFacts::of(&doc, name)),
             is_dynamic: body.children().any(|statement| {
@@ -197,6 +199,10 @@ impl Collector<'_> {
             }
         }
         self.block(body, &mut class.scope, Context::Always);
+        class.code = Code::of_class(node, body, |name| match &class.scope.get(name)?.what {
+            What::Function(method) => Some(&method.code),
+            _ => None,
+        });
         bind(scope, name, definition(What::Class(class.into()), context, node));
     }
 
@@ -247,6 +253,20 @@ impl Collector<'_> {
             _ => self.outline.calls.push(*call),
         }
     }
+}
+
+/// The module that `from` names, after `level` dots, in an import that `importer` makes.
+pub(in crate::mine::reader) fn absolute_module(
+    importer: &str,
+    is_package: bool,
+    level: usize,
+    from: Option<String>,
+) -> ApiPath {
+    let mut parts: Vec<_> = importer.split('.').map(str::to_owned).collect();
+    let kept = (parts.len() + usize::from(is_package)).saturating_sub(level);
+    parts.truncate(if level == 0 { 0 } else { kept });
+    parts.extend(from);
+    ApiPath::new(parts.join("."))
 }
 
 fn definition(what: What, context: Context, node: Node) -> Definition {

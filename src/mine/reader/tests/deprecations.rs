@@ -146,3 +146,47 @@ def old_form(a, b=1, c=2): ...",
     assert_eq!(by_position("future_form"), [false, true]);
     assert_eq!(by_position("old_form"), [false, false, true]);
 }
+
+#[test]
+fn a_compiled_speed_up_is_deprecated_with_its_fallback() {
+    let native = "import warnings
+def old(): warnings.warn('Use `fresh`', DeprecationWarning)
+def fresh(): ...";
+    let main = "try:
+    from ._fast import old, fresh
+except ImportError:
+    from ._native import old, fresh";
+    Shop::with(&[("shop/__init__.py", main), ("shop/_fast.so", ""), ("shop/_native.py", native)])
+        .has_states(&[("old", "deprecated for fresh"), ("fresh", "present")]);
+}
+
+#[test]
+fn turning_warnings_on_deprecates_nothing() {
+    let part = "from elsewhere import show_deprecation_warnings\nshow_deprecation_warnings()";
+    Shop::with(&[("shop/__init__.py", ""), ("shop/part.py", part)])
+        .has_states(&[("part", "present")]);
+}
+
+#[test]
+fn a_stored_argument_is_deprecated_by_a_warning_in_another_method() {
+    let shop = Shop::of(
+        "import warnings
+class Base:
+    def __init__(self, mode, fast, size):
+        self.mode = mode
+        self.fast = fast
+        self.size = size * 2
+    def run(self):
+        if isinstance(self, Cart):
+            if self.mode == 'old': warnings.warn('This mode is deprecated', FutureWarning)
+        if self.fast is not None: warnings.warn('`fast` is deprecated', FutureWarning)
+        if self.size is not None: warnings.warn('This size is deprecated', FutureWarning)
+class Cart(Base):
+    def __init__(self, mode='new', fast=None, size=None): super().__init__(mode, fast, size)",
+    );
+    let mode = shop.signature("Cart.__init__").parameter("mode").unwrap();
+    assert_eq!(mode.choices.as_ref().unwrap().deprecated[0].0, "old");
+    for (name, state) in [("mode", "present"), ("fast", "deprecated"), ("size", "present")] {
+        assert_eq!(shop.parameter_state("Cart.__init__", name), state, "{name}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod deprecations;
 mod names;
+mod renames;
 mod signatures;
 mod types;
 
