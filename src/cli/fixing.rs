@@ -102,8 +102,7 @@ impl Rewriting {
 
 /// A sentence about the fixes that were held back, if there are any.
 pub(super) fn unsafe_hint(migration: &Migration) -> String {
-    let best = migration.left.iter().filter_map(|left| left.fixes.first());
-    match best.filter(|fix| fix.offer.applicability == Applicability::Unsafe).count() {
+    match migration.held_back() {
         0 => String::new(),
         count => format!(" `--unsafe-fixes` would fix {count} more."),
     }

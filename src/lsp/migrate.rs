@@ -193,7 +193,7 @@ fn has_changed(now: &Snapshot, document: &Document) -> bool {
 async fn confirm(now: &Snapshot, goal: &str, migration: &Migration) -> Result<Option<String>> {
     let (client, message) =
         (&now.editor.client, with_notes(&summary(goal, migration, false), migration));
-    let choices = [(APPLY, migration.changes.len()), (APPLY_UNSAFE, held_back(migration))];
+    let choices = [(APPLY, migration.changes.len()), (APPLY_UNSAFE, migration.held_back())];
     let choices = choices.iter().filter(|(_, effects)| *effects > 0);
     let buttons: Vec<_> = typed(choices.map(|(title, _)| json!({"title": title})).collect())?;
     if buttons.is_empty() {
@@ -202,12 +202,6 @@ async fn confirm(now: &Snapshot, goal: &str, migration: &Migration) -> Result<Op
     }
     let chosen = client.show_message_request(MessageType::Info, message, Some(buttons)).await?;
     Ok(chosen.map(|button| button.title))
-}
-
-/// How many of the findings that are left have an unsafe fix.
-fn held_back(migration: &Migration) -> usize {
-    let best = migration.left.iter().filter_map(|left| left.fixes.first());
-    best.filter(|fix| fix.offer.applicability == Applicability::Unsafe).count()
 }
 
 fn summary(goal: &str, migration: &Migration, is_applied: bool) -> String {

@@ -245,14 +245,19 @@ impl<'w> Site<'_, 'w> {
             candidates.retain(|other| {
                 !other.is_private() && world.follow(other).is_some_and(|found| found.path == *path)
             });
-            // Most modules have a name only because they use it themselves.
+            let is_package = || history.submodules(release, module).next().is_some();
+            // Most plain modules have a name only because they use it themselves.
             let offers = |name: &str| match world.symbol(module).map(|symbol| &symbol.kind) {
                 Some(Kind::Module(own))
                     if own.exports.iter().flatten().any(|listed| listed == name) =>
                 {
                     true
                 }
-                _ => is_within(path.module(), module.as_str()) || !module.as_str().contains('.'),
+                _ => {
+                    is_within(path.module(), module.as_str())
+                        || !module.as_str().contains('.')
+                        || is_package()
+                }
             };
             found.extend(candidates.into_iter().filter(|other| offers(other.name())));
         }

@@ -64,7 +64,7 @@ pub(super) fn add_to(source: &str, names: &Names, statement: Node, item: &str) -
         .filter(|_| items.is_sorted_by_key(|one| one.text()));
     let line = line_at(source, last.range().end());
     let after_last = source[TextRange::new(last.range().end(), line.end())].trim_start();
-    let ends_its_line = after_last.strip_prefix(',').is_some_and(|rest| is_blank_or_comment(rest));
+    let ends_its_line = after_last.strip_prefix(',').is_some_and(is_blank_or_comment);
     Some(match next {
         Some(next) if is_one_a_line => {
             Edit::insert(next.range().start(), format!("{item},{indented}"))

@@ -3,10 +3,10 @@
 use pep440_rs::VersionSpecifiers;
 use text_size::TextRange;
 
+use super::Offer;
 use super::argument::Passed;
 use super::site::{Rewrite, Site};
 use super::text::{self, Piece};
-use super::{Applicability, Offer};
 use crate::lifecycle::{Kind, Symbols};
 use crate::patterns::{Keyword, Match, Pattern, RewriteRule, Shape};
 use crate::resolve::{Access, Aspect, Problem};

@@ -13,13 +13,14 @@ use crate::source::Document;
 /// A library has a file, or a folder of files, of its own name.
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/migrations");
 
-/// Each library's rules are parsed when code first uses that library.
-static BUNDLED: LazyLock<BTreeMap<&str, (&DirEntry, OnceLock<Vec<RewriteRule>>)>> =
-    LazyLock::new(|| {
-        let library = |entry: &'static DirEntry| entry.path().file_stem()?.to_str();
-        let entries = FOLDER.entries().iter().filter(|entry| !entry.path().ends_with("README.md"));
-        entries.filter_map(|entry| Some((library(entry)?, (entry, OnceLock::new())))).collect()
-    });
+/// A library's rules are parsed when code first uses that library.
+type Bundled = (&'static DirEntry<'static>, OnceLock<Vec<RewriteRule>>);
+
+static BUNDLED: LazyLock<BTreeMap<&str, Bundled>> = LazyLock::new(|| {
+    let library = |entry: &'static DirEntry| entry.path().file_stem()?.to_str();
+    let entries = FOLDER.entries().iter().filter(|entry| !entry.path().ends_with("README.md"));
+    entries.filter_map(|entry| Some((library(entry)?, (entry, OnceLock::new())))).collect()
+});
 
 #[derive(Default)]
 pub(crate) struct Rulebook {

@@ -234,6 +234,12 @@ impl Workspace {
 }
 
 impl Migration {
+    /// How many of the findings that are left have an unsafe fix.
+    pub(crate) fn held_back(&self) -> usize {
+        let best = self.left.iter().filter_map(|left| left.fixes.first());
+        best.filter(|fix| fix.offer.applicability == Applicability::Unsafe).count()
+    }
+
     /// Only the change of a pin, in the files of these scopes.
     pub(crate) fn of_pin(scopes: &[Arc<Scope>], wanted: &Requirement) -> Self {
         let mut migration = Self::default();
