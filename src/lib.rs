@@ -14,6 +14,7 @@ mod pins;
 mod resolve;
 mod source;
 mod syntax;
+mod wording;
 mod workspace;
 
 pub use cli::run;

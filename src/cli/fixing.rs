@@ -6,11 +6,12 @@ use std::fs;
 use anyhow::{Context, ensure};
 use similar::TextDiff;
 
-use super::output::{counted, note, print_exactly};
+use super::output::{note, print_exactly};
 use super::project::{Inputs, Overrides, WorkingFolder, show_notes};
 use crate::migrate::Applicability;
 use crate::pins::Requirement;
 use crate::source::{Document, Patch, decode_text, patched_bytes, save};
+use crate::wording::counted;
 use crate::workspace::Workspace;
 use crate::workspace::migration::{Goal, Migration};
 

@@ -4,13 +4,14 @@ use anyhow::ensure;
 use serde_json::json;
 
 use super::fixing::{self, Rewriting};
-use super::output::{Format, counted, note, print, print_json, printable};
+use super::output::{Format, note, print, print_json, printable};
 use super::project::{Inputs, Overrides, WorkingFolder, library_hint};
 use super::{Outcome, findings};
 use crate::check::Severity;
 use crate::migrate::Applicability;
 use crate::pins::Requirement;
 use crate::source::Columns;
+use crate::wording::counted;
 use crate::workspace::Workspace;
 use crate::workspace::migration::{Migration, Remedied};
 

@@ -76,8 +76,3 @@ pub(super) fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String 
     };
     rows.iter().map(line).collect()
 }
-
-/// A number and a noun that agrees with it.
-pub(super) fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::process::Cancellation;
+use crate::wording::counted;
 
 pub(crate) struct Monitor<'a> {
     /// Any thread may call it.
@@ -41,12 +42,5 @@ impl fmt::Display for Progress<'_> {
             Self::Scoring { done } => write!(formatter, "Scored {}", counted(done, "task")),
             Self::Note(text) => formatter.write_str(text),
         }
-    }
-}
-
-pub(super) fn counted(number: usize, noun: &str) -> String {
-    match number {
-        1 => format!("1 {noun}"),
-        _ => format!("{number} {noun}s"),
     }
 }

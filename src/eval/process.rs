@@ -2,13 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
-use std::{env, fmt, thread};
+use std::{fmt, thread};
 
 use anyhow::{Context, Result};
 
@@ -167,11 +166,4 @@ pub(crate) fn shortened(text: &str) -> String {
         Some((at, _)) => format!("{}…", &text[..at]),
         None => text.to_owned(),
     }
-}
-
-/// Every program of this name on PATH, except in relative folders, which may be a repository's.
-pub(crate) fn programs(name: &str) -> Vec<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let folders = env::join_paths(env::split_paths(&path).filter(|folder| folder.is_absolute()));
-    which::which_in_global(name, folders.ok()).into_iter().flatten().collect()
 }

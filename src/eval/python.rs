@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::process::{Cancellation, programs, run_limited};
+use super::process::{Cancellation, run_limited};
+use crate::mine::programs;
 
 const START_LIMIT: Duration = Duration::from_secs(60);
 

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 
-use super::monitor::{Monitor, Progress, counted};
+use super::monitor::{Monitor, Progress};
 use super::provider::{Failure, Provider, Request};
 use super::report::{About, Report};
 use super::results::{Journal, Sample, Saved};
@@ -14,6 +14,7 @@ use super::score::{Scorer, Scoring};
 use super::tasks::{Selection, Task, task_file};
 use super::{lock, prompt};
 use crate::lifecycle::{cache_folder, digest};
+use crate::wording::counted;
 
 /// After so many failed requests in a row, the provider is taken to be down.
 const FAILURES_IN_A_ROW: usize = 10;

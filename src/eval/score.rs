@@ -9,11 +9,12 @@ use rayon::prelude::*;
 
 use super::execute::{Executor, Limits};
 use super::metrics::{Compiler, PASS, Reference, VALID, at_k};
-use super::monitor::{Monitor, Progress, counted};
+use super::monitor::{Monitor, Progress};
 use super::report::{About, AnswerResult, Report, TaskResult};
 use super::results::{self, Answered};
 use super::tasks::{BadRecords, Entry, Selection};
 use super::verdict::{Checker, Verdict};
+use crate::wording::counted;
 use crate::workspace::ANALYSIS_STACK_BYTES;
 
 /// So many tasks are held in memory and scored side by side.

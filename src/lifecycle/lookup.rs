@@ -162,6 +162,8 @@ pub(crate) trait Symbols {
         }
         let metaclass = (ancestry.iter()).find_map(|(_, class)| (*class)?.metaclass.as_ref());
         let fallback = match (receiver, metaclass) {
+            // `object` is the last base of every class, and so comes before the metaclass.
+            _ if stdlib::class_has("builtins:object", name) == Some(true) => Lookup::Unknown,
             (Receiver::Class, Some(metaclass)) => self.member(metaclass, name, Receiver::Instance),
             (Receiver::Class, None) => absent_unless_in("builtins:type", name),
             (Receiver::Instance, _) => absent_unless_in("builtins:object", name),

@@ -14,7 +14,6 @@ use tower_lsp_server::gen_lsp_types::{self as lsp, MessageType, ProgressToken, U
 use tower_lsp_server::jsonrpc::Result;
 
 use super::convert::failure;
-use super::markdown::counted;
 use super::snapshot::Snapshot;
 use super::task::{self, Shown, Task};
 use crate::eval::execute::Limits;
@@ -25,6 +24,7 @@ use crate::eval::report::{HTML_FILE, JSON_FILE, Report};
 use crate::eval::run::{Options, Plan};
 use crate::eval::score::Scoring;
 use crate::eval::tasks::{Kind, Selection, Shard};
+use crate::wording::counted;
 
 const DEFAULT_TIMEOUT_SECONDS: u32 = 60;
 

@@ -7,11 +7,12 @@ use tokio::time::timeout;
 use tower_lsp_server::gen_lsp_types::TextDocumentPositionParams;
 use tower_lsp_server::jsonrpc::Result;
 
-use super::markdown::{code, counted, plain, shortened};
+use super::markdown::{code, plain, shortened};
 use super::snapshot::Snapshot;
 use super::{convert, forecasts, history, impact};
 use crate::pins::Doubt;
 use crate::source::Place;
+use crate::wording::counted;
 use crate::workspace::Knowledge;
 use crate::workspace::insight::{Impact, PinStatus};
 

@@ -10,12 +10,13 @@ use tower_lsp_server::jsonrpc::Result;
 
 use super::convert::{self, failure, typed};
 use super::forecasts;
-use super::markdown::{self, counted, new_findings, plain};
+use super::markdown::{self, new_findings, plain};
 use super::snapshot::Snapshot;
 use super::task::Shown;
 use crate::lifecycle::{cache_folder, write_atomically};
 use crate::pins::normalize_name;
 use crate::source::Place;
+use crate::wording::counted;
 use crate::workspace::insight::{Change, Impact};
 use crate::workspace::{Diagnostic, Workspace};
 

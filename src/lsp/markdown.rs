@@ -1,6 +1,7 @@
 //! Wording for the user. Whatever comes from a file or a library stays plain text in Markdown.
 
 use crate::check::Severity;
+use crate::wording::counted;
 use crate::workspace::Diagnostic;
 
 pub(super) fn code(text: &str) -> String {
@@ -28,10 +29,6 @@ pub(super) fn plain(text: &str) -> String {
 pub(super) fn message(text: &str) -> String {
     let part = |(at, part)| if at % 2 == 1 { code(part) } else { plain(part) };
     text.split('`').enumerate().map(part).collect()
-}
-
-pub(super) fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// As in "2 new errors and 1 new warning", or "no new findings".

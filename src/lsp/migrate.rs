@@ -11,13 +11,13 @@ use tower_lsp_server::gen_lsp_types::{self as lsp, MessageType, ProgressToken, U
 use tower_lsp_server::jsonrpc::Result;
 
 use super::convert::{failure, typed};
-use super::markdown::counted;
 use super::snapshot::Snapshot;
 use super::task::{self, Shown, Task};
 use super::{edits, impact};
 use crate::migrate::Applicability;
 use crate::pins::Requirement;
 use crate::source::{Document, Files, Patch};
+use crate::wording::counted;
 use crate::workspace::insight::Anchor;
 use crate::workspace::migration::{Goal, Migration};
 use crate::workspace::{Workspace, is_code};
@@ -83,7 +83,7 @@ pub(super) async fn run(
         "applied": is_applied,
         "left": impact::findings(now, &left),
         "notes": migration.notes,
-        "unsafeFixes": held_back(&migration),
+        "unsafeFixes": migration.held_back(),
     }))
 }
 
@@ -208,7 +208,7 @@ fn summary(goal: &str, migration: &Migration, is_applied: bool) -> String {
     let (changes, leaves) = if is_applied { ("changed", "left") } else { ("changes", "leaves") };
     let files = counted(migration.changes.len(), "file");
     let left = counted(migration.left.len(), "finding");
-    let more = match held_back(migration) {
+    let more = match migration.held_back() {
         0 => String::new(),
         count => format!(" Unsafe fixes would fix {count} more."),
     };

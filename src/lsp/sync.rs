@@ -11,11 +11,11 @@ use tower_lsp_server::jsonrpc::Result;
 use super::commands;
 use super::convert::failure;
 use super::editor::Editor;
-use super::markdown::counted;
 use super::snapshot::Snapshot;
 use super::task::{self, Shown, Task};
 use crate::mine::{Need, Synced, Syncer};
 use crate::pins::normalize_name;
+use crate::wording::counted;
 
 /// Syncs go in turn, so that a project with many unknown libraries does not start them all at once.
 static TURN: Mutex<()> = Mutex::new(());

@@ -79,10 +79,18 @@ impl<'a> Site<'a, '_> {
         callees.is_some_and(|all| all.iter().all(|one| *one == all[0])) && !self.is_exported(name)
     }
 
-    /// Whether other files may import what this identifier binds.
+    /// Whether code that we can't rewrite may need what this identifier binds.
     pub(super) fn is_exported(&self, bound: Node) -> bool {
         let is_local = bound.ancestors().any(|node| node.kind() == "function_definition");
-        self.names.is_quoted(bound.text()) || !is_local && (self.fixer.is_exported)(bound.text())
+        // A doctest, `eval` and a notebook's commands use names where the syntax shows none.
+        let runs_text = |line: &str| {
+            [">>>", "... ", "!", "%"].iter().any(|start| line.trim_start().starts_with(start))
+                || ["eval(", "exec("].iter().any(|call| line.contains(call))
+        };
+        let mut lines = self.document.text().lines().filter(|line| runs_text(line));
+        lines.any(|line| super::text::words(line).contains(&bound.text()))
+            || self.names.is_quoted(bound.text())
+            || !is_local && (self.fixer.is_exported)(bound.text())
     }
 }
 

@@ -30,6 +30,10 @@ pub(super) fn add<'a>(
     let line =
         source.map_or(format!("import {item}"), |source| format!("from {source} import {item}"));
     let package = source.unwrap_or(item).split(['.', ' ']).next()?;
+    // A library that the file imports only under a guard may be missing.
+    let is_kin = |import: &Import| import.package() == package;
+    let is_guarded = site.names.imports.iter().any(is_kin) && !before.iter().any(|one| is_kin(one));
+    (!is_guarded || stdlib::is_module(package)).then_some(())?;
     let top: Vec<_> =
         before.iter().filter(|one| one.statement.parent() == Some(site.root)).collect();
     let is_alike = |import: &&&&Import| {
@@ -37,7 +41,7 @@ pub(super) fn add<'a>(
             && stdlib::is_module(import.package()) == stdlib::is_module(package)
     };
     // A library that is imported only inside a function may be optional, so that stays so.
-    let kin = before.iter().rfind(|import| import.package() == package);
+    let kin = before.iter().rfind(|import| is_kin(import));
     match (kin.or(top.iter().rfind(is_alike).copied()), top.first(), top.last()) {
         (Some(neighbour), ..) => Some(after(site.document, neighbour.statement, &line)),
         (None, Some(first), _) if stdlib::is_module(package) => {
@@ -136,7 +140,10 @@ pub(super) fn drop_orphans(
                 && old.bound.text() == name
                 && !before.uses_of(old.bound).is_empty()
         };
-        now.uses(name).is_empty()
+        let imports = now.imports.iter().filter(|other| other.bound.text() == name);
+        // `del` counts as a binding, and needs the name.
+        now.binding_count(name) == imports.count()
+            && now.uses(name).is_empty()
             && before.imports.iter().any(was_used)
             && !now.is_quoted(name)
             && !is_exported(name)
@@ -168,8 +175,16 @@ fn remove(document: &Document, statement: Node) -> Edit {
     {
         return Edit::new(range, "pass");
     }
-    let comments: Vec<_> =
-        source[lines].lines().filter_map(|line| Some(&line[line.find('#')?..])).collect();
+    let comments = source[lines].lines().filter_map(|line| Some(&line[line.find('#')?..]));
+    // By itself, a comment for a linter or a type checker would speak for other code.
+    let is_for_a_tool = |comment: &str| {
+        comment.contains("noqa")
+            || comment
+                .split_whitespace()
+                .nth(1)
+                .is_some_and(|word| word.ends_with(':') && word == word.to_lowercase())
+    };
+    let comments: Vec<_> = comments.filter(|comment| !is_for_a_tool(comment)).collect();
     if !comments.is_empty() {
         let between = format!("{}{}", newline(source), indentation_at(source, range.start()));
         return Edit::new(TextRange::new(range.start(), lines.end()), comments.join(&between));

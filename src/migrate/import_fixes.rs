@@ -129,6 +129,7 @@ impl<'a> Site<'a, '_> {
         let may_rename = !import.has_alias
             && self.is_only_binding(import)
             && !uses.is_empty()
+            && self.names.star_modules.is_empty()
             && !self.is_exported(import.bound);
         if may_rename && self.names.imports.iter().any(|other| other.full == name) {
             return None;

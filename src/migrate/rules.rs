@@ -131,7 +131,13 @@ impl<'a> Site<'a, '_> {
                 .iter()
                 .any(|access| access.is_inherited())
         };
-        let Some(filled) = self.fill(rule, template, matched).filter(|_| !may_be_overridden) else {
+        let class =
+            matched.node.field("name").filter(|_| matched.node.kind() == "class_definition");
+        let is_used = |name: Node| {
+            text::words(self.source()).windows(2).any(|pair| pair == [".", name.text()])
+        };
+        let is_needed = may_be_overridden || class.is_some_and(is_used);
+        let Some(filled) = self.fill(rule, template, matched).filter(|_| !is_needed) else {
             return Some(Rewrite::advice(offer, REFUSAL));
         };
         let new = text::joined(self.source(), &filled.pieces);

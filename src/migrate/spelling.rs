@@ -79,7 +79,13 @@ impl<'a> Site<'a, '_> {
         // The old code shows what works here, also through the project's own modules.
         for name in place.descendants().filter(|node| node.kind() == "identifier") {
             let Some(full) = self.matcher.evaluator.dotted_name(name.range()) else { continue };
-            let imports = self.names.imports_at(name.text(), place);
+            // An optional import has a second binding, such as `None`.
+            let bound = self.names.bindings_at(name.text(), place);
+            let is_own = |import: &&Import| {
+                import.bound.text() == name.text()
+                    && (bound.contains(&import.bound) || self.module_of(&full, &[]) == full)
+            };
+            let imports: Vec<_> = self.names.imports.iter().filter(is_own).collect();
             if !imports.is_empty() && imports.iter().all(|import| !self.is_broken(import)) {
                 roots.insert(0, (name.text(), full));
             }

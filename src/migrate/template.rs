@@ -63,14 +63,22 @@ impl<'a> Site<'a, '_> {
                 // Python evaluates the right side of an assignment first.
                 let is_in_order = effects.len() < 2
                     || root.field("left").is_none_or(|left| left.identifier().is_some());
-                is_in_order
-                    && old
-                        .parent()
-                        .is_some_and(|one| matches!(one.kind(), "expression_statement" | "block"))
+                let is_whole = |parent: Node| {
+                    parent.kind() == "block"
+                        || parent.kind() == "expression_statement" && parent.range() == old.range()
+                };
+                is_in_order && old.parent().is_some_and(is_whole)
             }
             kind => !is_stored(old) || matches!(kind, "attribute" | "subscript"),
         };
-        (is_faithful && fits).then_some(Filled { pieces, imports: filler.imports })
+        // Before Python 3.12, a field of an f-string has no backslash and none of the string's quotes.
+        let mut quotes = old
+            .ancestors()
+            .filter(|node| node.kind() == "string")
+            .filter_map(|one| one.text().chars().last());
+        let is_allowed =
+            !quotes.any(|quote| new.contains([quote, '\\']) && !old.text().contains([quote, '\\']));
+        (is_faithful && fits && is_allowed).then_some(Filled { pieces, imports: filler.imports })
     }
 }
 

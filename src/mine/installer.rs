@@ -231,9 +231,13 @@ fn download_folder(name: &PackageName, version: &Version, target: Target) -> Pat
     cache_folder().join("downloads").join(wheel)
 }
 
-/// Looks only in PATH's absolute folders: a relative one could be inside a repository.
+/// Every program of this name on PATH, except in relative folders, which may be a repository's.
+pub(crate) fn programs(name: &str) -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let folders = env::join_paths(env::split_paths(&path).filter(|folder| folder.is_absolute()));
+    which::which_in_global(name, folders.ok()).into_iter().flatten().collect()
+}
+
 pub(super) fn program(name: &str) -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    let absolute = env::join_paths(env::split_paths(&path).filter(|p| p.is_absolute())).ok()?;
-    which::which_in_global(name, Some(absolute)).ok()?.next()
+    programs(name).into_iter().next()
 }

@@ -22,6 +22,7 @@ pub(crate) use build::{Build, Built, Progress};
 pub(crate) use draft::Mined;
 pub(crate) use files::ReleaseFiles;
 pub(crate) use installer::Installer;
+pub(crate) use installer::programs;
 pub(crate) use plan::plan_new_releases;
 pub(crate) use reading::{Reading, is_covered, read_release};
 pub(crate) use recipes::Recipes;

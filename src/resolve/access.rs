@@ -124,7 +124,9 @@ impl Access {
         let Owner::Members { classes, .. } = &self.owner else { return Vec::new() };
         let own = |class: &ApiPath| world.follow(&class.child(&self.name)).is_some();
         let mut seen = FxHashSet::default();
-        let mut pending: Vec<_> = classes.iter().filter_map(|path| class_at(world, path)).collect();
+        let roots =
+            classes.iter().flat_map(|path| combined_bases(world, path).iter().chain([path]));
+        let mut pending: Vec<_> = roots.filter_map(|path| class_at(world, path)).collect();
         let mut overriders = Vec::new();
         while let Some(class) = pending.pop().filter(|_| seen.len() < MAX_DESCENDANTS) {
             for path in class.subclasses.iter().filter(|&path| seen.insert(path)) {
@@ -206,6 +208,18 @@ pub(super) fn class_at<'w>(world: &'w World, path: &ApiPath) -> Option<&'w Class
         Kind::Class(class) => Some(class),
         _ => None,
     }
+}
+
+/// The bases of a class that only combines them. A library makes such classes on demand, so the
+/// one that was seen stands for the same combination with any of their subclasses.
+fn combined_bases<'w>(world: &'w World, path: &ApiPath) -> &'w [ApiPath] {
+    let bases = || {
+        let class = class_at(world, path).filter(|class| class.bases.len() > 1)?;
+        let (path, library) = (world.follow(path)?.path, world.context.library_of(path)?);
+        let mut own = library.history().children(world.release(library.id)?, &path);
+        own.all(|(member, _)| member.name().starts_with('_')).then_some(&class.bases[..])
+    };
+    bases().unwrap_or_default()
 }
 
 /// Where `to` defines the class that `from` has at this path.

@@ -45,6 +45,7 @@ impl<'w> Callee<'w> {
         let receiver = access.ancestry(world);
         let is_method = found.path.qualified_name().contains('.');
         let is_bound = match (&access.owner, function.binding) {
+            _ if &*access.name == "__new__" => Some(false),
             (_, Binding::Static) => Some(false),
             (_, Binding::Class) | (Owner::Members { on_instance: true, .. }, _) => Some(true),
             // A method that no ancestor has is the metaclass's.

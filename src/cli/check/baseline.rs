@@ -10,8 +10,9 @@ use sha2::{Digest, Sha256};
 
 use crate::check::Severity;
 use crate::cli::findings::portable_path;
-use crate::cli::output::{counted, note};
+use crate::cli::output::note;
 use crate::source::decode_text;
+use crate::wording::counted;
 use crate::workspace::Diagnostic;
 
 const FORMAT_VERSION: u64 = 1;

@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::cli::Outcome;
-use crate::cli::output::{Format, counted, note, print, print_json, printable, table};
+use crate::cli::output::{Format, note, print, print_json, printable, table};
 use crate::cli::project::{Inputs, Overrides, WorkingFolder, dedup_scopes};
 use crate::mine::{Need, Synced, Syncer};
+use crate::wording::counted;
 use crate::workspace::Workspace;
 
 /// Most of the time goes in waiting for the installer.

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::cli::Outcome;
-use crate::cli::output::{Format, counted, note, print, print_json, printable, table};
+use crate::cli::output::{Format, note, print, print_json, printable, table};
 use crate::eval::compare::{Comparison, Results, Side, Verdict, compare};
+use crate::wording::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

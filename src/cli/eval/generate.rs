@@ -12,7 +12,7 @@ use serde_json::json;
 use super::options::ProviderOptions;
 use super::terminal::monitored;
 use crate::cli::Outcome;
-use crate::cli::output::{Format, counted, note, print, print_json, table};
+use crate::cli::output::{Format, note, print, print_json, table};
 use crate::cli::project::{WorkingFolder, library_hint};
 use crate::eval::generate::{Generated, Options, Release, Wish, generate};
 use crate::eval::monitor::{Monitor, Progress};
@@ -21,6 +21,7 @@ use crate::lifecycle::{History, write_atomically};
 use crate::mine::Need;
 use crate::pins::Requirement;
 use crate::source::Document;
+use crate::wording::counted;
 use crate::workspace::{self, Scope, Workspace};
 
 #[derive(clap::Args)]

@@ -8,9 +8,10 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::Outcome;
-use crate::cli::output::{Format, counted, note, print, print_json, table};
+use crate::cli::output::{Format, note, print, print_json, table};
 use crate::eval::process::Cancellation;
 use crate::eval::trial::{Arm, Leftover, Record, Scenario, Trial};
+use crate::wording::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

@@ -8,11 +8,12 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::eval::monitor::{Monitor, Progress};
-use crate::eval::process::{programs, run_limited};
+use crate::eval::process::run_limited;
 use crate::eval::python::Interpreter;
 use crate::eval::tasks::Task;
 use crate::lifecycle::{cache_folder, digest};
 use crate::mine::Installer;
+use crate::mine::programs;
 use crate::pins::Requirement;
 
 const INSTALL_LIMIT: Duration = Duration::from_secs(20 * 60);

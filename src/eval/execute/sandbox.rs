@@ -6,7 +6,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::environment::Environment;
-use crate::eval::process::{Cancellation, programs, run_limited};
+use crate::eval::process::{Cancellation, run_limited};
+use crate::mine::programs;
 
 /// What programs need in order to start. The home folder and the rest of /etc stay out of sight.
 const SYSTEM: [&str; 12] = [

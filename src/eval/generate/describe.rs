@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::example::Example;
 use super::leaks::without_name;
-use crate::eval::monitor::{Monitor, Progress, counted};
+use crate::eval::monitor::{Monitor, Progress};
 use crate::eval::provider::{Failure, Provider, Request, Style};
 use crate::eval::tasks::between_tags;
+use crate::wording::counted;
 
 const MAX_TOKENS: usize = 128;
 /// After so many failures in a row the provider is taken to be down.

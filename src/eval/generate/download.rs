@@ -9,9 +9,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::Release;
 use crate::eval::monitor::Monitor;
-use crate::eval::process::{programs, run_limited};
+use crate::eval::process::run_limited;
 use crate::lifecycle::cache_folder;
 use crate::mine::Installer;
+use crate::mine::programs;
 
 const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
 /// A wheel is looked for under these after the project's Python and the recipe's.

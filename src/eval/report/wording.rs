@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::{Groups, Report, Scores};
 use crate::eval::metrics::{EM, METRICS, PASS, VALID};
-use crate::eval::monitor::counted;
 use crate::eval::verdict::Verdict;
+use crate::wording::counted;
 
 /// A note lists only so many of its causes.
 const DETAILS_SHOWN: usize = 10;

@@ -199,6 +199,8 @@ impl<'w> Evaluator<'w> {
                 // Read from the class, a property is not its value; a manager or a constant is.
                 match owner {
                     Owner::Members { on_instance: false, .. } => value.loosened(),
+                    // Anybody may put an object of their own subclass in a module's variable.
+                    Owner::Module(_) if matches!(value, Value::Instance(..)) => value.loosened(),
                     _ => value,
                 }
             }
