@@ -22,7 +22,8 @@ const notebook = {
 
 const code = await launch({
   files: {
-    "requirements.txt": "numpy==1.26.4\nacme==1.0\n",
+    // A lens above the first line can end up scrolled out of view.
+    "requirements.txt": "# The shop\n\nnumpy==1.26.4\nacme==1.0\n",
     "app.py":
       "import acme\nimport numpy as np\n\né = np.float(1)\nnp.trapezoid([é])\nacme.lost()\n",
     "totals.py": "import numpy as np\n\nmissing = np.NaN\nnp.lookfor('sum')\n",

@@ -37,6 +37,7 @@ const SETTINGS = {
   "editor.minimap.enabled": false,
   "files.autoSave": "off",
   "versicode.evaluation.timeout": 600,
+  "telemetry.telemetryLevel": "off",
   "git.enabled": false,
   "extensions.ignoreRecommendations": true,
   "security.workspace.trust.startupPrompt": "never",
