@@ -203,6 +203,7 @@ impl<'t> Names<'t> {
 
 pub(super) fn is_docstring(statement: Node) -> bool {
     let only = statement.first_child().filter(|_| statement.kind() == "expression_statement");
+    let only = only.filter(|only| only.range() == statement.range());
     only.is_some_and(|only| only.kind() == "string" && only.string_value().is_some())
 }
 

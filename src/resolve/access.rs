@@ -210,14 +210,22 @@ pub(super) fn class_at<'w>(world: &'w World, path: &ApiPath) -> Option<&'w Class
     }
 }
 
-/// The bases of a class that only combines them. A library makes such classes on demand, so the
+/// The bases of a class that only combines them, and adds no name. A library makes such classes on demand, so the
 /// one that was seen stands for the same combination with any of their subclasses.
 fn combined_bases<'w>(world: &'w World, path: &ApiPath) -> &'w [ApiPath] {
     let bases = || {
         let class = class_at(world, path).filter(|class| class.bases.len() > 1)?;
         let (path, library) = (world.follow(path)?.path, world.context.library_of(path)?);
         let mut own = library.history().children(world.release(library.id)?, &path);
-        own.all(|(member, _)| member.name().starts_with('_')).then_some(&class.bases[..])
+        let is_inherited = |name: &str| {
+            class
+                .bases
+                .iter()
+                .any(|base| world.member(base, name, Receiver::Instance).found().is_some())
+        };
+        let adds_nothing =
+            own.all(|(member, _)| member.name().starts_with('_') || is_inherited(member.name()));
+        adds_nothing.then_some(&class.bases[..])
     };
     bases().unwrap_or_default()
 }

@@ -19,10 +19,12 @@ fn json_counts_columns_in_characters() {
     let project = Project::new(&[PIN, ("a.py", "import numpy as np\r'😀', np.float\r")]);
     let mut found = project.json("check")[0].take();
     assert!(found["message"].take().as_str().unwrap().contains("1.24"));
+    let edit = found["fixes"].take()[0]["edits"][1].take();
+    assert_eq!([&edit["line"], &edit["column"], &edit["end_column"]], [2, 6, 9]);
     let wanted = json!({
         "path": "a.py", "line": 2, "column": 9, "end_line": 2, "end_column": 14, "cell": null,
         "rule": "removed", "severity": "error", "library": "numpy", "symbol": "numpy.float",
-        "message": null, "fixes": [],
+        "message": null, "fixes": null,
     });
     assert_eq!(found, wanted);
 }

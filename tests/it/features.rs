@@ -236,9 +236,13 @@ fn impact_lists_only_what_is_new_with_progress() {
         editor.command("impact", json!({"library": "Pandas", "release": "2.1.4"})).unwrap();
     assert_eq!(marks(&impact["findings"]), ["2:15 removed"]);
     assert_eq!([&impact["from"], &impact["findings"][0]["uri"]], ["1.5.3", &uri(&project, "a.py")]);
-    let progress = editor.heard("$/progress");
-    let kind = |at: usize| progress[at]["value"]["kind"].clone();
-    assert_eq!([kind(0), kind(progress.len() - 1)], ["begin", "end"]);
+    editor.hear("$/progress", 1);
+    assert_eq!(editor.heard("$/progress")[0]["value"]["kind"], "begin");
+    // The answer may overtake the last notification.
+    let mut count = editor.heard("$/progress").len();
+    while editor.hear("$/progress", count)["value"]["kind"] != "end" {
+        count += 1;
+    }
     for (argument, wanted) in [
         (json!({"library": "numpy"}), "does not pin numpy"),
         (json!({"library": "pandas", "release": "0.1"}), "No release of pandas before"),
