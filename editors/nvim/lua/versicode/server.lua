@@ -12,6 +12,20 @@ local running = {}
 ---@type string?
 local last_uri
 
+--- Neovim leaves the pulled diagnostics of a client that has gone.
+---@param client vim.lsp.Client
+local function clear_marks(client)
+  vim.wait(5000, function()
+    return vim.lsp.get_client_by_id(client.id) == nil
+  end, 10)
+  local own = (".%s.%d."):format(client.name, client.id)
+  for id, namespace in pairs(vim.diagnostic.get_namespaces()) do
+    if (namespace.name .. "."):find(own, 1, true) then
+      vim.diagnostic.reset(id)
+    end
+  end
+end
+
 ---@return vim.lsp.Client?
 function M.client()
   return vim.iter(vim.lsp.get_clients({ name = "versicode" })):find(function(client)
@@ -51,6 +65,7 @@ function M.restart()
   local buffers = old and vim.tbl_keys(old.attached_buffers) or {}
   if old then
     old:stop(true)
+    clear_marks(old)
   end
   local client = M.start()
   if client then
