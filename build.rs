@@ -13,7 +13,10 @@ fn main() -> io::Result<()> {
         if let Some(name) = path.file_stem()
             && path.extension().is_some_and(|ending| ending == "history")
         {
-            entries.push(format!("({name:?}, include_bytes!({path:?})),\n"));
+            // No absolute path is written, since two checkouts may share a target folder.
+            let relative = format!("/data/histories/{}.history", name.display());
+            let path = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), {relative:?})");
+            entries.push(format!("({name:?}, include_bytes!({path})),\n"));
         }
     }
     entries.sort();
