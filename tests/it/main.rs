@@ -1,9 +1,11 @@
 //! Tests that run the real binary. They are one crate, since each crate costs a link.
 
 mod api;
+mod bad_input;
 #[cfg(unix)]
 mod build;
 mod bundle;
+mod cache;
 mod check;
 mod compare;
 mod editor;
@@ -17,6 +19,8 @@ mod markdown;
 mod migrate;
 mod project;
 mod server;
+mod specifications;
+mod survival;
 #[cfg(unix)]
 mod sync;
 mod trial;
