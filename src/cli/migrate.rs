@@ -1,6 +1,6 @@
 //! `versicode migrate`.
 
-use anyhow::ensure;
+use anyhow::anyhow;
 use serde_json::json;
 
 use super::fixing::{self, Rewriting};
@@ -13,7 +13,7 @@ use crate::pins::Requirement;
 use crate::source::Columns;
 use crate::wording::counted;
 use crate::workspace::Workspace;
-use crate::workspace::migration::{Migration, Remedied};
+use crate::workspace::migration::{Migration, Remedied, check_targets};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -33,17 +33,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let Arguments { inputs, to, rewriting, overrides, output_format } = arguments;
-    for (at, pin) in to.iter().enumerate() {
-        let name = &pin.name;
-        ensure!(
-            !pin.specifier.is_empty(),
-            "`--to {name}` names no release; write `--to {name}==VERSION`"
-        );
-        ensure!(
-            to[..at].iter().all(|other| other.name != *name),
-            "`--to` names {name} twice; keep one"
-        );
-    }
+    check_targets(to).map_err(|cause| anyhow!("`--to`: {cause}"))?;
     let here = WorkingFolder::get()?;
     let workspace = Workspace::new(overrides.options());
     let mut migration = rewriting.plan(&here, inputs, overrides, to)?;

@@ -19,7 +19,7 @@ use crate::pins::Requirement;
 use crate::source::{Document, Files, Patch};
 use crate::wording::counted;
 use crate::workspace::insight::Anchor;
-use crate::workspace::migration::{Goal, Migration};
+use crate::workspace::migration::{Goal, Migration, check_targets};
 use crate::workspace::{Workspace, is_code};
 
 const APPLY: &str = "Migrate";
@@ -88,21 +88,10 @@ pub(super) async fn run(
 }
 
 fn targets(texts: &[String]) -> Result<Vec<Requirement>> {
-    let mut pins: Vec<Requirement> = Vec::new();
-    for text in texts {
-        let pin: Requirement =
-            text.parse().map_err(|cause| failure(format!("`{text}`: {cause}")))?;
-        if pin.specifier.is_empty() {
-            return Err(failure(format!("`{text}` names no release; write `{text}==VERSION`.")));
-        }
-        if pins.iter().any(|other| other.name == pin.name) {
-            return Err(failure(format!("{} is named twice; keep one.", pin.name)));
-        }
-        pins.push(pin);
-    }
-    Some(pins)
-        .filter(|pins| !pins.is_empty())
-        .ok_or_else(|| failure("Name a release to migrate to."))
+    let parse = |text: &String| text.parse().map_err(|cause| failure(format!("`{text}`: {cause}")));
+    let pins: Vec<Requirement> = texts.iter().map(parse).collect::<Result<_>>()?;
+    check_targets(&pins).map_err(|cause| failure(format!("{cause}.")))?;
+    Ok(pins)
 }
 
 async fn plan(

@@ -51,6 +51,19 @@ pub(crate) struct Goal<'a> {
     pub(crate) goes_on: &'a (dyn Fn(&Document) -> bool + Sync),
 }
 
+/// Why a migration can't go to these releases, if it can't.
+pub(crate) fn check_targets(pins: &[Requirement]) -> Result<(), String> {
+    for (at, Requirement { name, specifier, .. }) in pins.iter().enumerate() {
+        if specifier.is_empty() {
+            return Err(format!("`{name}` names no release; write `{name}==VERSION`"));
+        }
+        if pins[..at].iter().any(|other| other.name == *name) {
+            return Err(format!("{name} is named twice; keep one"));
+        }
+    }
+    if pins.is_empty() { Err("Name a release to migrate to".to_owned()) } else { Ok(()) }
+}
+
 /// What the files of one request have in common.
 #[derive(Default)]
 struct Shared<'a> {
