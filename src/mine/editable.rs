@@ -8,7 +8,7 @@ use regex::Regex;
 
 /// `"name": "/path"` in setuptools' finder, and `"name", "/path"` in that of `editables`.
 static MAPPING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"['"]([\w.]+)['"]\s*[:,]\s*['"]((?:/|[A-Za-z]:)[^'"]+)['"]"#)
+    Regex::new(r#"['"]([\w.]+)['"]\s*[:,]\s*['"]((?:/|\\\\|[A-Za-z]:)[^'"]+)['"]"#)
         .expect("the pattern is valid")
 });
 

@@ -78,11 +78,12 @@ fn lock_command(place: &Place, wanted: &Requirement) -> Option<String> {
         "poetry.lock" => "poetry add",
         "pdm.lock" => "pdm add",
         "Pipfile.lock" => "pipenv install",
-        name if name.starts_with("pylock.") => "pip lock",
-        _ => return None,
+        name if name.starts_with("pylock.") => {
+            return Some(format!("pip lock \"{wanted}\" OTHER_REQUIREMENTS"));
+        }
+        name => &format!("uv add --script {}.py", name.strip_suffix(".py.lock")?),
     };
-    let others = if tool == "pip lock" { " OTHER_REQUIREMENTS" } else { "" };
-    Some(format!("{tool} \"{wanted}\"{others}"))
+    Some(format!("{tool} \"{wanted}\""))
 }
 
 /// For a requirements file that was compiled, or whose line has hashes.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use pep440_rs::Version;
 
-use super::{normalize_name, parse_python_version};
+use super::{Requirement, normalize_name, parse_python_version};
 use crate::source::{Files, normalize};
 
 /// The names under which a project keeps its own environment.
@@ -71,14 +71,21 @@ impl Environment {
         for (_, folder) in candidates.iter().filter(|(version, _)| *version == chosen) {
             installed.extend(distributions(files, &folder.join("site-packages")));
         }
-        Some(Self { prefix: prefix.to_owned(), python: configured.or(chosen), installed })
+        // On Windows, only conda's record of its packages tells the Python of its environment.
+        let recorded = || {
+            let packages = files.list(&prefix.join("conda-meta"));
+            packages.files.iter().find_map(|name| parse_python_version(name))
+        };
+        let python = configured.or(chosen).or_else(recorded);
+        Some(Self { prefix: prefix.to_owned(), python, installed })
     }
 }
 
 fn distributions(files: &Files, site_packages: &Path) -> BTreeMap<String, Installed> {
     let listing = files.list(site_packages);
     let mut found: BTreeMap<String, Vec<Installed>> = BTreeMap::new();
-    for entry in listing.folders.iter().chain(&listing.files) {
+    // pip renames what it is about to delete, and on Windows often cannot finish.
+    for entry in listing.folders.iter().chain(&listing.files).filter(|e| !e.starts_with('~')) {
         let (stem, ending) = entry.rsplit_once('.').unwrap_or_default();
         let metadata = match ending {
             "dist-info" | "egg-info" => Some(site_packages.join(entry)),
@@ -92,8 +99,11 @@ fn distributions(files: &Files, site_packages: &Path) -> BTreeMap<String, Instal
         let headers = || {
             let paths = [metadata.join("METADATA"), metadata.join("PKG-INFO"), metadata.clone()];
             let file = paths.iter().find_map(|path| files.text(path).ok())?;
-            let header = |key| file.text().lines().find_map(|line| line.strip_prefix(key));
-            Some((header("Name:")?.trim().to_owned(), header("Version:")?.trim().parse().ok()?))
+            let header = |wanted: &str| {
+                let mut fields = file.text().lines().filter_map(|line| line.split_once(':'));
+                Some(fields.find(|(key, _)| key.eq_ignore_ascii_case(wanted))?.1.trim())
+            };
+            Some((header("Name")?.to_owned(), header("Version")?.parse().ok()?))
         };
         if let Some((name, version)) = named.or_else(headers) {
             found.entry(normalize_name(&name)).or_default().push(Installed { version, metadata });
@@ -117,17 +127,18 @@ fn linked_metadata(files: &Files, link: &Path, name: &str) -> Option<PathBuf> {
 }
 
 impl Installed {
-    /// Whether it was built from a repository or a folder, and so may differ from the release.
+    /// Whether it was built from sources outside an index, and so may differ from the release.
     pub(crate) fn is_own_build(&self, files: &Files) -> bool {
-        let says = |file, word| {
-            files.text(&self.metadata.join(file)).is_ok_and(|file| file.text().contains(word))
-        };
+        let read = |name| files.text(&self.metadata.join(name)).ok();
         let is_linked =
             self.metadata.parent().is_some_and(|folder| !folder.ends_with("site-packages"));
+        let is_direct = read("direct_url.json").is_some_and(|file| {
+            let origin: serde_json::Value = serde_json::from_str(file.text()).unwrap_or_default();
+            !origin["url"].as_str().is_some_and(Requirement::is_release)
+        });
         // Conda builds every package from a folder, and says so.
-        is_linked
-            || ((says("direct_url.json", "dir_info") || says("direct_url.json", "vcs_info"))
-                && !says("INSTALLER", "conda"))
+        let is_from_conda = || read("INSTALLER").is_some_and(|file| file.text().contains("conda"));
+        is_linked || (is_direct && !is_from_conda())
     }
 
     /// The top-level packages and modules that it installed.
@@ -136,7 +147,7 @@ impl Installed {
         let Some(list) = list.iter().find_map(|path| files.text(path).ok()) else {
             return Vec::new();
         };
-        let tops = list.text().lines().filter_map(|line| line.split(['/', ',']).next());
+        let tops = list.text().lines().filter_map(|line| line.split(['/', '\\', ',']).next());
         let mut names: Vec<String> = tops
             .filter_map(|top| match top.split_once('.') {
                 None => Some(top),

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use pep440_rs::VersionSpecifiers;
+use pep440_rs::{VersionSpecifier, VersionSpecifiers};
 
 use super::formats::{self, Declared, Format, Reader};
 use super::merge::{Group, Kind, Layer, Role};
-use super::{Doubt, environment};
-use crate::source::Listing;
+use super::{Doubt, environment, parse_python_version};
+use crate::source::{Files, Listing};
 
 /// The folder in which a project may keep its requirements files under any names.
 const REQUIREMENTS_FOLDER: &str = "requirements";
+
+/// Hosts such as Heroku and Binder run a project under the Python that this file names.
+const RUNTIME: &str = "runtime.txt";
 
 /// Words in the name of a requirements file that is not for running the project.
 const DEVELOPMENT_WORDS: [&str; 20] = [
@@ -92,6 +95,9 @@ impl Folder {
             let format = formats::requirements::read;
             let declared = reader.read(&path.join("constraints.txt"), format);
             folder.add(Rank::Manifest, declared.unwrap_or_default().in_role(Role::Limit));
+        }
+        if listing.files.contains(RUNTIME) {
+            folder.requires_python.extend(runtime_python(reader.files, &path.join(RUNTIME)));
         }
         Some(folder)
     }
@@ -175,7 +181,12 @@ pub(crate) fn affects_pins(name: &str) -> bool {
     named_format(name).is_some()
         || is_requirements_name(name)
         || environment::FOLDERS.contains(&name)
-        || [REQUIREMENTS_FOLDER, "constraints.txt", ".python-version"].contains(&name)
+        || [REQUIREMENTS_FOLDER, RUNTIME, "constraints.txt", ".python-version"].contains(&name)
+}
+
+fn runtime_python(files: &Files, path: &Path) -> Option<VersionSpecifiers> {
+    let version = files.text(path).ok()?.text().lines().find_map(parse_python_version)?;
+    Some(VersionSpecifier::equals_star_version(version).into())
 }
 
 fn named_format(name: &str) -> Option<(Rank, Format)> {

@@ -23,7 +23,7 @@ pub(crate) use merge::{Doubt, Pin};
 pub(crate) use project::{Project, Settings};
 pub(crate) use python::{Python, parse_python_version};
 pub(crate) use requirement::{Entry, Requirement, normalize_name};
-pub(crate) use specifiers::{exact_version, intersection, lowest_version, union};
+pub(crate) use specifiers::{exact_version, intersection, lowest_version, series, union};
 pub(crate) use toml_item::{Toml, TomlItem};
 
 use crate::source::Place;

@@ -143,7 +143,11 @@ impl Project {
             let python = chosen.unwrap_or_else(|| Python::within(required));
             let (pins, problems) = Default::default();
             project = Self { pins, problems, python, environment: None, ..self.clone() };
-            own_layers = vec![Layer { groups: script.groups, kind: Kind::Requirements }];
+            let lock = formats::script::read_lock(&mut reader, document).unwrap_or_default();
+            own_layers = vec![
+                Layer { groups: lock.groups, kind: Kind::Lock },
+                Layer { groups: script.groups, kind: Kind::Requirements },
+            ];
         } else {
             let commands = formats::install_commands::read(&mut reader, document, &self.pins);
             if commands.is_empty() && reader.problems.is_empty() {

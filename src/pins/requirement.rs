@@ -69,6 +69,11 @@ impl Requirement {
         }
     }
 
+    /// Whether what lies at a URL or a path is a release. A source archive may be of any commit.
+    pub(super) fn is_release(location: &str) -> bool {
+        Self::from_wheel(location).is_some()
+    }
+
     /// The library that a line which cannot be read is about, so that nothing else speaks for it.
     pub(super) fn salvage(text: &str) -> Option<Self> {
         let (_, [name, rest]) = PARTS.captures(text.trim())?.extract();

@@ -23,6 +23,11 @@ pub(crate) fn lowest_version(specifiers: &VersionSpecifiers) -> Option<&Version>
     bounds.map(VersionSpecifier::version).max()
 }
 
+/// The major and the minor number.
+pub(crate) fn series(version: &Version) -> [u64; 2] {
+    [0, 1].map(|at| version.release().get(at).copied().unwrap_or(0))
+}
+
 /// What both allow; `None` if no version fits both.
 pub(crate) fn intersection(
     first: &VersionSpecifiers,

@@ -101,3 +101,33 @@ fn the_server_reads_in_the_background_and_follows_an_editable_library() {
     project.write("lib/gadget/__init__.py", "def second(): pass\n");
     editor.expect(&code, &["1:7 unknown-api"]);
 }
+
+#[test]
+fn of_all_direct_urls_only_a_wheel_is_the_release() {
+    for (file, wanted) in
+        [("main.zip", &[][..]), ("numpy-1.26.4-py3-none-any.whl", &["a.py:2 removed"])]
+    {
+        let project = Project::new(&[("a.py", "import numpy\nnumpy.float")]);
+        let info = install(&project, "numpy", "1.26.4", &[("numpy/__init__.py", "float = 1")]);
+        let origin = json!({"url": format!("https://example.org/{file}"), "archive_info": {}});
+        project.write(&format!("{info}/direct_url.json"), origin.to_string());
+        assert_eq!(project.findings("check"), wanted, "{file}");
+    }
+}
+
+#[test]
+fn an_environment_of_windows_is_read() {
+    let at = |name: &str| format!(".conda/Lib/site-packages/{name}");
+    let project = Project::new(&[
+        CODE,
+        (".conda/conda-meta/python-dateutil-2.9.0-0.json", ""),
+        (".conda/conda-meta/python-3.9.18-0.json", ""),
+        (&at("gadget/__init__.py"), FIRST),
+        (&at("acme-2.0.dist-info/METADATA"), "Name: acme\r\nVersion: 2.0\r\n"),
+        (&at("acme-2.0.dist-info/RECORD"), "gadget\\__init__.py,,\r\n..\\..\\Scripts\\a.exe,,\r\n"),
+        (&at("~cme-1.0.dist-info/top_level.txt"), "gadget"),
+    ]);
+    assert_eq!(project.findings("check"), ["a.py:3 unknown-api"]);
+    let (_, output) = project.run("pins");
+    assert!(output.contains("Python: 3.9.18"), "{output}");
+}

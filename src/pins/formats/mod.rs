@@ -117,6 +117,8 @@ impl<'f> Reader<'f> {
                 Some(text) => entries.extend(self.entry(text, item.place())),
                 // Every group counts anyway, so one that includes another adds nothing.
                 None if item.get("include-group").exists() => {}
+                // uv applies such an override to the dependencies of one package alone.
+                None if item.get("package").exists() => {}
                 // After a syntax error, what is left of a value is no mistake of its own.
                 None if self.problems.last().is_some_and(|last| {
                     last.place.path() == item.place().path()
@@ -134,11 +136,11 @@ impl<'f> Reader<'f> {
     fn locked<'t>(
         &mut self,
         package: TomlItem,
-        is_from_index: bool,
+        is_release: bool,
         markers: impl Iterator<Item = &'t str>,
     ) -> Option<Entry> {
         let (name, version) = (package.get("name").text()?, package.get("version"));
-        let Some(text) = version.text().filter(|_| is_from_index) else {
+        let Some(text) = version.text().filter(|_| is_release) else {
             let requirement = Requirement::doubtful(name, Doubt::NotFromIndex);
             return Some(
                 Requirement { marker: any_of(markers), ..requirement }.at(package.place()),

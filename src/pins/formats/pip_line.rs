@@ -33,7 +33,9 @@ const OPTIONS: [(&str, Option<char>, bool); 21] = [
     ("pre", None, false),
 ];
 
-const ARCHIVES: [&str; 6] = [".whl", ".zip", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz"];
+/// The endings by which pip tells a file's name from a library's, in any case.
+const ARCHIVES: &str =
+    ".whl .zip .tar .tar.gz .tgz .tar.bz2 .tbz .tar.xz .txz .tlz .tar.lz .tar.lzma";
 
 static VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\{([A-Z0-9_]+)\}").expect("the pattern is valid"));
@@ -96,6 +98,7 @@ fn parse_expanded(text: &str) -> Result<Line, String> {
                 let rest: Vec<_> = words.by_ref().take_while(|word| word != ";").collect();
                 line = match &rest[..] {
                     [at, url, ..] if at == "@" => requirement(&format!("{value} @ {url}"))?,
+                    _ if value.contains(" @ ") => requirement(&value)?,
                     _ => location(value.trim_end_matches(';'))?,
                 };
                 break;
@@ -126,9 +129,11 @@ fn option(word: &str) -> Result<(&'static str, bool, Option<&str>), String> {
 
 pub(super) fn requirement(text: &str) -> Result<Line, String> {
     let head = text.split(['@', ';', '[']).next().unwrap_or(text).trim();
+    let lower = head.to_ascii_lowercase();
     let is_location = head.starts_with(['.', '$'])
+        || lower.starts_with("file:")
         || (head.contains(['/', '\\']) && !head.contains(['<', '>', '~']) && !head.contains("=="))
-        || ARCHIVES.iter().any(|ending| head.ends_with(ending))
+        || ARCHIVES.split(' ').any(|ending| lower.ends_with(ending))
         || head.split_once("://").is_some_and(|(scheme, _)| !scheme.contains([' ', '=']));
     if is_location { location(text) } else { text.parse().map(Line::Requirement) }
 }

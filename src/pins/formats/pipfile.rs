@@ -25,8 +25,7 @@ const MARKER_KEYS: [&str; 8] = [
 
 pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
     let toml = reader.toml(document);
-    let requires = |key| toml.root().get("requires").get(key).text();
-    let mut declared = for_python(requires("python_full_version").or(requires("python_version")));
+    let mut declared = for_python(|key| toml.root().get("requires").get(key).text());
     for (category, table) in toml.root().entries().filter(|(key, _)| !SETTINGS.contains(key)) {
         let entries = table.entries().map(|(name, item)| {
             let parsed = package(name, |key| match key {
@@ -41,7 +40,9 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
     Some(declared)
 }
 
-pub(super) fn for_python(version: Option<&str>) -> Declared {
+/// Reads the keys of `requires`, which are the same in the lock file.
+pub(super) fn for_python<'t>(get: impl Fn(&str) -> Option<&'t str>) -> Declared {
+    let version = get("python_full_version").or(get("python_version"));
     let requires_python = version.and_then(|version| format!("=={version}.*").parse().ok());
     Declared { requires_python, ..Declared::default() }
 }

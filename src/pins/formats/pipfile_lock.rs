@@ -25,7 +25,7 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
     };
     let parse = |raw: &RawValue| serde_json::from_str::<Value>(raw.get()).unwrap_or_default();
     let requires = lock.remove("_meta").and_then(|meta| Some(parse(meta.get("requires")?)));
-    let mut declared = pipfile::for_python(requires.unwrap_or_default()["python_version"].as_str());
+    let mut declared = pipfile::for_python(|key| requires.as_ref()?[key].as_str());
     for (category, packages) in lock {
         let entries = packages.iter().map(|(name, raw)| {
             let keys = parse(raw);

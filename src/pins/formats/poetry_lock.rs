@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Declared, Reader, poetry};
+use crate::pins::{Requirement, TomlItem};
 use crate::source::Document;
 
 pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
@@ -15,9 +16,6 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         *releases.entry(package.get("name").text()).or_default() += 1;
     }
     let entries = packages().filter_map(|package| {
-        let is_from_index = !matches!(package.get("source.type").text(), Some("git" | "directory"))
-            && !package.get("git").exists()
-            && !package.get("editable").exists();
         // Poetry writes one marker, or a table with one for each group that has a condition.
         let markers = package.get("markers");
         let by_group: Vec<_> = markers.entries().map(|(_, marker)| marker).collect();
@@ -25,7 +23,7 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         let markers = (by_group.into_iter().filter(|_| is_conditional))
             .chain([markers, package.get("marker")])
             .filter_map(|marker| marker.text());
-        let mut entry = reader.locked(package, is_from_index, markers)?;
+        let mut entry = reader.locked(package, is_release(package), markers)?;
         // Older locks have no markers, so this is all that tells a library's releases apart.
         let pythons =
             package.get("python-versions").text().or(package.get("requires_python").text());
@@ -37,4 +35,17 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         Some(entry)
     });
     Some(Declared::locked(entries, toml.root().get("metadata.python-versions").text()))
+}
+
+fn is_release(package: TomlItem) -> bool {
+    let text = |key| package.get(key).text();
+    match text("source.type") {
+        // This is Poetry's word for an index other than PyPI.
+        Some("legacy") => true,
+        Some(_) => text("source.url").is_some_and(Requirement::is_release),
+        None => {
+            !["git", "hg", "svn", "bzr", "editable"].iter().any(|key| package.get(key).exists())
+                && text("url").or(text("path")).is_none_or(Requirement::is_release)
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Declared, Reader, pyproject};
+use super::{Declared, Reader, pyproject, uv_lock};
 use crate::pins::Toml;
 use crate::pins::merge::Role;
 use crate::source::{Document, range_within};
@@ -11,16 +11,20 @@ const OPENING: &str = "# /// script";
 
 pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
     let text = document.text();
-    let mut starts = text.match_indices(OPENING).map(|(at, _)| at);
-    let start = starts.find(|&at| at == 0 || text[..at].ends_with('\n'))?;
+    let mut openings = openings(text);
+    let start = openings.next()?;
     let mut lines = text[start..].lines();
-    let opening = lines.next().filter(|line| line.trim_end() == OPENING)?;
+    let opening = lines.next()?;
     let comments: Vec<_> = lines.take_while(|line| line.starts_with('#')).collect();
     let Some(end) = comments.iter().rposition(|line| line.trim_end() == "# ///") else {
-        let message = "this block is not closed; end it with a line `# ///`";
+        let message = "this block is not closed, so it is ignored; end it with a line `# ///`";
         reader.report(document.place_of(opening), message);
-        return Some(Declared::default());
+        return None;
     };
+    if let Some(second) = openings.next() {
+        let message = "a script may have only one such block; merge this one into the first";
+        reader.report(document.place_of(&text[second..second + OPENING.len()]), message);
+    }
     // Spaces stand in for all that is not TOML, so that offsets stay the script's.
     let mut block = String::new();
     for content in comments[..end].iter().map(|line| &line[1..]) {
@@ -35,4 +39,18 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
     declared.add(Role::Main, reader.array(toml.root().get("dependencies")));
     pyproject::apply_uv_settings(reader, toml.root().get("tool.uv"), &mut declared);
     Some(declared)
+}
+
+/// Where each line that opens a block starts.
+fn openings(text: &str) -> impl Iterator<Item = usize> {
+    text.match_indices(OPENING).map(|(at, _)| at).filter(move |&at| {
+        (at == 0 || text[..at].ends_with('\n'))
+            && text[at..].lines().next().is_some_and(|line| line.trim_end() == OPENING)
+    })
+}
+
+/// What `uv lock --script` wrote beside a script.
+pub(in crate::pins) fn read_lock(reader: &mut Reader, script: &Document) -> Option<Declared> {
+    script.path().extension().filter(|ending| *ending == "py")?;
+    reader.read(&script.path().with_extension("py.lock"), uv_lock::read)
 }

@@ -1,4 +1,4 @@
-//! uv.lock, and the workspaces that share one.
+//! uv.lock, the same format beside a script, and the workspaces that share one.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use globset::GlobBuilder;
 
 use super::{Declared, Reader};
-use crate::pins::{Toml, TomlItem};
+use crate::pins::{Requirement, Toml, TomlItem};
 use crate::source::{Document, Files};
 
 pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
@@ -16,9 +16,10 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         if source("virtual").exists() || source("editable").text() == Some(".") {
             return None;
         }
-        let is_from_index = !["git", "directory", "editable"].iter().any(|k| source(k).exists());
+        let is_release = !["git", "directory", "editable"].iter().any(|k| source(k).exists())
+            && source("url").text().or(source("path").text()).is_none_or(Requirement::is_release);
         let markers = package.get("resolution-markers").elements().filter_map(TomlItem::text);
-        reader.locked(package, is_from_index, markers)
+        reader.locked(package, is_release, markers)
     });
     Some(Declared::locked(entries, toml.root().get("requires-python").text()))
 }
