@@ -67,9 +67,11 @@ pub(super) struct ScoringOptions {
     execute: bool,
     /// The time that one answer may take with its tests
     #[arg(long, value_name = "SECONDS", default_value_t = Limits::default().seconds)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     time_limit: u64,
     /// The memory that one answer may take with its tests
     #[arg(long, value_name = "MB", default_value_t = Limits::default().megabytes)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     memory_limit: u64,
 }
 
@@ -87,10 +89,10 @@ impl ScoringOptions {
 #[command(next_help_heading = "Provider")]
 pub(super) struct ProviderOptions {
     /// Ask an OpenAI-compatible chat endpoint, as in `http://localhost:8080/v1`
-    #[arg(long, value_name = "URL", group = "provider", requires = "model")]
+    #[arg(long, value_name = "URL", group = "provider", requires = "model", value_parser = url)]
     chat: Option<Url>,
     /// Ask an OpenAI-compatible endpoint that continues text
-    #[arg(long, value_name = "URL", group = "provider", requires = "model")]
+    #[arg(long, value_name = "URL", group = "provider", requires = "model", value_parser = url)]
     completions: Option<Url>,
     /// Ask a language server for inline completions, as in "copilot-language-server --stdio"
     #[arg(long, value_name = "COMMAND", group = "provider")]
@@ -143,8 +145,13 @@ impl ProviderOptions {
             key_variable: self.key_variable.clone(),
             timeout,
             jobs,
-        })?))
+        })))
     }
+}
+
+fn url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or("write a whole address, as in http://localhost:8080/v1")
 }
 
 /// Messages repeat the name, so a key that is given in its place must not get that far.

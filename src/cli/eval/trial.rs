@@ -26,11 +26,11 @@ pub(super) struct Arguments {
     /// How many times to run each variant
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// Stop an agent or the tests after this long, instead of the scenario's `timeout`
+    /// Stop the setup, an agent or the tests after this long, instead of the scenario's `timeout`
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u64).range(1..))]
     timeout: Option<u64>,
     /// The folder for logs and results. Results are added to any that it has
-    #[arg(long, default_value = "trial-results", value_name = "FOLDER")]
+    #[arg(short, long, default_value = "trial-results", value_name = "FOLDER")]
     output: PathBuf,
     /// Print the scenario's file and run nothing, as a start for your own
     #[arg(long)]
@@ -51,7 +51,9 @@ struct Tally<'t> {
 }
 
 fn agent(text: &str) -> Result<(String, String), &'static str> {
-    let parts = text.split_once('=').filter(|(name, _)| !name.contains(' '));
+    let parts = text
+        .split_once('=')
+        .filter(|(name, command)| !name.contains(' ') && !command.trim().is_empty());
     let (name, command) =
         parts.ok_or("write a name, `=` and a command, as in `mine='agent -y'`")?;
     Ok((name.to_owned(), command.to_owned()))

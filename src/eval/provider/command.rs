@@ -27,6 +27,16 @@ impl FromStr for CommandLine {
         if words.is_empty() {
             return Err("the command is empty");
         }
+        // As an argument it would be ignored, and the wrong output would be scored.
+        let is_operator = |word: &str| {
+            ["|", "||", "&&", "<", ">", "2>", "2>&1", "2>/dev/null"].contains(&word)
+                && text.split_whitespace().any(|unquoted| unquoted == word)
+        };
+        if words.iter().any(|word| is_operator(word)) {
+            return Err(
+                "no shell runs the command; for a pipe or a redirection, write sh -c '...'",
+            );
+        }
         // The program will run in another folder, where a script's relative path would be lost.
         let anchored = |word: String| {
             let is_file = word.contains(['.', '/']) && Path::new(&word).is_file();

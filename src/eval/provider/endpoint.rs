@@ -1,14 +1,15 @@
 //! An OpenAI-compatible chat or completion endpoint.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::io::ErrorKind;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
-use std::{env, io, thread};
+use std::{env, thread};
 
-use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
 use url::{Host, Url};
 
+use super::reply::{Choice, Reply};
 use super::{Description, Failure, Provider, Request, Style};
 use crate::eval::monitor::{Monitor, Progress};
 use crate::eval::process::shortened;
@@ -20,6 +21,11 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 /// Enough to outlast a limit per minute.
 const RETRIES_WHEN_LIMITED: u32 = 7;
 const RETRIES_WHEN_BROKEN: u32 = 4;
+/// The paper's way of sampling.
+const SAMPLING: [(&str, f64); 2] = [("temperature", 0.8), ("top_p", 0.95)];
+/// OpenAI's reasoning models refuse the old name, and many other servers ignore the new one.
+const OLD_LIMIT: &str = "max_tokens";
+const NEW_LIMIT: &str = "max_completion_tokens";
 
 pub(crate) struct EndpointSettings {
     /// The base, such as `https://example.com/v1`, or the whole address.
@@ -40,29 +46,20 @@ pub(crate) struct Endpoint {
     agent: ureq::Agent,
     /// How many samples it has proved to take in one request.
     cap: AtomicUsize,
-}
-
-struct Reply {
-    status: u16,
-    retry_after: Option<Duration>,
-    body: String,
+    /// Whether it has proved to want [`NEW_LIMIT`].
+    uses_new_limit: AtomicBool,
 }
 
 impl Endpoint {
-    pub(crate) fn new(mut settings: EndpointSettings) -> Result<Self> {
+    pub(crate) fn new(mut settings: EndpointSettings) -> Self {
         let url = &mut settings.url;
-        ensure!(
-            matches!(url.scheme(), "http" | "https"),
-            "the URL must start with http:// or https://"
-        );
         if !url.path().trim_end_matches('/').ends_with("/completions") {
             let last =
                 if settings.style == Style::Chat { "chat/completions" } else { "completions" };
             let base = Some(url.path().trim_end_matches('/')).filter(|base| !base.is_empty());
             url.set_path(&format!("{}/{last}", base.unwrap_or("/v1")));
         }
-        // The paper's way of sampling.
-        for (name, value) in [("temperature", 0.8), ("top_p", 0.95)] {
+        for (name, value) in SAMPLING {
             settings.parameters.entry(name).or_insert(value.into());
         }
         let is_local = match url.host() {
@@ -76,7 +73,8 @@ impl Endpoint {
         let agent = config.timeout_global(Some(settings.timeout)).build().into();
         let key = env::var(&settings.key_variable).ok().map(|key| key.trim().to_owned());
         let key = key.filter(|key| !key.is_empty());
-        Ok(Self { settings, key, agent, cap: AtomicUsize::new(MOST_SAMPLES) })
+        let (cap, uses_new_limit) = (AtomicUsize::new(MOST_SAMPLES), AtomicBool::new(false));
+        Self { settings, key, agent, cap, uses_new_limit }
     }
 
     /// Without the password or query, which may be secret.
@@ -85,7 +83,7 @@ impl Endpoint {
         url.origin().ascii_serialization() + url.path()
     }
 
-    fn body(&self, request: &Request, samples: usize) -> String {
+    fn body(&self, request: &Request, samples: usize, uses_new_limit: bool) -> String {
         let EndpointSettings { model, parameters, style, .. } = &self.settings;
         let mut body = Map::new();
         body.insert("model".into(), json!(model));
@@ -98,9 +96,14 @@ impl Endpoint {
                 body.insert("prompt".into(), json!(request.prefix.trim_end_matches(' ')))
             }
         };
-        body.insert("max_tokens".into(), json!(request.max_tokens));
+        if parameters.get(NEW_LIMIT).is_none_or(Value::is_null) {
+            body.insert(OLD_LIMIT.into(), json!(request.max_tokens));
+        }
         body.extend((samples > 1).then(|| ("n".into(), json!(samples))));
         body.extend(parameters.clone());
+        if uses_new_limit && let Some(limit) = body.remove(OLD_LIMIT) {
+            body.entry(NEW_LIMIT).or_insert(limit);
+        }
         // Few models take a suffix, and the others refuse the request.
         if body.get("suffix") == Some(&json!(true)) {
             body.insert("suffix".into(), json!(request.suffix));
@@ -110,51 +113,37 @@ impl Endpoint {
     }
 
     /// The request runs on a thread of its own, since nothing else can interrupt it.
-    fn post(&self, body: String, monitor: &Monitor) -> Result<Reply, Failure> {
+    fn post(&self, body: String, monitor: &Monitor) -> Result<Reply, ureq::Error> {
         let mut post = self.agent.post(self.settings.url.as_str()).content_type("application/json");
         if let Some(key) = &self.key {
             post = post.header("Authorization", format!("Bearer {key}"));
         }
         let (sender, receiver) = mpsc::channel();
-        thread::spawn(move || {
-            sender.send(post.send(body).and_then(|mut response| {
-                let wait = response.headers().get("retry-after");
-                let seconds = wait.and_then(|text| text.to_str().ok()?.parse().ok());
-                Ok(Reply {
-                    status: response.status().as_u16(),
-                    retry_after: seconds
-                        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
-                    body: response.body_mut().read_to_string()?,
-                })
-            }))
-        });
-        match monitor.cancellation.receive(&receiver, self.settings.timeout) {
-            Ok(Ok(reply)) => Ok(reply),
-            Ok(Err(ureq::Error::Timeout(_))) | Err(_) => Err(Failure::new("the request timed out")),
-            Ok(Err(error)) => Err(Failure {
-                is_fatal: matches!(&error, ureq::Error::HostNotFound)
-                    || matches!(&error, ureq::Error::Io(cause) if cause.kind() == io::ErrorKind::ConnectionRefused),
-                message: self.without_key(&format!("cannot reach {}: {error}", self.address())),
-            }),
-        }
+        thread::spawn(move || _ = sender.send(post.send(body).and_then(Reply::read)));
+        let reply = monitor.cancellation.receive(&receiver, self.settings.timeout);
+        reply.unwrap_or(Err(ureq::Error::Timeout(ureq::Timeout::Global)))
     }
 
     fn post_patiently(&self, body: &str, monitor: &Monitor) -> Result<Reply, Failure> {
         let mut retries = 0;
         loop {
-            let reply = self.post(body.to_owned(), monitor)?;
-            let allowed = match reply.status {
-                429 => RETRIES_WHEN_LIMITED,
-                408 | 500 | 502.. => RETRIES_WHEN_BROKEN,
-                _ => 0,
+            let outcome = self.post(body.to_owned(), monitor);
+            let (trouble, asked) = match &outcome {
+                _ if retries >= retries_for(&outcome) => {
+                    return outcome.map_err(|error| self.unreachable(&error));
+                }
+                Ok(reply) => (format!("HTTP {}", reply.status), reply.retry_after),
+                Err(_) => ("The connection broke".to_owned(), None),
             };
-            if retries >= allowed {
-                return Ok(reply);
+            if let Some(wait) = asked.filter(|wait| *wait > LONGEST_PAUSE) {
+                let minutes = wait.as_secs().div_ceil(60);
+                return Err(Failure::fatal(format!(
+                    "{trouble}; it asks to wait {minutes} minutes"
+                )));
             }
             let doubled = (FIRST_PAUSE * 2u32.pow(retries)).mul_f64(1.0 + fastrand::f64() / 4.0);
-            let pause = reply.retry_after.unwrap_or(doubled).min(LONGEST_PAUSE);
-            let note =
-                format!("HTTP {}; trying again in {:.1} s.", reply.status, pause.as_secs_f64());
+            let pause = asked.unwrap_or(doubled);
+            let note = format!("{trouble}; trying again in {:.1} s.", pause.as_secs_f64());
             (monitor.progress)(Progress::Note(&note));
             monitor.cancellation.sleep(pause);
             monitor.go_on().map_err(|cancelled| Failure::new(cancelled.to_string()))?;
@@ -162,37 +151,53 @@ impl Endpoint {
         }
     }
 
-    fn texts(&self, body: &str) -> Result<Vec<String>, Failure> {
-        let json: Value = serde_json::from_str(body).unwrap_or_default();
-        let choices = json["choices"].as_array().map_or(&[][..], Vec::as_slice);
-        let is_cut = |choice: &Value| choice["finish_reason"] == "length";
-        let text = |choice: &Value| {
-            let text = choice["message"]["content"].as_str().or(choice["text"].as_str())?;
-            // A reasoning model may spend all its tokens before it starts to answer.
-            (!text.is_empty() || !is_cut(choice)).then(|| self.without_key_in_code(text))
+    fn texts(&self, reply: &Reply) -> Result<Vec<String>, Failure> {
+        let choices = reply.choices();
+        let text = |choice: &Choice| match choice {
+            Choice::Text(text) => Some(self.without_key_in_code(text)),
+            _ => None,
         };
         match Vec::from_iter(choices.iter().filter_map(text)) {
             texts if !texts.is_empty() => Ok(texts),
-            _ if choices.iter().any(is_cut) => Err(Failure::new(
+            _ if choices.contains(&Choice::OutOfTokens) => Err(Failure::new(
                 "the model ran out of tokens before it answered; set `--parameter max_tokens=4000`",
             )),
-            _ => Err(Failure::new(format!("the reply has no completion: {}", self.said(body)))),
+            _ if choices.contains(&Choice::Filtered) => {
+                Err(Failure::new("the endpoint's content filter withheld the answer"))
+            }
+            _ => Err(Failure::new(format!("the reply has no completion: {}", self.said(reply)))),
         }
     }
 
-    fn refusal(&self, Reply { status, body, .. }: &Reply) -> Failure {
-        let advice = match status {
-            401 | 403 => format!("; check the key in {}", self.settings.key_variable),
-            300..=399 | 404 | 405 => format!("; check the model and the URL, {}", self.address()),
-            _ => String::new(),
+    fn unreachable(&self, error: &ureq::Error) -> Failure {
+        let is_fatal = match error {
+            ureq::Error::Timeout(_) => return Failure::new("the request timed out"),
+            ureq::Error::Io(cause) => cause.kind() == ErrorKind::ConnectionRefused,
+            other => matches!(other, ureq::Error::HostNotFound),
         };
-        let is_fatal = !advice.is_empty() || *status == 402;
-        Failure { message: format!("HTTP {status} ({}){advice}", self.said(body)), is_fatal }
+        let message = self.without_key(&format!("cannot reach {}: {error}", self.address()));
+        Failure { message, is_fatal }
     }
 
-    fn said(&self, body: &str) -> String {
-        let json: Value = serde_json::from_str(body).unwrap_or_default();
-        shortened(&self.without_key(json["error"]["message"].as_str().unwrap_or(body).trim()))
+    /// An error that comes with advice would recur, so it stops the run.
+    fn refusal(&self, reply: &Reply) -> Failure {
+        let advice = match reply.status {
+            401 | 403 => format!("; check the key in {}", self.settings.key_variable),
+            300..=399 | 404 | 405 => format!("; check the model and the URL, {}", self.address()),
+            _ if reply.status == 402 || reply.is_out_of_credit() => "; check your credit".into(),
+            // They are not left out unasked, since the report says how the model was sampled.
+            _ if SAMPLING.iter().any(|(name, _)| reply.objects_to(name)) => {
+                "; `--parameter temperature=null --parameter top_p=null` leaves the sampling to it"
+                    .into()
+            }
+            _ => String::new(),
+        };
+        let message = format!("HTTP {} ({}){advice}", reply.status, self.said(reply));
+        Failure { message, is_fatal: !advice.is_empty() }
+    }
+
+    fn said(&self, reply: &Reply) -> String {
+        shortened(&self.without_key(reply.message()))
     }
 
     /// Some servers repeat the key.
@@ -204,6 +209,20 @@ impl Endpoint {
     fn without_key_in_code(&self, text: &str) -> String {
         let is_real = self.key.as_ref().is_some_and(|key| key.len() >= 12);
         if is_real { self.without_key(text) } else { text.to_owned() }
+    }
+}
+
+fn retries_for(outcome: &Result<Reply, ureq::Error>) -> u32 {
+    use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    match outcome {
+        Ok(reply) if reply.is_out_of_credit() => 0,
+        Ok(Reply { status: 429, .. }) => RETRIES_WHEN_LIMITED,
+        Ok(Reply { status: 408 | 409 | 500 | 502.., .. }) => RETRIES_WHEN_BROKEN,
+        Err(ureq::Error::Io(cause)) => match cause.kind() {
+            BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof => RETRIES_WHEN_BROKEN,
+            _ => 0,
+        },
+        _ => 0,
     }
 }
 
@@ -222,15 +241,19 @@ impl Provider for Endpoint {
 
     fn complete(&self, request: &Request, monitor: &Monitor) -> Result<Vec<String>, Failure> {
         let mut samples = request.samples;
+        let mut uses_new_limit = self.uses_new_limit.load(Ordering::Relaxed);
         loop {
-            let reply = self.post_patiently(&self.body(request, samples), monitor)?;
+            let body = self.body(request, samples, uses_new_limit);
+            let reply = self.post_patiently(&body, monitor)?;
             match reply.status {
                 200..300 => {
                     if samples < request.samples {
                         self.cap.fetch_min(samples, Ordering::Relaxed);
                     }
-                    return self.texts(&reply.body);
+                    self.uses_new_limit.fetch_or(uses_new_limit, Ordering::Relaxed);
+                    return self.texts(&reply);
                 }
+                _ if !uses_new_limit && reply.objects_to(NEW_LIMIT) => uses_new_limit = true,
                 // Servers word their limit on `n` in many ways, so only trying fewer tells.
                 400 | 422 | 500 if samples > 1 => samples /= 2,
                 _ => return Err(self.refusal(&reply)),

@@ -3,6 +3,7 @@
 mod command;
 mod endpoint;
 mod language_server;
+mod reply;
 mod rpc;
 
 use std::collections::BTreeMap;

@@ -13,6 +13,14 @@ const KEY: &str = "made-up-key-0123456789";
 
 /// Gives its address, and each request's head and body. `reply` also gets the request's number.
 fn serve(reply: fn(usize, &Value) -> (u16, Value)) -> (String, Receiver<(String, Value)>) {
+    serve_with("Retry-After: 0", reply)
+}
+
+/// For the status 0, it closes the connection without a reply.
+fn serve_with(
+    header: &'static str,
+    reply: fn(usize, &Value) -> (u16, Value),
+) -> (String, Receiver<(String, Value)>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (url, (sender, requests)) =
         (format!("http://{}", listener.local_addr().unwrap()), mpsc::channel());
@@ -26,12 +34,25 @@ fn serve(reply: fn(usize, &Value) -> (u16, Value)) -> (String, Receiver<(String,
             let body: Value = serde_json::from_reader(body).unwrap();
             let (status, answer) = reply(number, &body);
             sender.send((head.join("\n"), body)).unwrap();
-            let head =
-                format!("HTTP/1.1 {status} -\r\nRetry-After: 0\r\nConnection: close\r\n\r\n");
-            stream.get_mut().write_all(format!("{head}{answer}").as_bytes()).unwrap();
+            let head = format!("HTTP/1.1 {status} -\r\n{header}\r\nConnection: close\r\n\r\n");
+            if status != 0 {
+                stream.get_mut().write_all(format!("{head}{answer}").as_bytes()).unwrap();
+            }
         }
     });
     (url, requests)
+}
+
+fn right_answer() -> (u16, Value) {
+    (200, json!({"choices": [{"message": {"content": "x = np.prod([1, 2])"}}]}))
+}
+
+fn error(status: u16, message: &str) -> (u16, Value) {
+    (status, json!({"error": {"message": message}}))
+}
+
+fn bodies(requests: &Receiver<(String, Value)>) -> Value {
+    requests.try_iter().map(|(_, body)| body).collect()
 }
 
 fn run(project: &Project, arguments: &str) -> (i32, Value, String) {
@@ -105,4 +126,87 @@ fn a_completion_endpoint_may_ignore_n_and_run_on() {
         "# Requires numpy==2.0.2\n# Does the job of t0.\nimport numpy as np\n"
     );
     assert_eq!(body["suffix"], "\n");
+}
+
+#[test]
+fn a_model_that_wants_max_completion_tokens_gets_it() {
+    let (url, requests) = serve(|_, body| match body.get("max_tokens") {
+        Some(_) => error(400, "'max_tokens' is not supported. Use 'max_completion_tokens'."),
+        None => right_answer(),
+    });
+    for (option, sent) in [
+        ("", json!([null, 128, 128])),
+        (" --parameter max_tokens=900", json!([null, 900, 900])),
+        (" --parameter max_completion_tokens=900", json!([900, 900])),
+    ] {
+        let (status, _, notes) =
+            run(&with_tasks(&product_tasks(2)), &format!("--chat {url}{option}"));
+        assert_eq!(status, 0, "{notes}");
+        assert_eq!(json!(column(&bodies(&requests), "/max_completion_tokens")), sent);
+    }
+}
+
+#[test]
+fn a_model_that_refuses_our_sampling_stops_the_run_with_advice_that_works() {
+    let (url, requests) = serve(|_, body| match body.get("temperature").or(body.get("top_p")) {
+        Some(_) => error(400, "'temperature' does not support 0.8 with this model."),
+        None => right_answer(),
+    });
+    let (status, _, notes) = run(&with_tasks(&product_tasks(3)), &format!("--chat {url}"));
+    assert_eq!((status, requests.try_iter().count()), (2, 1));
+    let advice = notes.split('`').find(|part| part.starts_with("--parameter")).unwrap();
+    assert_eq!(run(&with_tasks(&product_tasks(3)), &format!("--chat {url} {advice}")).0, 0);
+}
+
+#[test]
+fn a_lack_of_credit_is_not_waited_out() {
+    let (url, requests) = serve(|_, _| (429, json!({"error": {"code": "insufficient_quota"}})));
+    let (status, _, notes) = run(&with_tasks(&product_tasks(3)), &format!("--chat {url}"));
+    assert_eq!((status, requests.try_iter().count()), (2, 1));
+    assert!(notes.contains("check your credit"), "{notes}");
+}
+
+#[test]
+fn every_form_of_retry_after_is_obeyed() {
+    for (header, wanted, words) in [
+        ("Retry-After: Sun, 06 Nov 1994 08:49:37 GMT", 0, "again in 0.0 s"),
+        ("Retry-After: 9000\r\nretry-after-ms: 100", 0, "again in 0.1 s"),
+        ("Retry-After: 3600", 2, "wait 60 minutes"),
+        ("Retry-After: Fri, 01 Jan 2500 00:00:00 GMT", 2, "asks to wait"),
+    ] {
+        let reply = |number, _: &Value| if number == 0 { error(429, "") } else { right_answer() };
+        let (url, _requests) = serve_with(header, reply);
+        let (status, _, notes) = run(&with_tasks(&product_tasks(1)), &format!("--chat {url}"));
+        assert!(status == wanted && notes.contains(words), "{header}: {notes}");
+    }
+}
+
+#[test]
+fn a_broken_connection_is_tried_again() {
+    let (url, _requests) =
+        serve(|number, _| if number == 0 { error(0, "") } else { right_answer() });
+    let (status, _, notes) = run(&with_tasks(&product_tasks(1)), &format!("--chat {url}"));
+    assert!(status == 0 && notes.contains("The connection broke"), "{notes}");
+}
+
+#[test]
+fn the_models_own_silence_is_scored_and_the_endpoints_is_not() {
+    let (url, _requests) = serve(|number, _| {
+        let parts =
+            json!([{"type": "thinking", "thinking": []}, {"type": "text", "text": "x = 1"}]);
+        let (message, reason) = match number {
+            0 => (json!({"content": parts}), "stop"),
+            1 => (json!({"content": null, "refusal": "I decline."}), "stop"),
+            2 => (json!({"content": null}), "stop"),
+            3 => (json!({"content": ""}), "content_filter"),
+            _ => (json!({"content": "<think>It may be prod, or"}), "length"),
+        };
+        (200, json!({"choices": [{"message": message, "finish_reason": reason}]}))
+    });
+    let (_, report, _) = run(&with_tasks(&product_tasks(5)), &format!("--chat {url}"));
+    let answers = column(&report["tasks"], "/answers/0/text");
+    assert_eq!(json!(answers), json!(["x = 1", "I decline.", "", null, null]));
+    let failures = column(&report["tasks"], "/provider_failures/0");
+    assert!(failures[3].as_str().unwrap().contains("content filter"));
+    assert!(failures[4].as_str().unwrap().contains("ran out of tokens"));
 }

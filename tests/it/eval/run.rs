@@ -176,3 +176,19 @@ fn the_starter_suite_is_the_default_and_is_called_model_written() {
     let (_, table) = project.run("eval report out");
     assert!(table.contains("model-written, so this is not a VersiCode score"), "{table}");
 }
+
+#[test]
+fn a_provider_that_cannot_work_as_it_is_written_is_refused() {
+    let project = with_tasks(&product_tasks(1));
+    let dry_run = |provider: &[&str]| {
+        let (status, _, notes) =
+            super::outcome(project.command("eval run --dry-run").args(provider));
+        (status, notes)
+    };
+    let (status, notes) = dry_run(&["--command", "ask | tail -1"]);
+    assert!(status == 2 && notes.contains("sh -c"), "{notes}");
+    assert_eq!(dry_run(&["--command", "sh -c 'ask | tail -1'"]).0, 0);
+    assert_eq!(dry_run(&["--command", "ask --separator '|'"]).0, 0);
+    let (status, notes) = dry_run(&["--chat", "127.0.0.1:8080/v1", "--model", "m"]);
+    assert!(status == 2 && notes.contains("a whole address"), "{notes}");
+}
