@@ -16,6 +16,7 @@ pub(crate) mod report;
 mod results;
 pub(crate) mod run;
 pub(crate) mod score;
+mod snippet;
 pub(crate) mod tasks;
 pub(crate) mod trial;
 mod verdict;

@@ -31,7 +31,7 @@ impl Interpreter {
         candidates.find_map(|path| Self::describe(&mut Command::new(path)))
     }
 
-    /// A Python of a series such as `3.11`, from PATH or from among those that uv manages.
+    /// A Python of a series such as `3.11`, from PATH, from uv, or from Windows's launcher.
     pub(crate) fn of_series(series: &str) -> Option<Self> {
         let (major, minor) = series.split('.').next().zip(series.split('.').nth(1))?;
         let series = format!("{}.{}", major.parse::<u8>().ok()?, minor.parse::<u8>().ok()?);
@@ -41,7 +41,9 @@ impl Interpreter {
         });
         let mut candidates = programs(&format!("python{series}")).into_iter().chain(from_uv);
         // pyenv's shims run only the selected version.
-        candidates.find_map(|path| Self::describe(Command::new(path).env("PYENV_VERSION", &series)))
+        let direct = |path| Self::describe(Command::new(path).env("PYENV_VERSION", &series));
+        let launched = |py| Self::describe(Command::new(py).arg(format!("-{series}")));
+        candidates.find_map(direct).or_else(|| programs("py").into_iter().find_map(launched))
     }
 
     fn describe(command: &mut Command) -> Option<Self> {

@@ -2,15 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::fs;
 
-use anyhow::{Error, Result};
+use anyhow::{Context, Error, Result};
 use pep440_rs::{Version, VersionSpecifiers};
 use pep508_rs::PackageName;
 
 use super::ReleaseFiles;
 use super::installer::{Installer, Platform, Target};
-use super::process::run;
+use super::process::Failed;
 
 /// The Pythons that a wheel is looked for under, after the project's own.
 const PYTHONS: [&str; 7] = ["3.12", "3.10", "3.8", "3.14", "3.7", "3.6", "3.15"];
@@ -19,9 +18,17 @@ const RESOLVING_PYTHONS: [&str; 4] = ["3.8", "3.10", "3.12", "3.14"];
 const OTHER_PLATFORMS: [Platform; 3] =
     [Platform::Windows, Platform::MacosArm, Platform::MacosIntel];
 
-/// Words with which pip and uv report an index that is out of reach.
-const NETWORK_TROUBLE: [&str; 5] =
-    ["Retrying", "Could not fetch URL", "Failed to fetch", "error sending request", "cannot write"];
+/// Words with which pip and uv report that no wheel fits.
+const NO_MATCH: [&str; 3] =
+    ["No matching distribution", "requires a different Python", "No solution found"];
+/// Words with which they report an index that is out of reach, or Ctrl-C.
+const HOPELESS: [&str; 5] = [
+    "Retrying",
+    "Could not fetch URL",
+    "Failed to fetch",
+    "error sending request",
+    "Operation cancelled",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum End {
@@ -29,7 +36,7 @@ pub(super) enum End {
     Newest,
 }
 
-pub(super) struct Catalog<'a> {
+pub(crate) struct Catalog<'a> {
     installer: &'a Installer,
     name: &'a PackageName,
     python: &'a str,
@@ -40,7 +47,7 @@ pub(super) struct Catalog<'a> {
 }
 
 impl<'a> Catalog<'a> {
-    pub(super) fn new(installer: &'a Installer, name: &'a PackageName, python: &'a str) -> Self {
+    pub(crate) fn new(installer: &'a Installer, name: &'a PackageName, python: &'a str) -> Self {
         Self { installer, name, python, listings: RefCell::default(), last_target: Cell::new(None) }
     }
 
@@ -63,32 +70,46 @@ impl<'a> Catalog<'a> {
 
     /// The reader needs only the sources, so a wheel for any Python or platform will do.
     pub(super) fn fetch(&self, version: &Version) -> Result<ReleaseFiles> {
-        let cached = self.targets().find(|target| self.installer.has(self.name, version, *target));
-        let mut first_error = None;
         let last = self.last_target.get();
         let others = self.targets().filter(|target| Some(*target) != last);
-        for target in cached.into_iter().chain(last).chain(others) {
-            let was_cached = self.installer.has(self.name, version, target);
-            let error = match self.installer.fetch(self.name, version, target) {
-                Ok(download) => match download.open() {
-                    Ok(files) => {
-                        self.last_target.set(Some(target));
-                        return Ok(files);
-                    }
-                    Err(error) => {
-                        download.discard();
-                        // A cached copy may have been damaged, but a fresh one is as published.
-                        if was_cached { continue } else { return Err(error) }
-                    }
-                },
-                Err(error) if is_network_trouble(&error) => return Err(error),
-                Err(error) => error,
-            };
-            first_error.get_or_insert(error);
-        }
+        let fresh = || self.download(version, last.into_iter().chain(others));
+        let (files, target) = self.cached(version).map_or_else(fresh, Ok)?;
+        self.last_target.set(Some(target));
+        Ok(files)
+    }
+
+    /// The wheel that is nearest to the project's Python, and the Python that it is for.
+    pub(crate) fn fetch_to_run(&self, version: &Version) -> Result<(ReleaseFiles, &'a str)> {
+        let fetched = self.download(version, self.targets());
+        let (files, target) = fetched.or_else(|error| self.cached(version).ok_or(error))?;
+        self.last_target.set(Some(target));
+        Ok((files, target.python))
+    }
+
+    /// The day on which it was published, if uv is on PATH and the index tells.
+    pub(crate) fn upload_date(&self, version: &Version) -> Option<String> {
+        let target = self.last_target.get().or(self.targets().next())?;
+        Installer::uv().ok()?.upload_date(self.name, version, target).ok()
+    }
+
+    /// A damaged copy is removed, and so counts as none.
+    fn cached(&self, version: &Version) -> Option<(ReleaseFiles, Target<'a>)> {
+        let present =
+            self.targets().filter(|target| self.installer.has(self.name, version, *target));
+        self.download(version, present).ok()
+    }
+
+    fn download(
+        &self,
+        version: &Version,
+        targets: impl Iterator<Item = Target<'a>>,
+    ) -> Result<(ReleaseFiles, Target<'a>)> {
+        let fetch = |target| Ok((self.installer.fetch(self.name, version, target)?, target));
         let advice =
             "found no wheel; if it has only an sdist, install it in the project's environment";
-        Err(first_error.map_or(Error::msg(advice), |error| error.context(advice)))
+        let (download, target) = first_success(targets, fetch)
+            .map_err(|error| if is_no_match(&error) { error.context(advice) } else { error })?;
+        Ok((download.open().inspect_err(|_| download.discard())?, target))
     }
 
     fn targets(&self) -> impl Iterator<Item = Target<'a>> + use<'a> {
@@ -103,16 +124,10 @@ impl<'a> Catalog<'a> {
         if let Some(known) = self.listings.borrow().get(&must_install) {
             return Ok(known.clone());
         }
-        let mut versions = Vec::new();
-        for target in self.targets().filter(|target| !must_install || target.python == self.python)
-        {
-            match self.installer.listed_versions(self.name, target, must_install) {
-                Ok(found) => versions = found,
-                Err(error) if is_network_trouble(&error) => return Err(error),
-                Err(_) => continue,
-            }
-            break;
-        }
+        let targets = self.targets().filter(|target| !must_install || target.python == self.python);
+        let versions = first_found(targets, |target| {
+            self.installer.versions(self.name, target, must_install)
+        })?;
         self.listings.borrow_mut().insert(must_install, versions.clone());
         Ok(versions)
     }
@@ -124,8 +139,6 @@ impl<'a> Catalog<'a> {
         end: End,
         must_install: bool,
     ) -> Result<Vec<Version>> {
-        let input = tempfile::Builder::new().suffix(".txt").tempfile()?;
-        fs::write(&input, format!("{}{range}", self.name))?;
         let resolution =
             if end == End::Newest { "--resolution=highest" } else { "--resolution=lowest" };
         // The first answer counts, so the Python that sees furthest towards that end goes first.
@@ -134,25 +147,48 @@ impl<'a> Catalog<'a> {
             pythons.reverse();
         }
         let linux = pythons.into_iter().map(|python| Target { python, platform: Platform::Linux });
-        for target in
-            linux.chain(self.targets().filter(|target| target.platform != Platform::Linux))
-        {
-            let arguments = ["compile", "--no-deps", "--no-header", "--no-annotate", resolution];
-            match run(self.installer.for_wheels(&arguments, target).arg(input.path())) {
-                Ok(pins) => {
-                    let version = |line: &str| line.split_once("==")?.1.trim().parse().ok();
-                    return Ok(pins.lines().filter_map(version).collect());
-                }
-                Err(error) if is_network_trouble(&error) => return Err(error),
-                Err(_) => {}
-            }
-        }
-        Ok(Vec::new())
+        let others = self.targets().filter(|target| target.platform != Platform::Linux);
+        first_found(linux.chain(others), |target| {
+            let pins =
+                self.installer.compile(&format!("{}{range}", self.name), resolution, target)?;
+            let version = |line: &str| line.split_once("==")?.1.trim().parse().ok();
+            Ok(pins.lines().filter_map(version).collect())
+        })
     }
 }
 
-/// Another target would only fail in the same way, and slowly.
-fn is_network_trouble(error: &Error) -> bool {
-    let message = format!("{error:#}");
-    NETWORK_TROUBLE.iter().any(|words| message.contains(words))
+/// No release is an answer, but an installer that cannot work is an error.
+fn first_found<'a>(
+    targets: impl Iterator<Item = Target<'a>>,
+    list: impl Fn(Target<'a>) -> Result<Vec<Version>>,
+) -> Result<Vec<Version>> {
+    first_success(targets, list)
+        .or_else(|error| if is_no_match(&error) { Ok(Vec::new()) } else { Err(error) })
+}
+
+/// If all fail, the error is the first that found no match, since that shows a working installer.
+fn first_success<'a, T>(
+    targets: impl Iterator<Item = Target<'a>>,
+    attempt: impl Fn(Target<'a>) -> Result<T>,
+) -> Result<T> {
+    let mut errors = Vec::new();
+    for target in targets {
+        match attempt(target) {
+            Err(error) if !is_hopeless(&error) => errors.push(error),
+            settled => return settled,
+        }
+    }
+    Err(errors.into_iter().min_by_key(|error| !is_no_match(error)).context("there is no wheel")?)
+}
+
+fn is_no_match(error: &Error) -> bool {
+    let says_so = |failed: &Failed| NO_MATCH.iter().any(|words| failed.said.contains(words));
+    error.downcast_ref().is_some_and(says_so) && !is_hopeless(error)
+}
+
+/// Whether another target would only fail in the same way, and slowly.
+fn is_hopeless(error: &Error) -> bool {
+    error.downcast_ref().is_none_or(|Failed { status, said, .. }: &Failed| {
+        status.code().is_none() || HOPELESS.iter().any(|words| said.contains(words))
+    })
 }

@@ -17,6 +17,23 @@ use crate::lifecycle::cache_folder;
 /// How the name of an unfinished download starts.
 const PARTIAL: &str = ".partial-";
 
+/// As variables, these also outrank the user's configuration files.
+const SETTINGS: [(&str, &str); 6] = [
+    ("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
+    ("PIP_NO_INPUT", "1"),
+    // A quiet pip lists no releases.
+    ("PIP_QUIET", "0"),
+    // Nothing is installed in an environment, and pip refuses `--user` beside `--target`.
+    ("PIP_REQUIRE_VIRTUALENV", "0"),
+    ("PIP_USER", "0"),
+    // uv would fetch an interpreter just to choose a wheel for it.
+    ("UV_PYTHON_DOWNLOADS", "never"),
+];
+
+/// They say what the user's own environments hold, and would refuse or replace another release.
+const FOR_OTHER_ENVIRONMENTS: [&str; 5] =
+    ["PIP_CONSTRAINT", "UV_CONSTRAINT", "UV_OVERRIDE", "UV_EXCLUDE", "UV_PYTHON"];
+
 pub(crate) enum Installer {
     /// The program, and the arguments that make it pip.
     Pip(PathBuf, &'static [&'static str]),
@@ -52,14 +69,15 @@ impl Platform {
 
     /// pip extends a macOS tag, and `manylinux2014`, to older ones, but no other Linux tag.
     fn pip_tags(self) -> Vec<String> {
-        let tag = match self {
-            Self::Linux => "manylinux2014_x86_64",
-            Self::MacosArm => "macosx_15_0_arm64",
-            Self::MacosIntel => "macosx_15_0_x86_64",
-            Self::Windows => "win_amd64",
+        let tags: &[&str] = match self {
+            // Only an index other than PyPI may have the second.
+            Self::Linux => &["manylinux2014_x86_64", "linux_x86_64"],
+            Self::MacosArm => &["macosx_15_0_arm64"],
+            Self::MacosIntel => &["macosx_15_0_x86_64"],
+            Self::Windows => &["win_amd64"],
         };
         let newer = (5..=36).rev().map(|glibc| format!("manylinux_2_{glibc}_x86_64"));
-        newer.filter(|_| self == Self::Linux).chain([tag.to_owned()]).collect()
+        newer.filter(|_| self == Self::Linux).chain(tags.iter().map(|&tag| tag.into())).collect()
     }
 }
 
@@ -117,20 +135,21 @@ impl Installer {
             .context("pip is not on PATH; install it")
     }
 
-    pub(super) fn uv() -> Result<Self> {
+    pub(crate) fn uv() -> Result<Self> {
         program("uv").map(Self::Uv).context("uv is not on PATH; install it with `pip install uv`")
     }
 
-    /// `pip`, or `uv pip`.
-    pub(super) fn command(&self) -> Command {
+    /// `pip`, or `uv pip`, for work that is apart from any of the user's environments.
+    pub(crate) fn command(&self) -> Command {
         let (program, arguments) = match self {
             Self::Pip(program, arguments) => (program, *arguments),
             Self::Uv(program) => (program, &["pip"][..]),
         };
         let mut command = Command::new(program);
-        command.args(arguments).env("PIP_DISABLE_PIP_VERSION_CHECK", "1").env("PIP_NO_INPUT", "1");
-        // uv would fetch an interpreter just to choose a wheel for it.
-        command.env("UV_PYTHON_DOWNLOADS", "never");
+        command.args(arguments).envs(SETTINGS);
+        for name in FOR_OTHER_ENVIRONMENTS {
+            command.env_remove(name);
+        }
         command
     }
 
@@ -149,13 +168,10 @@ impl Installer {
         command
     }
 
-    /// The final releases that have an sdist, or a wheel for the target. Only pip can list them.
-    pub(super) fn versions(&self, name: &PackageName, target: Target) -> Result<Vec<Version>> {
-        self.listed_versions(name, target, false)
-    }
-
+    /// The final releases that have a wheel for the target. Only pip can list them.
+    ///
     /// With `must_install`, only those whose `Requires-Python` allows the target.
-    pub(super) fn listed_versions(
+    pub(super) fn versions(
         &self,
         name: &PackageName,
         target: Target,
@@ -167,6 +183,34 @@ impl Installer {
         let line = listing.lines().find_map(|line| line.strip_prefix("Available versions:"));
         let versions = line.context("pip listed no versions")?.split(',');
         Ok(versions.filter_map(|version| version.trim().parse().ok()).collect())
+    }
+
+    /// The day on which a release's first wheel for the target was published. Only uv tells it.
+    pub(super) fn upload_date(
+        &self,
+        name: &PackageName,
+        version: &Version,
+        target: Target,
+    ) -> Result<String> {
+        let lock = self.compile(&format!("{name}=={version}"), "--format=pylock.toml", target)?;
+        let lock: toml::Table = lock.parse()?;
+        let wheels = (|| lock.get("packages")?.get(0)?.get("wheels")?.as_array())();
+        let dates = wheels.into_iter().flatten();
+        let date = dates.filter_map(|wheel| wheel.get("upload-time")?.as_datetime()?.date).min();
+        Ok(date.context("the index gives no upload time")?.to_string())
+    }
+
+    /// What `uv pip compile` prints for one requirement, without its dependencies.
+    pub(super) fn compile(
+        &self,
+        requirement: &str,
+        option: &str,
+        target: Target,
+    ) -> Result<String> {
+        let input = tempfile::Builder::new().suffix(".txt").tempfile()?;
+        fs::write(&input, requirement)?;
+        let arguments = ["compile", "--no-deps", "--no-header", "--no-annotate", option];
+        run(self.for_wheels(&arguments, target).arg(input.path()))
     }
 
     pub(super) fn has(&self, name: &PackageName, version: &Version, target: Target) -> bool {

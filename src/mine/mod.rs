@@ -19,11 +19,11 @@ mod sync;
 
 use absences::keep_known_absences;
 pub(crate) use build::{Build, Built, Progress};
+pub(crate) use catalog::Catalog;
 pub(crate) use draft::Mined;
 pub(crate) use files::ReleaseFiles;
-pub(crate) use installer::Installer;
-pub(crate) use installer::programs;
+pub(crate) use installer::{Installer, programs};
 pub(crate) use plan::plan_new_releases;
-pub(crate) use reading::{Reading, is_covered, read_release};
-pub(crate) use recipes::Recipes;
+pub(crate) use reading::{Reading, is_covered, python_files, read_release};
+pub(crate) use recipes::{Recipes, bundled_date};
 pub(crate) use sync::{Need, Synced, Syncer};

@@ -1,19 +1,17 @@
 //! Chooses which of a library's published releases to bundle.
 
 use std::collections::BTreeSet;
-use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use pep440_rs::Version;
 use pep508_rs::PackageName;
 
 use super::installer::{Installer, Platform, Target};
-use super::process::run;
 use super::recipes::{PlannedRelease, Recipe, Recipes};
+use crate::pins::series;
 
 /// Oldest first. A release's oldest Python sees the most: its newer wheels may drop modules.
-pub(super) const PYTHONS: [&str; 9] =
-    ["3.7", "3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15"];
+const PYTHONS: [&str; 9] = ["3.7", "3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15"];
 
 /// Adds the releases published since the newest listed one to libraries.toml.
 pub(crate) fn plan_new_releases(recipes: &mut Recipes, name: &PackageName) -> Result<()> {
@@ -48,7 +46,7 @@ fn published(name: &PackageName, recipe: &Recipe) -> Result<BTreeSet<Version>> {
         // pip lists only what one Python can install, and no wheel spans more than a few.
         for python in PYTHONS.into_iter().step_by(2) {
             let target = Target { python, platform: platform.unwrap_or_default() };
-            match pip.versions(name, target) {
+            match pip.versions(name, target, false) {
                 Ok(found) => versions.extend(found),
                 Err(error) => failure = Some(error),
             }
@@ -71,7 +69,7 @@ fn find_wheel(
     platforms(recipe).find_map(|platform| {
         pythons.clone().find_map(|python| {
             let target = Target { python, platform: platform.unwrap_or_default() };
-            let date = upload_date(uv, &format!("{name}=={version}"), target).ok()?;
+            let date = uv.upload_date(name, version, target).ok()?;
             Some(PlannedRelease {
                 version: version.clone(),
                 python: python.into(),
@@ -81,21 +79,6 @@ fn find_wheel(
             })
         })
     })
-}
-
-fn upload_date(uv: &Installer, requirement: &str, target: Target) -> Result<String> {
-    let input = tempfile::Builder::new().suffix(".txt").tempfile()?;
-    fs::write(&input, requirement)?;
-    let mut command = uv.for_wheels(&["compile", "--no-deps", "--format=pylock.toml"], target);
-    let lock: toml::Table = run(command.arg(input.path()))?.parse()?;
-    let wheels = (|| lock.get("packages")?.get(0)?.get("wheels")?.as_array())();
-    let dates = wheels.into_iter().flatten();
-    let date = dates.filter_map(|wheel| wheel.get("upload-time")?.as_datetime()?.date).min();
-    Ok(date.context("the index gives no upload time")?.to_string())
-}
-
-pub(super) fn series(version: &Version) -> [u64; 2] {
-    [0, 1].map(|at| version.release().get(at).copied().unwrap_or(0))
 }
 
 /// The first and last of each series, thinned to the recipe's limit.

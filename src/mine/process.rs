@@ -1,7 +1,7 @@
 //! Runs other programs away from the user's files.
 
 use std::fs::{self, File};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -9,7 +9,16 @@ use wait_timeout::ChildExt;
 
 const TIME_LIMIT: Duration = Duration::from_secs(20 * 60);
 
-/// The program's standard output. A failure's message ends with what the program last said.
+/// A program that ended with an error. The message has only the end of what it said.
+#[derive(Debug, thiserror::Error)]
+#[error("{program} failed ({status}): {}", last_lines(said))]
+pub(super) struct Failed {
+    program: String,
+    pub(super) status: ExitStatus,
+    pub(super) said: String,
+}
+
+/// The program's standard output, or [`Failed`].
 ///
 /// It runs in an empty folder, so that no repository can configure it or supply its modules.
 pub(super) fn run(command: &mut Command) -> Result<String> {
@@ -30,10 +39,12 @@ pub(super) fn run(command: &mut Command) -> Result<String> {
     };
     let text = |path| fs::read(path).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     if !status.success() {
-        let said = text(stderr)?;
-        let lines: Vec<_> = said.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        let ending = lines[lines.len().saturating_sub(3)..].join("\n");
-        bail!("{program} failed ({status}): {ending}");
+        bail!(Failed { program, status, said: text(stderr)? });
     }
     Ok(text(stdout)?)
+}
+
+fn last_lines(text: &str) -> String {
+    let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    lines[lines.len().saturating_sub(3)..].join("\n")
 }

@@ -4,9 +4,11 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 use pep440_rs::Version;
+use rayon::prelude::*;
 
 use super::{Mined, ReleaseFiles, keep_known_absences, reader};
 use crate::lifecycle::{Coverage, History, HistoryWriter, Inspection};
+use crate::source::decode_python;
 
 const STACK_BYTES: usize = 64 << 20;
 /// A release with more unreadable files than this gets a count of the rest.
@@ -27,6 +29,15 @@ pub(crate) fn is_covered(history: &History, version: &Version) -> bool {
         Coverage::WithinSeries(before, after) => is_probed(before) && is_probed(after),
         _ => false,
     }
+}
+
+/// A release's Python files but for its own tests, by their paths from site-packages.
+pub(crate) fn python_files(files: &ReleaseFiles) -> impl ParallelIterator<Item = (&str, String)> {
+    let modules = files.modules().into_iter().filter(|module| !module.is_in_tests());
+    let names: Vec<_> = modules.flat_map(|module| [module.source, module.stub]).flatten().collect();
+    names
+        .into_par_iter()
+        .filter_map(|name| Some((name, decode_python(&files.read(name).ok()?).ok()?)))
 }
 
 /// `known` is the library's bundled or shared history.

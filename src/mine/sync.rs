@@ -10,10 +10,9 @@ use pep508_rs::PackageName;
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{Catalog, End};
-use super::plan::series;
 use super::{Installer, Reading, is_covered, read_release};
 use crate::lifecycle::{History, HistoryFile, Store, bundled_history};
-use crate::pins::exact_version;
+use crate::pins::{exact_version, series};
 
 /// For this long, the index is not asked again whether a range has a newer release.
 const RANGE_FRESHNESS: Duration = Duration::from_secs(60 * 60);
@@ -134,8 +133,16 @@ impl Syncer {
         let has_past = library.curated.is_some();
         let gets_past = !has_past && wants_past(&import_names);
         if gets_past {
-            for (range, end) in landmarks(&meant) {
-                others.extend(catalog.find(&range.into_iter().collect(), end, false)?);
+            let find = |(range, end): (Option<_>, _)| {
+                catalog.find(&range.into_iter().collect(), end, false)
+            };
+            match landmarks(&meant).into_iter().map(find).collect::<Result<Vec<_>>>() {
+                Ok(found) => others.extend(found.into_iter().flatten()),
+                Err(error) => {
+                    let note = format!("cannot list the other releases of {}: {error}", need.name);
+                    library.synced.notes.push(note);
+                    return Ok(());
+                }
             }
         }
         // The others only date the changes, so one that cannot be had is no failure.

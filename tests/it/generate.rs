@@ -104,11 +104,6 @@ def most(values):
     """
 "#;
 
-const STAND_IN_INSTALL: &str = r#"[ "$1" = install ] && {
-  exec python3 -m zipfile -e "$PIP_FIND_LINKS/${5%==*}-${5#*==}"-*.whl "$4"
-}
-case $1 in"#;
-
 fn with_releases(project: Project) -> Project {
     for (version, total, step) in [("1.0", "tally", "stride"), ("2.0", "total", "step")] {
         let code = LIBRARY.replace("{total}", total).replace("{step}", step);
@@ -119,10 +114,7 @@ fn with_releases(project: Project) -> Project {
 }
 
 fn project(pins: &str) -> Project {
-    let project = with_releases(with_stand_in(pins));
-    let pip = fs::read_to_string(project.path("bin/pip")).unwrap();
-    project.write("bin/pip", pip.replace("case $1 in", STAND_IN_INSTALL));
-    project
+    with_releases(with_stand_in(pins))
 }
 
 /// The tasks, and what the command said.

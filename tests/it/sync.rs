@@ -211,3 +211,45 @@ fn what_a_killed_sync_left_is_removed_unless_another_is_running() {
     assert_eq!(project.run("db sync").0, 0);
     assert!(!project.path(left).exists());
 }
+
+#[test]
+fn an_installer_that_cannot_work_is_not_taken_for_an_empty_index() {
+    for pin in ["acme>=1", "acme==2.0"] {
+        let project = with_stand_in(pin);
+        project.write("bin/pip", "#!/bin/sh\n[ $1 = --version ] || { echo bad.conf >&2; exit 2; }");
+        let (status, output) = project.run("db sync");
+        assert!(status == 2 && output.contains("bad.conf"), "{output}");
+        assert!(!output.contains("no wheel") && !output.contains("no release"), "{output}");
+    }
+}
+
+#[test]
+fn a_pip_that_cannot_list_releases_still_fetches_an_exact_pin() {
+    let project = with_stand_in("acme==2.0");
+    project.write("bin/pip", STAND_IN_PIP.replace("index) echo", "index) exit 1; echo"));
+    let (status, output) = project.run("db sync");
+    assert!(status == 0 && output.contains("cannot list the other releases"), "{output}");
+    project.write("bin/pip", STAND_IN_PIP);
+    assert_eq!(project.json("db sync")[0]["read"], json!(["1.0", "3.0"]));
+}
+
+#[test]
+#[ignore = "needs pip and uv on PATH"]
+fn settings_for_the_users_own_environment_do_not_count_with_real_installers() {
+    for installer in ["pip", "uv"] {
+        let mut project = with_index("acme>=2,<3", installer, "cp312-cp312-linux_x86_64");
+        project.write("other.list", "acme==1.0");
+        project.write("pip.conf", "[global]\nquiet = 1\nrequire-virtualenv = true");
+        let lists = ["PIP_CONSTRAINT", "UV_CONSTRAINT", "UV_OVERRIDE", "UV_EXCLUDE"];
+        project.variables.extend(lists.map(|name| (name, project.path("other.list").into())));
+        project.variables.push(("PIP_CONFIG_FILE", project.path("pip.conf").into()));
+        project.variables.push(("UV_PYTHON", "3.99".into()));
+        let (status, output) = project.run("db sync");
+        assert_eq!(status, 0, "{installer}: {output}");
+        assert_eq!(project.findings("check"), FINDINGS, "{installer}");
+        let (_, output) = project.run("db sync --pin acme>=9");
+        assert!(output.contains("the index has no release that fits"), "{installer}: {output}");
+        let (_, output) = project.run("db sync --pin acme==9");
+        assert!(output.contains("found no wheel"), "{installer}: {output}");
+    }
+}

@@ -28,7 +28,8 @@ pub(super) struct Arguments {
     /// Mine again the releases that a history already has
     #[arg(long)]
     redo: bool,
-    #[arg(long, value_enum, default_value_t)]
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
     output_format: Format,
 }
 
@@ -83,7 +84,12 @@ fn build(
 
 fn show(built: &[(&PackageName, Built)], format: Format) -> anyhow::Result<()> {
     if format == Format::Json {
-        let entry = |(name, Built { path, releases, mined, bytes }): &(_, Built)| json!({"name": name, "path": path, "releases": releases, "mined": mined, "bytes": bytes});
+        let entry = |(name, built): &(_, Built)| {
+            let Built { path, releases, mined, bytes } = built;
+            json!({
+                "name": name, "path": path, "releases": releases, "mined": mined, "bytes": bytes,
+            })
+        };
         return print_json(&built.iter().map(entry).collect::<Vec<_>>());
     }
     let row = |(name, built): &(&PackageName, Built)| {

@@ -1,7 +1,6 @@
 //! A task's packages, installed once into a folder of the cache.
 
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
@@ -13,7 +12,6 @@ use crate::eval::python::Interpreter;
 use crate::eval::tasks::Task;
 use crate::lifecycle::{cache_folder, digest};
 use crate::mine::Installer;
-use crate::mine::programs;
 use crate::pins::Requirement;
 
 const INSTALL_LIMIT: Duration = Duration::from_secs(20 * 60);
@@ -76,20 +74,16 @@ impl Recipe {
         let scratch = tempfile::tempdir_in(parent).with_context(writable)?;
         let target = scratch.path().join("site-packages");
         let mut command = match installer()? {
-            Installer::Uv(uv) => {
-                let mut command = Command::new(uv);
-                command
-                    .args(["pip", "install", "--compile-bytecode", "--python"])
-                    .arg(&python.executable);
+            uv @ Installer::Uv(_) => {
+                let mut command = uv.command();
+                command.args(["install", "--compile-bytecode", "--python"]).arg(&python.executable);
                 command
                     .args(self.exclude_newer.map(|day| format!("--exclude-newer={day}T23:59:59Z")));
                 command
             }
             // Only the interpreter's own pip is sure to run under it.
             Installer::Pip(..) => {
-                let mut command = Command::new(&python.executable);
-                command.args(["-m", "pip", "install", "--no-input", "--disable-pip-version-check"]);
-                command
+                Installer::Pip(python.executable.clone(), &["-m", "pip", "install"]).command()
             }
         };
         // Wheels only, so that no setup.py runs outside the sandbox.
@@ -114,6 +108,5 @@ impl Recipe {
 /// uv unless the user has chosen, since only it can install as of a date.
 fn installer() -> Result<Installer> {
     let is_chosen = env::var_os("VERSICODE_INSTALLER").is_some_and(|name| !name.is_empty());
-    let uv = programs("uv").into_iter().next().filter(|_| !is_chosen);
-    uv.map_or_else(Installer::find, |uv| Ok(Installer::Uv(uv)))
+    Installer::uv().ok().filter(|_| !is_chosen).map_or_else(Installer::find, Ok)
 }

@@ -1,21 +1,19 @@
 //! Drafts from the examples in a release's docstrings.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
 use super::code::{defined_name, is_import};
 use super::example::{Draft, Key, Source};
 use super::imports::{Aliases, Import, Program, top_level_imports};
 use super::session::{self, Step};
-use super::{Release, download, summary};
-use crate::eval::monitor::Monitor;
+use super::{Release, summary};
 use crate::lifecycle::{ApiPath, Found, Symbols, stdlib};
-use crate::mine::ReleaseFiles;
-use crate::source::Files;
+use crate::mine::python_files;
+use crate::source::Document;
 use crate::syntax::{Argument, Node, Tree};
 
 /// The variable that keeps what an example would only have shown.
@@ -37,14 +35,11 @@ struct Module {
     imports: Vec<Import>,
 }
 
-pub(super) fn drafts(release: &Release, monitor: &Monitor) -> Result<Vec<Draft>> {
-    let release = Arc::new(download::unpacked(release, monitor)?);
-    let dist_info = release.installed.as_deref().context("it is not installed")?;
-    let files = ReleaseFiles::from_installed(dist_info)?;
-    let named = files.code_on_disk().filter_map(|path| Some((name_of(path, dist_info)?, path)));
-    let named: BTreeMap<_, _> = named.collect();
+pub(super) fn drafts(release: &Release) -> Result<Vec<Draft>> {
+    let (files, release) = release.fetched()?;
+    let release = Arc::new(release);
     let modules: BTreeMap<_, _> =
-        named.into_par_iter().map(|(name, path)| (name, read(path))).collect();
+        python_files(&files).map(|(name, code)| (name, read(name, code))).collect();
     let mut aliases = Aliases::default();
     modules.values().for_each(|module| aliases.learn(module.imports.iter().cloned()));
 
@@ -80,16 +75,8 @@ pub(super) fn drafts(release: &Release, monitor: &Monitor) -> Result<Vec<Draft>>
     Ok(drafts.collect())
 }
 
-/// The file's path from site-packages; `None` for the library's own tests.
-fn name_of(path: &Path, dist_info: &Path) -> Option<String> {
-    let parts = path.strip_prefix(dist_info.parent()?).ok()?.iter().map(|part| part.to_str());
-    let parts: Vec<_> = parts.collect::<Option<_>>()?;
-    (!parts.contains(&"tests")).then(|| parts.join("/"))
-}
-
-/// A file that can't be read has no examples.
-fn read(path: &Path) -> Module {
-    let Ok(document) = Files::default().code(path) else { return Module::default() };
+fn read(name: &str, code: String) -> Module {
+    let document = Document::new(name, code);
     let tree = Tree::parse(document.code().clone());
     let mut module = Module { docstrings: Vec::new(), imports: top_level_imports(&tree) };
     for node in tree.root().descendants() {

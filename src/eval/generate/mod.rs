@@ -7,7 +7,6 @@ mod code;
 mod describe;
 mod docstrings;
 mod doctests;
-mod download;
 mod example;
 mod imports;
 mod leaks;
@@ -116,7 +115,7 @@ fn find_drafts(
     for release in &options.releases {
         if options.uses_docstrings {
             (monitor.progress)(Progress::Note(&format!("Reading the docstrings of {release}.")));
-            let found = docstrings::drafts(release, monitor);
+            let found = docstrings::drafts(release);
             monitor.go_on()?;
             match found {
                 Ok(found) => drafts.extend(found),

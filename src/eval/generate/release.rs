@@ -1,44 +1,24 @@
 //! One release of a library, and what the checker says about code under it.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use pep440_rs::Version;
-use serde::Deserialize;
 use text_size::TextRange;
 
-use crate::check::{self, Finding, Input, Rule};
+use crate::check::{Finding, Rule};
 use crate::eval::monitor::{Monitor, Progress};
 use crate::eval::python::Interpreter;
+use crate::eval::snippet::{self, Pinned};
 use crate::lifecycle::{ApiPath, Found, History, HistoryFile, Kind, Status, Symbol, Symbols};
-use crate::mine::{Need, ReleaseFiles, Syncer, is_covered, read_release};
-use crate::patterns::Rulebook;
-use crate::pins::{Entry, Requirement, normalize_name, parse_python_version};
-use crate::resolve::{Context, Evaluator, Library, Pin, Project, Summaries, World};
+use crate::mine::{
+    Catalog, Installer, Need, ReleaseFiles, Syncer, bundled_date, is_covered, read_release,
+};
+use crate::pins::{Entry, Requirement, parse_python_version, series};
 use crate::syntax::Tree;
 use crate::workspace::{Options, Workspace};
-
-const SNIPPET: &str = "snippet.py";
-
-#[derive(Deserialize)]
-struct Recipe {
-    releases: Vec<Bundled>,
-}
-
-/// What the recipe of a bundled library says about a release.
-#[derive(Deserialize)]
-pub(super) struct Bundled {
-    version: Version,
-    pub(super) python: String,
-    pub(super) date: String,
-}
-
-static RECIPES: LazyLock<BTreeMap<String, Recipe>> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../data/libraries.toml")).expect("the recipes are valid")
-});
 
 /// A library that tasks are wanted for.
 pub(crate) struct Wish {
@@ -54,7 +34,7 @@ pub(crate) struct Release {
     /// The series to try first for running its code.
     pub(super) python: Option<String>,
     /// Its `.dist-info` folder, if the project's environment has it.
-    pub(super) installed: Option<PathBuf>,
+    installed: Option<PathBuf>,
     pub(super) date: Option<String>,
 }
 
@@ -95,20 +75,30 @@ impl Release {
     }
 
     pub(super) fn new(history: Arc<History>, version: Version) -> Self {
-        let release = Self { history, version, python: None, installed: None, date: None };
-        Self { date: release.bundled().map(|one| one.date.clone()), ..release }
+        let date = bundled_date(history.distribution(), &version).map(str::to_owned);
+        Self { history, version, python: None, installed: None, date }
+    }
+
+    /// Its files, and itself with a Python that it has a wheel for and, if known, its date.
+    pub(super) fn fetched(&self) -> Result<(ReleaseFiles, Self)> {
+        let (name, installer) = (self.name().parse()?, Installer::find());
+        let python = self.python.as_deref().context("there is no Python on PATH")?;
+        let catalog = installer.as_ref().map(|installer| Catalog::new(installer, &name, python));
+        let (files, python) = match (&self.installed, &catalog) {
+            (Some(dist_info), _) => (ReleaseFiles::from_installed(dist_info)?, python),
+            (None, Ok(catalog)) => catalog.fetch_to_run(&self.version)?,
+            (None, Err(error)) => bail!("{error:#}"),
+        };
+        let date = self.date.clone().or_else(|| catalog.ok()?.upload_date(&self.version));
+        Ok((files, Self { python: Some(python.to_owned()), date, ..self.clone() }))
     }
 
     pub(super) fn name(&self) -> &str {
         self.history.distribution()
     }
 
-    pub(super) fn bundled(&self) -> Option<&'static Bundled> {
-        RECIPES.get(self.name())?.releases.iter().find(|one| one.version == self.version)
-    }
-
     pub(super) fn provides(&self, import_name: &str) -> bool {
-        self.history.releases().any(|one| one.import_names.iter().any(|name| name == import_name))
+        snippet::provides(&self.history, import_name)
     }
 
     /// The last known release of an earlier minor series, and the first of a later one.
@@ -121,29 +111,23 @@ impl Release {
 
     /// The errors and deprecations in the code. Other libraries go unchecked.
     pub(super) fn findings(&self, tree: &Tree) -> Vec<Finding> {
-        let (summaries, rulebook) = (&Summaries::default(), &Rulebook::default());
-        let input = Input { path: Path::new(SNIPPET), tree, project: self, summaries, rulebook };
-        let mut findings = check::check_file(input).findings;
+        let mut findings = self.pinned().findings(tree);
         findings.retain(|finding| finding.rule != Rule::UnusedIgnore);
         findings
     }
 
     /// In source order.
     pub(super) fn references(&self, tree: &Tree) -> Vec<Reference> {
-        let summaries = Summaries::default();
-        let context = Context::new(Path::new(SNIPPET), tree, self, &summaries);
-        let world = World::pinned(&context);
-        let accesses = Evaluator::new(&world).references().into_iter();
-        let mut references: Vec<_> = accesses
-            .filter_map(|(range, access)| {
-                let found = access.look_up(&world).found()?;
-                let is_named = tree.text()[range] == *access.name;
-                (is_named && !matches!(found.kind, Some(Kind::Module(_))))
-                    .then(|| Reference { range, has_synonym: self.has_synonym(&found) })
-            })
-            .collect();
+        let mut references = self.pinned().uses(tree, |range, name, found| {
+            (tree.text()[range] == *name && !matches!(found.kind, Some(Kind::Module(_))))
+                .then(|| Reference { range, has_synonym: self.has_synonym(found) })
+        });
         references.sort_by_key(|reference| reference.range.start());
         references
+    }
+
+    fn pinned(&self) -> Pinned {
+        Pinned::new([(self.history.clone(), self.version.clone())])
     }
 
     fn has_synonym(&self, found: &Found) -> bool {
@@ -168,39 +152,9 @@ fn history_of_installed(name: &str, dist_info: &Path) -> Result<Arc<History>> {
     history.map(Arc::new).context("its installation has no release")
 }
 
-fn series(version: &Version) -> [u64; 2] {
-    [0, 1].map(|at| version.release().get(at).copied().unwrap_or(0))
-}
-
 impl Symbols for Release {
     fn symbol(&self, path: &ApiPath) -> Option<&Symbol> {
         self.history.symbol(self.nearest(), path)
-    }
-}
-
-/// A project that pins this release, and has nothing else.
-impl Project for Release {
-    fn library(&self, import_name: &str) -> Option<Arc<Library>> {
-        self.distribution(self.name()).filter(|_| self.provides(import_name))
-    }
-
-    fn distribution(&self, name: &str) -> Option<Arc<Library>> {
-        let pin =
-            Pin::Declared { version: self.version.clone(), range: None, label: String::new() };
-        (normalize_name(name) == self.name())
-            .then(|| Arc::new(Library { history: self.history.clone(), pin, has_plugins: false }))
-    }
-
-    fn find_module(&self, _: &Path, _: usize, _: &str) -> Option<Arc<Path>> {
-        None
-    }
-
-    fn parse_module(&self, _: &Path) -> Option<Tree> {
-        None
-    }
-
-    fn python_version(&self) -> Option<Version> {
-        None
     }
 }
 

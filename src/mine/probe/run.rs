@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use pep508_rs::PackageName;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use super::report::Report;
-use crate::lifecycle::{cache_folder, write_atomically};
+use crate::lifecycle::{cache_folder, digest, write_atomically};
 use crate::mine::ReleaseFiles;
 use crate::mine::files::{ModuleFiles, import_names};
 use crate::mine::installer::{Download, Installer, program};
@@ -78,7 +77,7 @@ impl Probe<'_> {
     ) -> Result<Report> {
         let Recipe { companions, skip, .. } = self.recipe;
         let inputs = json!([SCRIPTS, self.examples, release, companions, skip]).to_string();
-        let key: String = Sha256::digest(inputs)[..8].iter().map(|b| format!("{b:02x}")).collect();
+        let key = &digest(inputs.as_bytes())[..16];
         let file = format!("{}-{}-{key}.json.zst", self.name, release.version);
         let cached = cache_folder().join("probes").join(file);
         let read_cached = || {
@@ -100,6 +99,8 @@ impl Probe<'_> {
         download: &Download,
         modules: &[ModuleFiles],
     ) -> Result<Vec<u8>> {
+        let is_suited = cfg!(all(target_os = "linux", target_arch = "x86_64"));
+        ensure!(is_suited, "the probe imports wheels for x86-64 Linux; run `--probe` there");
         let python = interpreter(&release.python)?;
         let home = tempfile::tempdir()?;
         let site_packages = home.path().join("site-packages");
