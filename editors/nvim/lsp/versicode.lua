@@ -50,7 +50,8 @@ return {
   ---@param buffer integer
   ---@param start fun(folder: string)
   root_dir = function(buffer, start)
-    if is_wanted(buffer) then
+    local server = require("versicode.server")
+    if is_wanted(buffer) and (server.client() or not server.program_problem()) then
       start(vim.fn.getcwd())
     end
   end,

@@ -31,7 +31,7 @@ vim.api.nvim_create_autocmd("FileType", {
   pattern = "python",
   once = true,
   callback = vim.schedule_wrap(function()
-    local problem = require("versicode.server").missing_program()
+    local problem = require("versicode.server").program_problem()
     if problem then
       require("versicode.ui").say(problem, vim.log.levels.WARN)
     end

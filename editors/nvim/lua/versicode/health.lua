@@ -6,7 +6,7 @@ local server = require("versicode.server")
 local M = {}
 
 local function check_program()
-  local cmd, problem = vim.lsp.config.versicode.cmd, server.missing_program()
+  local cmd, problem = vim.lsp.config.versicode.cmd, server.program_problem()
   if problem then
     vim.health.error(problem)
   elseif type(cmd) == "table" then

@@ -33,21 +33,41 @@ function M.client()
   end)
 end
 
---- What to tell the user if the configured program is not there.
+--- Whether a bare name leads to a program only by way of the working folder. That may be a
+--- repository which the user merely reads.
+---@param name string
+---@return boolean
+local function is_found_by_working_folder(name)
+  if name ~= vim.fs.basename(name) then
+    return false
+  end
+  local found = vim.uv.fs_realpath(vim.fs.dirname(vim.fn.exepath(name)))
+  local folders = vim.split(vim.env.PATH or "", vim.fn.has("win32") == 1 and ";" or ":")
+  return not vim.iter(folders):any(function(folder)
+    return vim.fn.isabsolutepath(folder) == 1 and vim.uv.fs_realpath(folder) == found
+  end)
+end
+
+--- What to tell the user if the configured program is not there, or must not run.
 ---@return string?
-function M.missing_program()
+function M.program_problem()
   local cmd = vim.lsp.config.versicode.cmd
-  if type(cmd) == "table" and vim.fn.executable(cmd[1]) == 0 then
-    return ("`%s` was not found. Install it, or set its path: see :help versicode-install"):format(
-      cmd[1]
-    )
+  if type(cmd) ~= "table" then
+    return nil
+  end
+  local advice = "set its path: see :help versicode-install"
+  if vim.fn.executable(cmd[1]) == 0 then
+    return ("`%s` was not found. Install it, or %s"):format(cmd[1], advice)
+  elseif is_found_by_working_folder(cmd[1]) then
+    local text = "%s is not run, since only the working folder leads to it. To choose a program, %s"
+    return text:format(vim.fn.exepath(cmd[1]), advice)
   end
 end
 
 --- The client, which is started if no file has needed it yet. A failure is reported.
 ---@return vim.lsp.Client?
 function M.start()
-  local problem = not M.client() and M.missing_program()
+  local problem = not M.client() and M.program_problem()
   if problem then
     return ui.complain(problem)
   end
