@@ -7,6 +7,7 @@ use tower_lsp_server::gen_lsp_types::{
 use tower_lsp_server::jsonrpc::Result;
 
 use super::convert;
+use super::editor::Editor;
 use super::markdown::{code, python_block};
 use super::snapshot::Snapshot;
 use crate::workspace::insight::{Completion, Completions, Sort};
@@ -19,10 +20,10 @@ pub(super) async fn at(now: &Snapshot, params: TextDocumentPositionParams) -> Re
     let found = now.query(&anchor, move |all, anchor| all.complete(anchor.code.as_ref()?, offset));
     let Some(Completions { range, items }) = found.await? else { return Ok(Value::Null) };
     let range = convert::location(&now.open, &document.place(range)).map(|found| found.range);
-    Ok(items.iter().filter_map(|one| Some(item(one, range?))).collect())
+    Ok(items.iter().filter_map(|one| Some(item(&now.editor, one, range?))).collect())
 }
 
-fn item(completion: &Completion, range: Range) -> Value {
+fn item(editor: &Editor, completion: &Completion, range: Range) -> Value {
     let Completion { name, insertion, sort, parameters, release, state } = completion;
     let kind = match sort {
         Sort::Module => Kind::Module,
@@ -43,8 +44,9 @@ fn item(completion: &Completion, range: Range) -> Value {
         "kind": kind,
         "detail": release,
         "documentation": (!notes.is_empty())
-            .then(|| json!({"kind": "markdown", "value": notes.join("\n\n")})),
+            .then(|| editor.documentation_format.content(&notes.join("\n\n"))),
         "tags": state.warns().then_some([CompletionItemTag::Deprecated]),
+        "deprecated": editor.flags_deprecated.then_some(state.warns()),
         "sortText": format!("{}{name}", u8::from(state.warns())),
         "filterText": name,
         "textEdit": {"range": range, "newText": insertion},

@@ -1,6 +1,6 @@
 //! Between the protocol's types and ours.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -8,7 +8,7 @@ use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 
 use super::documents::Documents;
-use super::rule_pages;
+use super::{markdown, rule_pages};
 use crate::check::{Rule, Severity};
 use crate::source::{Place, Position, normalize};
 use crate::workspace::Diagnostic;
@@ -23,13 +23,17 @@ pub(super) fn typed<T: DeserializeOwned>(value: Value) -> Result<T> {
 /// An error whose message is for the user.
 pub(super) fn failure(message: impl ToString) -> Error {
     let code = ErrorCode::ServerError(REQUEST_FAILED);
-    Error { code, message: message.to_string().into(), data: None }
+    Error { code, message: markdown::without_links(&message.to_string()).into(), data: None }
 }
 
 /// `None` for a document that is not a local file.
 pub(super) fn path(uri: &Uri) -> Option<PathBuf> {
     let path = (uri.scheme() == "file").then(|| uri.to_file_path())?.ok()?;
     Some(normalize(&path))
+}
+
+pub(super) fn uri(path: &Path) -> Option<Uri> {
+    Uri::from_file_path(path).ok()
 }
 
 pub(super) fn position(position: lsp::Position) -> Position {

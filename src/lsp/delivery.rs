@@ -1,14 +1,17 @@
 //! Gets diagnostics to the editor, by push or by pull, and takes them back when they are gone.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem;
+use std::{iter, mem};
 
 use tower_lsp_server::gen_lsp_types::{Diagnostic, Uri};
 
 use super::documents::Documents;
 use super::editor::Editor;
 
-type ByUri = BTreeMap<Uri, Vec<Diagnostic>>;
+/// A survey's marks go out for so many files at a time, so that an edit does not wait for them all.
+const FILES_AT_A_TIME: usize = 16;
+
+pub(super) type ByUri = BTreeMap<Uri, Vec<Diagnostic>>;
 
 #[derive(Default)]
 pub(super) struct Delivery {
@@ -16,8 +19,10 @@ pub(super) struct Delivery {
     found: BTreeMap<Uri, ByUri>,
     /// What the last check of the whole workspace found on disk.
     surveyed: ByUri,
-    /// Where marks may have gone, or the survey's may have changed, since the editor last heard.
+    /// Where marks may have gone since the editor last heard.
     disturbed: BTreeSet<Uri>,
+    /// Where the survey's have changed since then.
+    backlog: BTreeSet<Uri>,
     /// What the editor has for each document or cell, with the version that it is for.
     pushed: BTreeMap<Uri, (Option<i32>, Vec<Diagnostic>)>,
     pulled: ByUri,
@@ -36,9 +41,35 @@ impl Delivery {
         self.disturbed.insert(owner.clone());
     }
 
-    pub(super) fn record_survey(&mut self, found: impl Iterator<Item = (Uri, Diagnostic)>) {
-        let before = mem::replace(&mut self.surveyed, by_uri(found));
-        self.disturbed.extend(before.into_keys().chain(self.surveyed.keys().cloned()));
+    /// `found` has our own spelling of each URI.
+    pub(super) fn record_survey(&mut self, open: &Documents, mut found: ByUri) {
+        for uri in open.uris() {
+            let marks = open.other_spelling(uri).and_then(|ours| found.remove(&ours));
+            found.extend(marks.map(|marks| (uri.clone(), marks)));
+        }
+        let before = mem::replace(&mut self.surveyed, found);
+        let all = before.keys().chain(self.surveyed.keys());
+        self.backlog.extend(all.filter(|uri| before.get(uri) != self.surveyed.get(uri)).cloned());
+    }
+
+    pub(super) fn has_backlog(&self) -> bool {
+        !self.backlog.is_empty()
+    }
+
+    pub(super) async fn push_some_backlog(&mut self, editor: &Editor, open: &Documents) {
+        let uris = iter::from_fn(|| self.backlog.pop_first()).take(FILES_AT_A_TIME).collect();
+        self.push(editor, open, uris).await;
+    }
+
+    /// Moves a file's marks to another spelling of its URI. The old one is cleared at once: an
+    /// editor may take both for one, and would then lose the new marks to a later clearing.
+    pub(super) async fn respell(&mut self, editor: &Editor, open: &Documents, old: Uri, new: Uri) {
+        for marks in self.found.values_mut().chain([&mut self.surveyed]) {
+            let moved = marks.remove(&old);
+            marks.extend(moved.map(|moved| (new.clone(), moved)));
+        }
+        self.disturbed.insert(new);
+        self.push(editor, open, vec![old]).await;
     }
 
     /// Notes that the editor has pulled, and now shows, the current diagnostics.
@@ -71,7 +102,8 @@ impl Delivery {
     pub(super) async fn settle(&mut self, editor: &Editor, open: &Documents) {
         let found = self.found.values().flat_map(BTreeMap::keys);
         // A survey may mark thousands of files, which an edit to another leaves as they are.
-        let pushed = self.pushed.keys().filter(|uri| !self.surveyed.contains_key(uri));
+        let is_surveyed = |uri| self.surveyed.contains_key(uri) || self.backlog.contains(uri);
+        let pushed = self.pushed.keys().filter(|uri| !is_surveyed(*uri));
         let mut uris: Vec<_> = found.chain(pushed).cloned().collect();
         uris.extend(mem::take(&mut self.disturbed));
         uris.extend(open.uris().flat_map(|uri| open.parts(uri)));
@@ -110,7 +142,7 @@ fn is_cell(open: &Documents, uri: &Uri) -> bool {
     open.owner(uri).is_some_and(|owner| owner != *uri)
 }
 
-fn by_uri(found: impl Iterator<Item = (Uri, Diagnostic)>) -> ByUri {
+pub(super) fn by_uri(found: impl Iterator<Item = (Uri, Diagnostic)>) -> ByUri {
     let mut by_uri = ByUri::new();
     for (uri, diagnostic) in found {
         by_uri.entry(uri).or_default().push(diagnostic);

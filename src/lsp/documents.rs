@@ -61,6 +61,7 @@ impl Documents {
         for part in self.parts(uri) {
             self.buffers.remove(&part);
         }
+        self.buffers.remove(uri);
         self.files.remove(uri);
     }
 
@@ -194,6 +195,11 @@ impl Documents {
         self.files.iter().find(|(_, file)| file.path == path).map(|(uri, _)| uri)
     }
 
+    /// The URI that an open document has while it is closed, if the editor spells it otherwise.
+    pub(super) fn other_spelling(&self, uri: &Uri) -> Option<Uri> {
+        convert::uri(self.path(uri)?).filter(|ours| ours != uri)
+    }
+
     /// An open document keeps the editor's spelling of its URI, which may not be ours.
     pub(super) fn uri_of(&self, path: &Path, cell: Option<usize>) -> Option<Uri> {
         match (self.uri_if_open(path), cell) {
@@ -201,7 +207,7 @@ impl Documents {
                 Some(self.files[uri].cells.as_ref()?.get(cell - 1)?.document.clone())
             }
             (Some(uri), None) => Some(uri.clone()),
-            (None, _) => Uri::from_file_path(path).ok(),
+            (None, _) => convert::uri(path),
         }
     }
 

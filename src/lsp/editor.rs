@@ -1,21 +1,21 @@
 //! What the editor can do, and what the server offers it in return.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
 use tower_lsp_server::jsonrpc::{Error, Result};
 
+use super::events::{Event, Events, Question};
 use super::forecasts::Forecasts;
-use super::session::{Event, Question};
 use super::settings::SECTION;
 use super::snapshot::Snapshot;
 use super::task::Tasks;
-use super::{actions, commands, convert};
-use crate::source::Columns;
+use super::{actions, commands, convert, markdown, system};
+use crate::source::{Columns, normalize};
 
 pub(super) struct Editor {
     pub(super) client: Client,
@@ -29,30 +29,31 @@ pub(super) struct Editor {
     pub(super) shows_disabled_actions: bool,
     /// Whether an edit may name the version of the text that it is for.
     pub(super) takes_versioned_edits: bool,
-    /// A path that exists for as long as the editor runs, where the system has one.
-    pub(super) process: Option<PathBuf>,
+    pub(super) refuses_edits: bool,
+    pub(super) hover_format: markdown::Format,
+    pub(super) documentation_format: markdown::Format,
+    /// Whether a completion says that it is deprecated with a flag, which is older than tags.
+    pub(super) flags_deprecated: bool,
+    /// Its id, unless the server cannot see it, as from inside a container.
+    process: Option<i32>,
     pub(super) tasks: Tasks,
     pub(super) forecasts: Forecasts,
     offers_pull: bool,
     gives_settings: bool,
-    events: mpsc::UnboundedSender<Event>,
+    pub(super) events: Events,
 }
 
 impl Editor {
     /// `params` are those of `initialize`.
-    pub(super) fn new(
-        client: Client,
-        events: mpsc::UnboundedSender<Event>,
-        params: &Value,
-    ) -> Self {
+    pub(super) fn new(client: Client, events: Events, params: &Value) -> Self {
         let can = &params["capabilities"];
         let encodings = can["general"]["positionEncodings"].as_array();
         let counts_bytes = encodings.is_some_and(|all| all.contains(&json!("utf-8")));
         let can_refresh = can["workspace"]["diagnostics"]["refreshSupport"] == true;
         // Neovim 0.11 pulls only after an edit to the same buffer, so it would miss a changed pin.
         let offers_pull = can_refresh || params["clientInfo"]["name"] != "Neovim";
-        let process =
-            params["processId"].as_u64().map(|id| Path::new("/proc").join(id.to_string()));
+        let process = params["processId"].as_i64().and_then(|id| id.try_into().ok());
+        let item = &can["textDocument"]["completion"]["completionItem"];
         Self {
             client,
             columns: if counts_bytes { Columns::Bytes } else { Columns::Utf16 },
@@ -63,7 +64,11 @@ impl Editor {
             shows_documents: can["window"]["showDocument"]["support"] == true,
             shows_disabled_actions: can["textDocument"]["codeAction"]["disabledSupport"] == true,
             takes_versioned_edits: can["workspace"]["workspaceEdit"]["documentChanges"] == true,
-            process: process.filter(|process| process.exists()),
+            refuses_edits: can["workspace"]["applyEdit"] == false,
+            hover_format: markdown::Format::among(&can["textDocument"]["hover"]["contentFormat"]),
+            documentation_format: markdown::Format::among(&item["documentationFormat"]),
+            flags_deprecated: item["deprecatedSupport"] == true && item["tagSupport"].is_null(),
+            process: process.filter(|id| system::is_running(*id)),
             tasks: Tasks::default(),
             forecasts: Forecasts::default(),
             offers_pull,
@@ -90,21 +95,26 @@ impl Editor {
             "completionProvider": {"triggerCharacters": ["."]},
             "codeLensProvider": {},
             "codeActionProvider": {"codeActionKinds": actions::KINDS},
-            "executeCommandProvider": {"commands": commands::ALL, "workDoneProgress": true},
+            "executeCommandProvider": {
+                "commands": commands::ALL, "workDoneProgress": self.shows_progress,
+            },
             "diagnosticProvider": self.offers_pull.then_some(pull),
             "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}},
         })
     }
 
-    pub(super) fn tell_session(&self, event: Event) {
-        // The loop only ends together with the server.
-        let _ = self.events.send(event);
+    pub(super) fn is_gone(&self) -> bool {
+        self.process.is_some_and(|id| !system::is_running(id))
+    }
+
+    pub(super) async fn show(&self, kind: lsp::MessageType, message: &str) {
+        self.client.show_message(kind, markdown::without_links(message)).await;
     }
 
     /// Its state as it is now.
     pub(super) async fn snapshot(&self) -> Result<Snapshot> {
         let (reply, answer) = oneshot::channel();
-        self.tell_session(Event::SnapshotWanted(reply));
+        self.events.send(Event::SnapshotWanted(reply));
         answer.await.map_err(|_| Error::internal_error())
     }
 
@@ -115,7 +125,7 @@ impl Editor {
         is_pull: bool,
     ) -> Result<Vec<lsp::Diagnostic>> {
         let (reply, answer) = oneshot::channel();
-        self.tell_session(Event::Asked(Question { uri, is_pull, reply }));
+        self.events.send(Event::Asked(Question { uri, is_pull, reply }));
         answer.await.map_err(|_| Error::internal_error())
     }
 
@@ -127,7 +137,7 @@ impl Editor {
             let answers = editor.client.configuration(vec![item]).await.unwrap_or_default();
             answers
                 .into_iter()
-                .for_each(|settings| editor.tell_session(Event::Configured(settings)));
+                .for_each(|settings| editor.events.send(Event::Configured(settings)));
         };
         if self.gives_settings {
             tokio::spawn(fetch);
@@ -140,6 +150,12 @@ pub(super) fn folders(params: &Value) -> Vec<PathBuf> {
     let listed = params["workspaceFolders"].as_array().filter(|folders| !folders.is_empty());
     let uris = match listed {
         Some(folders) => folders.iter().map(|folder| &folder["uri"]).collect(),
+        None if params["rootUri"].is_null() => {
+            let path = params["rootPath"].as_str().map(PathBuf::from);
+            return Vec::from_iter(
+                path.filter(|path| path.is_absolute()).as_deref().map(normalize),
+            );
+        }
         None => vec![&params["rootUri"]],
     };
     uris.into_iter().filter_map(|uri| convert::path(&uri.as_str()?.parse().ok()?)).collect()

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
-use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types::{self as lsp, MessageType, ProgressToken, Uri};
-use tower_lsp_server::jsonrpc::Result;
+use tower_lsp_server::jsonrpc::{self, Result};
+use tower_service::Service;
 
-use super::convert::failure;
+use super::convert::{failure, typed};
+use super::editor::Editor;
 use super::snapshot::Snapshot;
 use super::task::{self, Shown, Task};
 use crate::eval::execute::Limits;
@@ -63,19 +64,9 @@ struct Assistant {
     style: Style,
 }
 
-enum CompletionRequest {}
-
-impl lsp::Request for CompletionRequest {
-    type Params = Value;
-    type Result = Value;
-    const METHOD: lsp::LspRequestMethod<'static> =
-        lsp::LspRequestMethod::Custom("versicode/completion");
-    const MESSAGE_DIRECTION: lsp::MessageDirection = lsp::MessageDirection::ServerToClient;
-}
-
 struct EditorProvider<'a> {
     assistant: Assistant,
-    client: Client,
+    editor: Arc<Editor>,
     runtime: Handle,
     timeout: Duration,
     task: &'a Task,
@@ -93,13 +84,13 @@ pub(super) async fn run(
     let seconds = arguments.timeout.map_or(DEFAULT_TIMEOUT_SECONDS, u32::from);
     let timeout = Duration::from_secs(seconds.into());
     let options = options(now, arguments).await?;
-    let (client, runtime) = (now.editor.client.clone(), Handle::current());
+    let (editor, runtime) = (now.editor.clone(), Handle::current());
     let stop = CancelOnDrop(Cancellation::default());
     let cancellation = stop.0.clone();
     let title = format!("Evaluating {}", assistant.name);
     let work = move |task: &Task| {
         let _turn = (!only_plans).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner));
-        let provider = EditorProvider { assistant, client, runtime, timeout, task };
+        let provider = EditorProvider { assistant, editor, runtime, timeout, task };
         let plan = Plan::new(options, &provider)?;
         if only_plans {
             return anyhow::Ok(json!({
@@ -166,6 +157,36 @@ fn message(name: &str, report: &Report) -> String {
 }
 
 impl EditorProvider<'_> {
+    /// The error is the reason why there is no answer.
+    async fn ask(
+        &self,
+        params: Value,
+        monitor: &Monitor<'_>,
+    ) -> std::result::Result<Value, String> {
+        let mut client = self.editor.client.clone();
+        let id = client.next_request_id();
+        let request = jsonrpc::Request::build("versicode/completion").id(id.clone()).params(params);
+        let reason = tokio::select! {
+            biased;
+            () = self.task.stopped() => {
+                // An answer that never came because of this is not the provider's failure.
+                monitor.cancellation.cancel();
+                "cancelled".to_owned()
+            }
+            response = async { client.call(request.finish()).await } => {
+                let (_, answer) = response.ok().flatten().ok_or("the editor is gone")?.into_parts();
+                return answer.map_err(|error| error.message.into_owned());
+            }
+            () = tokio::time::sleep(self.timeout) => {
+                format!("no answer in {}", counted(self.timeout.as_secs() as usize, "second"))
+            }
+        };
+        if let Ok(params) = typed(json!({"id": id})) {
+            client.send_notification::<lsp::CancelNotification>(params).await;
+        }
+        Err(reason)
+    }
+
     fn show(&self, progress: Progress, tasks: usize) {
         match progress {
             Progress::Asking { done, total, .. } => {
@@ -173,7 +194,7 @@ impl EditorProvider<'_> {
             }
             Progress::Scoring { done } => self.task.report(progress.to_string(), done, tasks),
             Progress::Note(text) => {
-                self.runtime.block_on(self.client.show_message(MessageType::Info, text))
+                self.runtime.block_on(self.editor.show(MessageType::Info, text))
             }
         }
     }
@@ -199,23 +220,7 @@ impl Provider for EditorProvider<'_> {
             "provider": self.assistant, "languageId": "python",
             "prefix": request.prefix, "suffix": request.suffix, "prompt": request.prompt,
         });
-        let answer = self.runtime.block_on(async {
-            tokio::select! {
-                biased;
-                () = self.task.stopped() => {
-                    // An answer that never came because of this is not the provider's failure.
-                    monitor.cancellation.cancel();
-                    Err("cancelled".to_owned())
-                }
-                answer = self.client.send_request::<CompletionRequest>(params) => {
-                    answer.map_err(|error| error.message.into_owned())
-                }
-                () = tokio::time::sleep(self.timeout) => {
-                    Err(format!("no answer in {}", counted(self.timeout.as_secs() as usize, "second")))
-                }
-            }
-        });
-        let answer = answer.map_err(Failure::new)?;
+        let answer = self.runtime.block_on(self.ask(params, monitor)).map_err(Failure::new)?;
         match (answer["failure"].as_str(), answer["text"].as_str()) {
             (Some(reason), _) if answer["fatal"] == true => Err(Failure::fatal(reason)),
             (Some(reason), _) => Err(Failure::new(reason)),

@@ -1,34 +1,26 @@
 //! The protocol's methods. Each forwards its message before any `await`, which keeps their order.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use serde_json::json;
-use tokio::sync::mpsc;
 use tower_lsp_server::gen_lsp_types as lsp;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::{Client, LanguageServer};
 
 use super::convert::{self, typed};
 use super::editor::{self, Editor};
-use super::session::Event;
+use super::events::{Event, Events};
 use super::settings::SECTION;
 use super::snapshot::Snapshot;
 use super::{actions, commands, completion, hover, lenses};
 
 pub(super) struct Handlers {
     pub(super) client: Client,
-    pub(super) events: mpsc::UnboundedSender<Event>,
-    pub(super) is_shut_down: Arc<AtomicBool>,
+    pub(super) events: Events,
     pub(super) editor: OnceLock<Arc<Editor>>,
 }
 
 impl Handlers {
-    fn forward(&self, event: Event) {
-        // The loop only ends together with the server.
-        let _ = self.events.send(event);
-    }
-
     fn editor(&self) -> Result<&Arc<Editor>> {
         self.editor.get().ok_or_else(Error::internal_error)
     }
@@ -48,7 +40,7 @@ impl LanguageServer for Handlers {
         let mut params = json!(params);
         let editor = Arc::new(Editor::new(self.client.clone(), self.events.clone(), &params));
         let settings = params["initializationOptions"].take();
-        self.forward(Event::Started(editor.clone(), editor::folders(&params), settings));
+        self.events.send(Event::Started(editor.clone(), editor::folders(&params), settings));
         typed(json!({
             "serverInfo": {"name": "versicode", "version": env!("CARGO_PKG_VERSION")},
             "capabilities": self.editor.get_or_init(|| editor).server_capabilities(),
@@ -62,29 +54,28 @@ impl LanguageServer for Handlers {
     }
 
     async fn shutdown(&self) -> Result<()> {
-        self.is_shut_down.store(true, Ordering::Relaxed);
         Ok(())
     }
 
     async fn did_open(&self, params: lsp::DidOpenTextDocumentParams) {
-        self.forward(Event::Opened(params.text_document));
+        self.events.send(Event::Opened(params.text_document));
     }
 
     async fn did_change(&self, params: lsp::DidChangeTextDocumentParams) {
-        self.forward(Event::Edited(params.text_document, params.content_changes));
+        self.events.send(Event::Edited(params.text_document, params.content_changes));
     }
 
     async fn did_save(&self, params: lsp::DidSaveTextDocumentParams) {
-        self.forward(Event::Saved(params.text_document.uri));
+        self.events.send(Event::Saved(params.text_document.uri));
     }
 
     async fn notebook_did_save(&self, params: lsp::DidSaveNotebookDocumentParams) {
-        self.forward(Event::Saved(params.notebook_document.uri));
+        self.events.send(Event::Saved(params.notebook_document.uri));
     }
 
     async fn did_change_configuration(&self, params: lsp::DidChangeConfigurationParams) {
         match params.settings.get(SECTION) {
-            Some(settings) => self.forward(Event::Configured(settings.clone())),
+            Some(settings) => self.events.send(Event::Configured(settings.clone())),
             None => _ = self.editor.get().inspect(|editor| editor.fetch_settings()),
         }
     }
@@ -92,7 +83,7 @@ impl LanguageServer for Handlers {
     async fn did_change_workspace_folders(&self, params: lsp::DidChangeWorkspaceFoldersParams) {
         let [added, removed] = [params.event.added, params.event.removed]
             .map(|folders| folders.iter().filter_map(|one| convert::path(&one.uri)).collect());
-        self.forward(Event::FoldersChanged { added, removed });
+        self.events.send(Event::FoldersChanged { added, removed });
     }
 
     async fn hover(&self, params: lsp::HoverParams) -> Result<Option<lsp::Hover>> {
@@ -125,26 +116,30 @@ impl LanguageServer for Handlers {
     }
 
     async fn did_close(&self, params: lsp::DidCloseTextDocumentParams) {
-        self.forward(Event::Closed(params.text_document.uri));
+        self.events.send(Event::Closed(params.text_document.uri));
     }
 
     async fn notebook_did_open(&self, params: lsp::DidOpenNotebookDocumentParams) {
-        self.forward(Event::NotebookOpened(params.notebook_document, params.cell_text_documents));
+        self.events
+            .send(Event::NotebookOpened(params.notebook_document, params.cell_text_documents));
     }
 
     async fn notebook_did_change(&self, params: lsp::DidChangeNotebookDocumentParams) {
         if let Some(changes) = params.change.cells {
-            self.forward(Event::NotebookEdited(params.notebook_document.uri, changes));
+            self.events.send(Event::NotebookEdited(params.notebook_document.uri, changes));
         }
     }
 
     async fn notebook_did_close(&self, params: lsp::DidCloseNotebookDocumentParams) {
-        self.forward(Event::Closed(params.notebook_document.uri));
+        self.events.send(Event::Closed(params.notebook_document.uri));
+        for cell in params.cell_text_documents {
+            self.events.send(Event::Closed(cell.uri));
+        }
     }
 
     async fn did_change_watched_files(&self, params: lsp::DidChangeWatchedFilesParams) {
         let paths = params.changes.iter().filter_map(|change| convert::path(&change.uri));
-        self.forward(Event::DiskChanged(paths.collect()));
+        self.events.send(Event::DiskChanged(paths.collect()));
     }
 
     async fn diagnostic(

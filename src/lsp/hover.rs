@@ -56,7 +56,7 @@ pub(super) async fn at(now: &Snapshot, params: TextDocumentPositionParams) -> Re
 
 fn hover(now: &Snapshot, place: &Place, text: String) -> Value {
     let range = convert::location(&now.open, place).map(|location| location.range);
-    json!({"contents": {"kind": "markdown", "value": text}, "range": range})
+    json!({"contents": now.editor.hover_format.content(&text), "range": range})
 }
 
 fn heading(PinStatus { name, choice, .. }: &PinStatus) -> String {

@@ -81,16 +81,15 @@ pub(super) fn summary(Impact { change, findings }: &Impact) -> String {
 
 pub(super) fn list_item(now: &Snapshot, found: &Diagnostic) -> String {
     let label = plain(&file_and_line(now, &found.place));
-    let link = match Uri::from_file_path(found.place.path()) {
-        Ok(uri) => format!("[{label}](<{uri}#L{}>)", found.place.line()),
-        Err(()) => label,
+    let link = match convert::uri(found.place.path()) {
+        Some(uri) => format!("[{label}](<{uri}#L{}>)", found.place.line()),
+        None => label,
     };
     format!("{link}: {}", markdown::message(&found.message))
 }
 
 /// Shows findings with only what every editor has: a file to open, or else a message.
 pub(super) async fn show_list(now: &Snapshot, name: &str, message: &str, found: &[Diagnostic]) {
-    let client = &now.editor.client;
     if now.editor.shows_documents && !found.is_empty() {
         let items: String =
             found.iter().map(|one| format!("- {}\n", list_item(now, one))).collect();
@@ -98,16 +97,15 @@ pub(super) async fn show_list(now: &Snapshot, name: &str, message: &str, found: 
         let path = cache_folder().join("lists").join(format!("{name}.md"));
         let page = format!("{}\n\n{items}", plain(message));
         if write_atomically(&path, page.as_bytes()).is_ok()
-            && let Ok(params) =
-                typed(json!({"uri": Uri::from_file_path(path).ok(), "takeFocus": true}))
-            && client.show_document(params).await == Ok(true)
+            && let Ok(params) = typed(json!({"uri": convert::uri(&path), "takeFocus": true}))
+            && now.editor.client.show_document(params).await == Ok(true)
         {
             return;
         }
     }
     let line = |one: &Diagnostic| format!("\n{}: {}", file_and_line(now, &one.place), one.message);
     let lines: String = found.iter().take(FINDINGS_IN_MESSAGE).map(line).collect();
-    client.show_message(MessageType::Info, format!("{message}{lines}")).await;
+    now.editor.show(MessageType::Info, &format!("{message}{lines}")).await;
 }
 
 fn file_and_line(now: &Snapshot, place: &Place) -> String {

@@ -1,10 +1,43 @@
 //! Wording for the user. Whatever comes from a file or a library stays plain text in Markdown.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::{Value, json};
+
 use crate::check::Severity;
 use crate::wording::counted;
 use crate::workspace::Diagnostic;
 
+/// What an editor can show.
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Markdown,
+    Text,
+}
+
+impl Format {
+    /// Markdown is older than the list of formats, so an editor that gives none shows it.
+    pub(super) fn among(listed: &Value) -> Self {
+        match listed.as_array() {
+            Some(all) if !all.contains(&json!("markdown")) => Self::Text,
+            _ => Self::Markdown,
+        }
+    }
+
+    pub(super) fn content(self, markdown: &str) -> Value {
+        match self {
+            Self::Markdown => json!({"kind": "markdown", "value": markdown}),
+            Self::Text => json!({"kind": "plaintext", "value": without_marks(markdown)}),
+        }
+    }
+}
+
 pub(super) fn code(text: &str) -> String {
+    // Two fences with nothing between them would pair up with a later one.
+    if text.is_empty() {
+        return String::new();
+    }
     let text = text.replace(char::is_control, " ");
     let (fence, pad) =
         ("`".repeat(longest_run(&text) + 1), if text.contains('`') { " " } else { "" });
@@ -22,7 +55,14 @@ pub(super) fn plain(text: &str) -> String {
         _ if c.is_control() => " ".to_owned(),
         _ => c.to_string(),
     };
-    text.chars().map(escape).collect()
+    // Many renderers make a link of a bare address.
+    let escaped: String = text.chars().map(escape).collect();
+    escaped.replace("://", "\\://").replace("www.", "www\\.").replace('@', "\\@")
+}
+
+/// A notification is plain text, but VS Code makes links in it, and a link can run a command.
+pub(super) fn without_links(text: &str) -> String {
+    text.replace("](", "] (")
 }
 
 /// A diagnostic's message, which has names between backticks.
@@ -53,6 +93,27 @@ pub(super) fn shortened(mut items: Vec<String>, limit: usize) -> Vec<String> {
     items
 }
 
+/// Drops the fences, the bold type, the escapes and the addresses of links that we write.
+fn without_marks(markdown: &str) -> String {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
+        let marks = r"(?m)^```.*\n?|(`[^`\n]+`)|\\([[:punct:]])|\*\*|(\])\(<[^>]*>\)";
+        Regex::new(marks).expect("the pattern is valid")
+    });
+    MARK.replace_all(markdown, "$1$2$3").into_owned()
+}
+
 fn longest_run(text: &str) -> usize {
     text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_backtick_or_fence_lets_text_out_of_its_code() {
+        assert_eq!(message("`a``` <b> `[c](d)`"), r"`a` \<b\> `[c](d)`");
+        assert_eq!(code("a`\n``b"), "``` a` ``b ```");
+        assert_eq!(python_block("f(a='\n```\n')"), "````python\nf(a='\n```\n')\n````");
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::MAIN_SEPARATOR;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -11,6 +12,7 @@ use tower_lsp_server::gen_lsp_types::{self as lsp, MessageType, ProgressToken, U
 use tower_lsp_server::jsonrpc::Result;
 
 use super::convert::{failure, typed};
+use super::markdown::without_links;
 use super::snapshot::Snapshot;
 use super::task::{self, Shown, Task};
 use super::{edits, impact};
@@ -44,6 +46,9 @@ pub(super) async fn run(
     token: Option<ProgressToken>,
 ) -> Result<Value> {
     let (anchor, pins) = (now.anchor(arguments.uri.as_ref())?, targets(&arguments.to)?);
+    if now.editor.refuses_edits && (arguments.apply || arguments.interactive) {
+        return Err(failure("This editor takes no edits from a server; run `versicode migrate`."));
+    }
     let goal = Vec::from_iter(pins.iter().map(Requirement::to_string)).join(", ");
     let least = if arguments.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
     let mut migration = plan(now, &anchor, &pins, least, token).await?;
@@ -64,11 +69,11 @@ pub(super) async fn run(
     let is_applied = applies && edit.is_some();
     if is_applied {
         let params = typed(json!({"label": format!("Migrate to {goal}"), "edit": edit}))?;
-        let answer =
-            now.editor.client.send_request::<lsp::ApplyWorkspaceEditRequest>(params).await?;
+        let answer = now.editor.client.send_request::<lsp::ApplyWorkspaceEditRequest>(params).await;
+        let refusal = |reason| failure(format!("The editor did not apply the migration: {reason}"));
+        let answer = answer.map_err(|error| refusal(error.message.into_owned()))?;
         if !answer.applied {
-            let reason = answer.failure_reason.unwrap_or_else(|| "it gave no reason".to_owned());
-            return Err(failure(format!("The editor did not apply the migration: {reason}")));
+            return Err(refusal(answer.failure_reason.unwrap_or("it gave no reason".to_owned())));
         }
     }
     let message = summary(&goal, &migration, is_applied);
@@ -128,6 +133,7 @@ async fn plan(
             );
             migration.notes.extend(notes);
             drop_unreachable(&now, &mut migration);
+            migration.notes.iter_mut().for_each(|note| *note = without_links(note));
             Ok(migration)
         };
     task::run(editor, "Migrating", Shown::AtOnce(token), work).await?
@@ -209,7 +215,8 @@ fn with_notes(message: &str, migration: &Migration) -> String {
 }
 
 fn diff(now: &Snapshot, document: &Document, patch: &Patch) -> String {
-    let (path, new) = (now.show(document.path()), patch.apply(document.text()));
+    let path = now.show(document.path()).replace(MAIN_SEPARATOR, "/");
+    let new = patch.apply(document.text());
     let diff = TextDiff::from_lines(document.text(), &new);
     diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
 }

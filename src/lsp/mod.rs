@@ -1,10 +1,11 @@
 //! The language server.
 //!
-//! `handlers` forward each message to the one loop in `session`, which owns all state. The loop
-//! gives snapshots to the thread in `worker`, and its results go out through `delivery`.
+//! `transport` gives each message to `handlers`, which forward it to the one loop in `session`. The
+//! loop owns all state. It gives snapshots to the thread in `worker`, which only checks the open
+//! documents, and the results go out through `delivery`.
 //!
-//! Any other request takes a `snapshot` of that state. It runs short work on the worker's thread,
-//! between checks, and long work as a `task` on a thread of its own.
+//! Any other request takes a `snapshot` of that state. It runs short work on the thread in
+//! `queries`, and long work as a `task` on a thread of its own.
 
 mod actions;
 mod commands;
@@ -15,7 +16,11 @@ mod documents;
 mod editor;
 mod edits;
 mod evaluate;
+mod events;
+#[cfg(debug_assertions)]
+mod faults;
 mod forecasts;
+mod framing;
 mod handlers;
 mod history;
 mod hover;
@@ -24,50 +29,45 @@ mod lenses;
 mod markdown;
 mod migrate;
 mod pin_actions;
+mod queries;
 mod rule_pages;
 mod session;
 mod settings;
 mod snapshot;
+mod spellings;
 mod status;
 mod survey;
 mod sync;
+mod system;
 mod task;
+mod transport;
 mod worker;
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use tokio::sync::mpsc;
-use tower_lsp_server::{LspService, Server};
+use tower_lsp_server::LspService;
 
+use events::Events;
 use handlers::Handlers;
-
-/// Requests that wait for an analysis must not hold up the edits behind them.
-const CONCURRENT_MESSAGES: usize = 256;
+use transport::Transport;
 
 /// Serves on stdio until the editor says so or dies. Gives whether it asked for a shutdown first.
 pub(crate) fn serve() -> std::io::Result<bool> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let (events, inbox) = mpsc::unbounded_channel();
+    let events = Events(events);
     let jobs = worker::start(events.clone())?;
-    let is_shut_down = Arc::new(AtomicBool::new(false));
-    let handlers = |client| Handlers {
-        client,
-        events,
-        is_shut_down: is_shut_down.clone(),
-        editor: OnceLock::new(),
-    };
+    let handlers = |client| Handlers { client, events: events.clone(), editor: OnceLock::new() };
     let (service, socket) = LspService::build(handlers)
         .custom_method("window/workDoneProgress/cancel", Handlers::cancel_progress)
         .finish();
-    let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
+    let mut transport = Transport::on_stdio(service, socket, events)?;
     runtime.block_on(async {
         tokio::select! {
-            () = server.concurrency_level(CONCURRENT_MESSAGES).serve(service) => {}
+            () = transport.run() => {}
             () = session::run(inbox, jobs) => {}
         }
     });
-    // An ordinary shutdown would wait for a read of stdin, which the editor may keep open.
-    runtime.shutdown_background();
-    Ok(is_shut_down.load(Ordering::Relaxed))
+    Ok(transport.close())
 }

@@ -6,14 +6,15 @@ use std::sync::{LazyLock, OnceLock};
 use regex::Regex;
 use tower_lsp_server::gen_lsp_types::Uri;
 
+use super::convert;
 use crate::check::Rule;
-use crate::lifecycle::{cache_folder, write_atomically};
+use crate::lifecycle::cache_folder;
 
 const MANUAL: &str = include_str!("../../docs/rules.md");
 
 /// The pages that these lead to are not in the cache.
 static LINK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\[([^\]]+)\]\([\w.#-]+\)").expect("the pattern is valid"));
+    LazyLock::new(|| Regex::new(r"\[([^\]]+)\]\([a-z0-9.#-]+\)").expect("the pattern is valid"));
 
 /// `None` if the cache cannot be written.
 pub(super) fn uri(rule: Rule) -> Option<Uri> {
@@ -35,9 +36,11 @@ fn write(rule: Rule) -> Option<Uri> {
          `# versicode: ignore[{rule}]`.\n",
         LINK.replace_all(&section.collect::<Vec<_>>().join("\n"), "$1").trim_end()
     );
-    let path = cache_folder().join("rules").join(format!("{rule}.md"));
+    let folder = cache_folder().join("rules");
+    let path = folder.join(format!("{rule}.md"));
     if fs::read_to_string(&path).ok().as_ref() != Some(&page) {
-        write_atomically(&path, page.as_bytes()).ok()?;
+        // The first diagnostics wait for this, so it is not flushed. The next start mends half a page.
+        fs::create_dir_all(folder).and_then(|()| fs::write(&path, page)).ok()?;
     }
-    Uri::from_file_path(path).ok()
+    convert::uri(&path)
 }

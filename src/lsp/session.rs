@@ -8,54 +8,26 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::sync::{mpsc, oneshot};
-use tokio::task::AbortHandle;
+use tokio::sync::mpsc;
+use tokio::task::{AbortHandle, yield_now};
 use tokio::time::{MissedTickBehavior, interval};
 use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
 
-use super::delivery::Delivery;
+use super::delivery::{ByUri, Delivery};
 use super::documents::Documents;
 use super::editor::Editor;
+use super::events::{Event, Question};
+use super::framing::MESSAGE_LIMIT_MB;
+use super::queries::Query;
 use super::settings::Settings;
 use super::snapshot::Snapshot;
-use super::worker::{Done, Job, Query, Target};
+use super::worker::{Done, Job, Target};
 use super::{convert, survey, sync};
 use crate::mine::Need;
 use crate::workspace::Diagnostic;
 
 /// Many editors cannot watch files, so the few that the open documents rest on are looked at again.
 const DISK_INTERVAL: Duration = Duration::from_millis(500);
-
-/// A request that needs the diagnostics of a document or a cell.
-pub(super) struct Question {
-    pub(super) uri: Uri,
-    /// Whether the editor will show the answer.
-    pub(super) is_pull: bool,
-    pub(super) reply: oneshot::Sender<Vec<lsp::Diagnostic>>,
-}
-
-pub(super) enum Event {
-    /// With its workspace folders and its first settings.
-    Started(Arc<Editor>, Vec<PathBuf>, Value),
-    Opened(lsp::TextDocumentItem),
-    Edited(lsp::VersionedTextDocumentIdentifier, Vec<lsp::TextDocumentContentChangeEvent>),
-    NotebookOpened(lsp::NotebookDocument, Vec<lsp::TextDocumentItem>),
-    NotebookEdited(Uri, lsp::NotebookDocumentCellChanges),
-    Closed(Uri),
-    /// These files have changed, and perhaps others.
-    DiskChanged(Vec<PathBuf>),
-    Saved(Uri),
-    Configured(Value),
-    FoldersChanged {
-        added: Vec<PathBuf>,
-        removed: Vec<PathBuf>,
-    },
-    Asked(Question),
-    SnapshotWanted(oneshot::Sender<Snapshot>),
-    Queried(Query),
-    Surveyed(Vec<Diagnostic>),
-    Done(Done),
-}
 
 struct Session {
     editor: Arc<Editor>,
@@ -67,7 +39,7 @@ struct Session {
     /// Whether something has changed that bears on code lenses and on files that are not open.
     has_news: bool,
     survey: Option<AbortHandle>,
-    queries: VecDeque<Query>,
+    queries: Vec<Query>,
     delivery: Delivery,
     /// The documents to check, the one that was edited last first.
     stale: VecDeque<Uri>,
@@ -86,9 +58,12 @@ struct Session {
 
 /// Returns when the editor's process is gone.
 pub(super) async fn run(mut inbox: mpsc::UnboundedReceiver<Event>, jobs: Sender<Job>) {
-    let Some(Event::Started(editor, folders, settings)) = inbox.recv().await else {
-        // The server is ending on its own, and may have replies left to write.
-        return std::future::pending().await;
+    let (editor, folders, settings) = loop {
+        match inbox.recv().await {
+            Some(Event::Started(editor, folders, settings)) => break (editor, folders, settings),
+            Some(_) => {}
+            None => return,
+        }
     };
     let mut session = Session::new(editor, folders);
     session.configure(&settings);
@@ -96,10 +71,14 @@ pub(super) async fn run(mut inbox: mpsc::UnboundedReceiver<Event>, jobs: Sender<
     let mut ticks = interval(DISK_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     loop {
+        let is_idle = !session.is_working && session.stale.is_empty();
         tokio::select! {
             Some(event) = inbox.recv() => session.handle(event).await,
+            () = yield_now(), if is_idle && session.delivery.has_backlog() => {
+                session.delivery.push_some_backlog(&session.editor, &session.open).await;
+            }
             _ = ticks.tick() => {
-                if session.editor.process.as_ref().is_some_and(|process| !process.exists()) {
+                if session.editor.is_gone() {
                     return;
                 }
                 let has_marks =
@@ -133,7 +112,7 @@ impl Session {
             revision: 0,
             has_news: false,
             survey: None,
-            queries: VecDeque::new(),
+            queries: Vec::new(),
             delivery: Delivery::default(),
             stale: VecDeque::new(),
             changed: Vec::new(),
@@ -152,14 +131,12 @@ impl Session {
             Event::Opened(item) => {
                 let uri = item.uri.clone();
                 self.open.open(item);
-                self.touch(&uri);
-                self.should_look_at_disk = true;
+                self.note_opened(uri).await;
             }
             Event::NotebookOpened(notebook, cells) => {
                 let uri = notebook.uri.clone();
                 self.open.open_notebook(notebook, cells);
-                self.touch(&uri);
-                self.should_look_at_disk = true;
+                self.note_opened(uri).await;
             }
             Event::Edited(document, changes) => {
                 self.open.edit(&document, changes);
@@ -173,14 +150,15 @@ impl Session {
                 self.unsaved.extend(self.open.path(&uri).map(PathBuf::from));
                 self.touch(&uri);
             }
-            Event::Closed(uri) => {
-                // From now on the file on disk counts again.
-                self.touch(&uri);
-                self.has_news |= self.open.path(&uri).is_some_and(|path| self.unsaved.remove(path));
-                self.open.close(&uri);
-                self.delivery.forget(&uri);
-                self.stale.retain(|stale| *stale != uri);
-                self.is_unsettled = true;
+            Event::Closed(uri) => self.close(uri).await,
+            Event::Lost(uri) => {
+                // Later edits would apply to the wrong text.
+                let uri = self.open.owner(&uri).unwrap_or(uri);
+                self.warn(format!(
+                    "versicode no longer checks {uri}: the editor sent more of it at once than the \
+                     limit of {MESSAGE_LIMIT_MB} MB. Open it again when it is smaller."
+                ));
+                self.close(uri).await;
             }
             Event::DiskChanged(paths) => {
                 self.changed.extend(paths);
@@ -204,15 +182,42 @@ impl Session {
                 self.note_news();
             }
             Event::SnapshotWanted(reply) => _ = reply.send(self.snapshot()),
-            Event::Queried(query) => self.queries.push_back(query),
+            Event::Queried(query) => self.queries.push(query),
             Event::Surveyed(_) if !self.settings.checks_workspace => {}
             Event::Surveyed(found) => {
-                self.delivery.record_survey(survey::marks(&self.open, found));
+                self.delivery.record_survey(&self.open, found);
                 self.is_unsettled = true;
             }
             Event::Asked(question) => self.questions.push(question),
             Event::Done(done) => self.finish(done).await,
         }
+    }
+
+    async fn note_opened(&mut self, uri: Uri) {
+        self.touch(&uri);
+        self.should_look_at_disk = true;
+        if let Some(ours) = self.open.other_spelling(&uri) {
+            self.delivery.respell(&self.editor, &self.open, ours, uri).await;
+        }
+    }
+
+    async fn close(&mut self, uri: Uri) {
+        // From now on the file on disk counts again.
+        self.touch(&uri);
+        self.has_news |= self.open.path(&uri).is_some_and(|path| self.unsaved.remove(path));
+        let ours = self.open.other_spelling(&uri);
+        self.open.close(&uri);
+        self.delivery.forget(&uri);
+        self.stale.retain(|stale| *stale != uri);
+        self.is_unsettled = true;
+        if let Some(ours) = ours {
+            self.delivery.respell(&self.editor, &self.open, uri, ours).await;
+        }
+    }
+
+    fn warn(&self, message: String) {
+        let editor = self.editor.clone();
+        tokio::spawn(async move { editor.show(lsp::MessageType::Warning, &message).await });
     }
 
     fn snapshot(&self) -> Snapshot {
@@ -229,12 +234,7 @@ impl Session {
 
     fn configure(&mut self, changes: &Value) {
         let mut settings = Settings::clone(&self.settings);
-        for problem in settings.update(changes) {
-            let client = self.editor.client.clone();
-            tokio::spawn(
-                async move { client.show_message(lsp::MessageType::Warning, problem).await },
-            );
-        }
+        settings.update(changes).into_iter().for_each(|problem| self.warn(problem));
         if settings != *self.settings {
             self.settings = Arc::new(settings);
             self.note_news();
@@ -257,7 +257,7 @@ impl Session {
         if self.settings.checks_workspace {
             self.survey = Some(tokio::spawn(survey::run(self.snapshot())).abort_handle());
         } else {
-            self.delivery.record_survey(std::iter::empty());
+            self.delivery.record_survey(&self.open, ByUri::new());
             self.is_unsettled = true;
         }
     }
@@ -279,13 +279,13 @@ impl Session {
                 uri,
             })
         });
-        let (changed, query) = (mem::take(&mut self.changed), self.queries.pop_front());
-        let looks_at_disk = mem::take(&mut self.should_look_at_disk) || query.is_some();
-        if target.is_none() && changed.is_empty() && !looks_at_disk {
+        let (changed, queries) = (mem::take(&mut self.changed), mem::take(&mut self.queries));
+        let looks_at_disk = mem::take(&mut self.should_look_at_disk);
+        if target.is_none() && changed.is_empty() && queries.is_empty() && !looks_at_disk {
             return None;
         }
         let (open, settings) = (self.open.snapshots(), self.settings.clone());
-        Some(Job { open, settings, changed, looks_at_disk, target, query })
+        Some(Job { open, settings, changed, looks_at_disk, target, queries })
     }
 
     async fn finish(&mut self, Done { affects_others, has_news, checked, notes }: Done) {
@@ -339,9 +339,9 @@ impl Session {
             // A pin file's diagnostics come from every open document.
             let code = self.open.owner(&question.uri).filter(|owner| self.open.is_code(owner));
             if code.map_or(self.stale.is_empty(), |owner| !self.stale.contains(&owner)) {
+                let diagnostics = self.delivery.current(&self.open, &question.uri);
                 // The editor may have cancelled the request.
-                let _ = question.reply.send(self.delivery.current(&self.open, &question.uri));
-                if question.is_pull {
+                if question.reply.send(diagnostics).is_ok() && question.is_pull {
                     self.delivery.note_pull(&self.open, &question.uri);
                 }
                 self.is_unsettled = true;

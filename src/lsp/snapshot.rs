@@ -10,9 +10,9 @@ use tower_lsp_server::jsonrpc::Result;
 use super::convert::{self, failure};
 use super::documents::Documents;
 use super::editor::Editor;
-use super::session::Event;
+use super::events::Event;
+use super::queries::Query;
 use super::settings::Settings;
-use super::worker::Query;
 use crate::source::Document;
 use crate::workspace::insight::Anchor;
 use crate::workspace::{FileError, Workspace};
@@ -43,7 +43,7 @@ impl Snapshot {
         Ok(Anchor { path, code: None })
     }
 
-    /// Runs short work on the workspace that checks the open documents.
+    /// Runs short work on a workspace that has the open documents.
     pub(super) async fn query<T: Send + 'static>(
         &self,
         anchor: &Anchor,
@@ -57,7 +57,7 @@ impl Snapshot {
                 let _ = reply.send(work(workspace, &anchor));
             }
         });
-        self.editor.tell_session(Event::Queried(Query { path, work }));
+        self.editor.events.send(Event::Queried(Query { path, work }));
         answer.await.map_err(|_| failure(FileError::Panicked))
     }
 

@@ -4,14 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::sleep;
-use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
 use tower_lsp_server::jsonrpc::Result;
 
 use super::convert;
+use super::delivery::{ByUri, by_uri};
 use super::documents::Documents;
-use super::session::Event;
+use super::events::Event;
 use super::snapshot::Snapshot;
 use super::task::{self, Shown, Task};
+use crate::source::Columns;
 use crate::workspace::insight::Anchor;
 use crate::workspace::{Diagnostic, Workspace};
 
@@ -29,7 +30,7 @@ pub(super) async fn run(mut now: Snapshot) -> Result<()> {
         forks.push((anchor.path.clone(), now.fork(&anchor).await?));
     }
     let forks: Arc<[(_, Workspace)]> = forks.into();
-    let (own, folders) = (forks.clone(), now.folders.clone());
+    let (own, folders, columns) = (forks.clone(), now.folders.clone(), now.open.columns);
     let check = move |task: &Task| {
         let mut all = Vec::new();
         for (folder, workspace) in own.iter() {
@@ -41,10 +42,10 @@ pub(super) async fn run(mut now: Snapshot) -> Result<()> {
                 |one: &Diagnostic| !inner().any(|other| one.place.path().starts_with(other));
             all.extend(found.into_iter().filter(is_own));
         }
-        all
+        marks(all, columns)
     };
     let found = task::run(&now.editor, "Checking the workspace", Shown::IfSlow, check).await?;
-    now.editor.tell_session(Event::Surveyed(found));
+    now.editor.events.send(Event::Surveyed(found));
     loop {
         sleep(DISK_INTERVAL).await;
         let own = forks.clone();
@@ -52,22 +53,19 @@ pub(super) async fn run(mut now: Snapshot) -> Result<()> {
             move |_: &Task| own.iter().flat_map(|(_, fork)| fork.changes_on_disk()).collect();
         let changed: Vec<_> = task::run(&now.editor, "", Shown::Never, look).await?;
         if !changed.is_empty() {
-            now.editor.tell_session(Event::DiskChanged(changed));
+            now.editor.events.send(Event::DiskChanged(changed));
             return Ok(());
         }
     }
 }
 
 /// A notebook on disk has no URIs for its cells, so its marks go on the file and name their cell.
-pub(super) fn marks(
-    open: &Documents,
-    found: Vec<Diagnostic>,
-) -> impl Iterator<Item = (Uri, lsp::Diagnostic)> {
-    found.into_iter().filter_map(|mut one| {
-        let path = one.place.path().to_owned();
-        if let Some(cell) = one.place.location(open.columns).cell {
+fn marks(found: Vec<Diagnostic>, columns: Columns) -> ByUri {
+    let nothing_open = Documents::new(columns, None);
+    by_uri(found.into_iter().filter_map(|mut one| {
+        if let Some(cell) = one.place.location(columns).cell {
             one.message = format!("cell {cell}: {}", one.message);
         }
-        Some((open.uri_of(&path, None)?, convert::diagnostic(open, one)?.1))
-    })
+        convert::diagnostic(&nothing_open, one)
+    }))
 }

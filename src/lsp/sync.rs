@@ -11,6 +11,7 @@ use tower_lsp_server::jsonrpc::Result;
 use super::commands;
 use super::convert::failure;
 use super::editor::Editor;
+use super::markdown::without_links;
 use super::snapshot::Snapshot;
 use super::task::{self, Shown, Task};
 use crate::mine::{Need, Synced, Syncer};
@@ -78,7 +79,7 @@ async fn one(editor: &Arc<Editor>, need: Need, token: Option<ProgressToken>) -> 
     for (need, synced) in &results {
         if let Some(error) = &synced.error {
             let message = format!("versicode cannot sync {}: {error:#}", need.name);
-            editor.client.show_message(MessageType::Error, message).await;
+            editor.show(MessageType::Error, &message).await;
         }
     }
     Ok(answer(editor, results).await)
@@ -106,7 +107,7 @@ async fn answer(editor: &Editor, results: Vec<(Need, Synced)>) -> Value {
         for note in synced.notes {
             editor.client.log_message(MessageType::Info, note).await;
         }
-        let error = synced.error.map(|error| format!("{error:#}"));
+        let error = synced.error.map(|error| without_links(&format!("{error:#}")));
         failures.extend(error.iter().map(|error| format!("{name}: {error}")));
         read += synced.read.len();
         libraries.push(json!({"name": name, "read": synced.read, "error": error}));

@@ -11,6 +11,7 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 
 use super::convert::failure;
 use super::editor::Editor;
+use super::system;
 use crate::workspace::{ANALYSIS_STACK_BYTES, FileError};
 
 /// Work that the user did not ask for shows no progress unless it takes this long.
@@ -45,7 +46,9 @@ impl Task {
     }
 
     pub(super) fn report(&self, message: String, done: usize, total: usize) {
-        self.step.send_replace((message, (done * 100 / total.max(1)).min(100) as u32));
+        let percentage = (done * 100 / total.max(1)).min(100) as u32;
+        // The protocol wants it never to fall.
+        self.step.send_modify(|step| *step = (message, percentage.max(step.1)));
     }
 
     /// Reports on work that goes file by file. Gives whether it should go on.
@@ -87,10 +90,19 @@ pub(super) async fn run<T: Send + 'static>(
     let task = Arc::new(Task { is_stopped: Default::default(), step: Default::default() });
     let stop = StopOnDrop(task.clone());
     let has_own_token = matches!(shown, Shown::AtOnce(Some(_)));
+    let is_unasked = matches!(shown, Shown::IfSlow);
     let progress = tokio::spawn(show(editor.clone(), title.into(), shown, task.clone()));
     let ((reply, answer), own) = (oneshot::channel(), task.clone());
     let thread = thread::Builder::new().name("task".into()).stack_size(ANALYSIS_STACK_BYTES);
-    thread.spawn(move || _ = reply.send(work(&own))).map_err(failure)?;
+    let run = move || {
+        #[cfg(debug_assertions)]
+        super::faults::inject("task");
+        if is_unasked {
+            system::give_way();
+        }
+        let _ = reply.send(work(&own));
+    };
+    thread.spawn(run).map_err(failure)?;
     let result = tokio::select! {
         // What cancelled work returns is incomplete.
         biased;

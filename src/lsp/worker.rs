@@ -1,15 +1,15 @@
-//! The thread that reads the disk and analyses, so that the loop never waits for either.
+//! The thread that checks the open documents, so that the loop never waits for that or for the disk.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
-use std::{io, thread};
+use std::{io, mem, thread};
 
-use tokio::sync::mpsc::UnboundedSender;
 use tower_lsp_server::gen_lsp_types::Uri;
 
-use super::session::Event;
+use super::events::{Event, Events};
+use super::queries::{self, Query, View};
 use super::settings::Settings;
 use crate::source::Document;
 use crate::workspace::{ANALYSIS_STACK_BYTES, Diagnostic, FileError, Options, Workspace};
@@ -21,19 +21,9 @@ pub(super) struct Job {
     pub(super) changed: Vec<PathBuf>,
     pub(super) looks_at_disk: bool,
     pub(super) target: Option<Target>,
-    pub(super) query: Option<Query>,
+    /// They are passed on once the target's result is on its way.
+    pub(super) queries: Vec<Query>,
 }
-
-/// Work that takes no longer than one check. It runs once the target's result is on its way.
-pub(super) struct Query {
-    /// The file or folder that it is about, which decides the environment.
-    pub(super) path: PathBuf,
-    pub(super) work: Box<dyn FnOnce(&Workspace) + Send>,
-}
-
-/// One for each environment that the editor has chosen.
-#[derive(Default)]
-struct Workspaces(BTreeMap<Option<PathBuf>, Workspace>);
 
 pub(super) struct Target {
     pub(super) uri: Uri,
@@ -52,24 +42,24 @@ pub(super) struct Done {
     pub(super) checked: Option<(Uri, Vec<Diagnostic>)>,
 }
 
+#[derive(Default)]
+struct Workspaces {
+    /// One for each environment that the editor has chosen, with the edition of its views.
+    all: BTreeMap<Option<PathBuf>, (Workspace, u64)>,
+    last_edition: u64,
+}
+
 /// The thread ends when the returned sender is dropped.
-pub(super) fn start(events: UnboundedSender<Event>) -> io::Result<mpsc::Sender<Job>> {
-    let (jobs, inbox) = mpsc::channel::<Job>();
+pub(super) fn start(events: Events) -> io::Result<mpsc::Sender<Job>> {
+    let ((jobs, inbox), queries) = (mpsc::channel::<Job>(), queries::start()?);
     let work = move || {
         let mut workspaces = Workspaces::default();
         for mut job in inbox {
-            let done = catch_unwind(AssertUnwindSafe(|| workspaces.run(&job)));
-            // The panic is on stderr, which editors keep as the server's log.
-            let done = done.unwrap_or_else(|_| {
-                workspaces = Workspaces::default();
-                let failed = |Target { uri, document, .. }| {
-                    (uri, vec![Diagnostic::unchecked(&document, &FileError::Panicked)])
-                };
-                Done { checked: job.target.take().map(failed), ..Done::default() }
-            });
-            let _ = events.send(Event::Done(done));
-            if let Some(Query { path, work }) = job.query.take() {
-                let _ = catch_unwind(AssertUnwindSafe(|| work(workspaces.at(&path, &job))));
+            events.send(Event::Done(workspaces.run(&job)));
+            for query in mem::take(&mut job.queries) {
+                let (workspace, edition) = workspaces.at(&query.path, &job);
+                let (workspace, open) = (workspace.fork(&job.open), job.open.clone());
+                let _ = queries.send((query, View { workspace, edition, open }));
             }
         }
     };
@@ -79,42 +69,66 @@ pub(super) fn start(events: UnboundedSender<Event>) -> io::Result<mpsc::Sender<J
 
 impl Workspaces {
     fn run(&mut self, job: &Job) -> Done {
-        let mut done = Done::default();
-        self.0.retain(|environment, _| environment.as_ref().is_none_or(|e| job.settings.names(e)));
-        for workspace in self.0.values_mut() {
-            let on_disk = if job.looks_at_disk { workspace.changes_on_disk() } else { Vec::new() };
-            let changed = [&job.changed[..], &on_disk].concat();
-            let has_new_data = job.looks_at_disk && workspace.update_libraries();
-            done.has_news |= has_new_data || !on_disk.is_empty();
-            done.affects_others |= workspace.update(&job.open, &changed) || done.has_news;
-        }
-        done.checked = job.target.as_ref().map(|target| {
-            (target.uri.clone(), check(self.at(target.document.path(), job), target))
+        let mut done = catch_unwind(AssertUnwindSafe(|| self.update(job))).unwrap_or_else(|_| {
+            self.all.clear();
+            Done { affects_others: true, ..Done::default() }
         });
-        done.notes = self.0.values().flat_map(Workspace::take_notes).collect();
+        if let Some(target @ Target { uri, document, .. }) = &job.target {
+            let check = || check(self.at(document.path(), job).0, target);
+            let found = catch_unwind(AssertUnwindSafe(check)).unwrap_or(Err(FileError::Panicked));
+            let found = found.unwrap_or_else(|cause| {
+                // The panic's own message on stderr does not name the file.
+                if matches!(cause, FileError::Panicked) {
+                    done.notes.push(format!("{}: {cause}", document.path().display()));
+                }
+                vec![Diagnostic::unchecked(document, &cause)]
+            });
+            done.checked = Some((uri.clone(), found));
+        }
+        done.notes.extend(self.all.values().flat_map(|(workspace, _)| workspace.take_notes()));
         done
     }
 
-    fn at(&mut self, path: &Path, job: &Job) -> &Workspace {
+    fn update(&mut self, job: &Job) -> Done {
+        let mut done = Done::default();
+        self.all.retain(|chosen, _| chosen.as_ref().is_none_or(|one| job.settings.names(one)));
+        for (workspace, edition) in self.all.values_mut() {
+            let on_disk = if job.looks_at_disk { workspace.changes_on_disk() } else { Vec::new() };
+            let changed = [&job.changed[..], &on_disk].concat();
+            // A request that follows a sync must see its result.
+            if (job.looks_at_disk || !job.queries.is_empty()) && workspace.update_libraries() {
+                self.last_edition += 1;
+                (*edition, done.has_news) = (self.last_edition, true);
+            }
+            done.has_news |= !on_disk.is_empty();
+            done.affects_others |= workspace.update(&job.open, &changed) || done.has_news;
+        }
+        done
+    }
+
+    fn at(&mut self, path: &Path, job: &Job) -> (&Workspace, u64) {
         let environment = job.settings.environment_of(path).map(Path::to_owned);
-        self.0.entry(environment.clone()).or_insert_with(|| {
+        let (workspace, edition) = self.all.entry(environment.clone()).or_insert_with(|| {
             let options = Options { never_waits: true, environment, ..Options::default() };
             let mut workspace = Workspace::new(options);
             workspace.update(&job.open, &[]);
-            workspace
-        })
+            self.last_edition += 1;
+            (workspace, self.last_edition)
+        });
+        (workspace, *edition)
     }
 }
 
-fn check(workspace: &Workspace, Target { document, is_code, .. }: &Target) -> Vec<Diagnostic> {
+fn check(workspace: &Workspace, target: &Target) -> Result<Vec<Diagnostic>, FileError> {
+    let Target { document, is_code, .. } = target;
+    #[cfg(debug_assertions)]
+    super::faults::inject(document.path().file_name().unwrap_or_default());
     if workspace.is_foreign(document.path()) {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let mut diagnostics = workspace.folder_scope(document.folder()).pin_diagnostics();
-    match is_code.then(|| workspace.check(document)) {
-        Some(Ok(report)) => diagnostics.extend(report.diagnostics),
-        Some(Err(error)) => diagnostics.push(Diagnostic::unchecked(document, &error)),
-        None => {}
+    if *is_code {
+        diagnostics.extend(workspace.check(document)?.diagnostics);
     }
-    diagnostics
+    Ok(diagnostics)
 }

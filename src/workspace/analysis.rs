@@ -7,7 +7,7 @@ use std::sync::Arc;
 use pep440_rs::Version;
 
 use super::modules::Modules;
-use super::{Diagnostic, Knowledge, Scope, Workspace, is_code};
+use super::{Diagnostic, Scope, Workspace, is_code};
 use crate::check::{self, Input};
 use crate::lifecycle::stdlib;
 use crate::pins::normalize_name;
@@ -88,13 +88,7 @@ impl Workspace {
         };
         let knowledge = scope.libraries.knowledge_in_use(&library);
         report.diagnostics.extend(scope.no_data(&library, knowledge));
-        let reason = match knowledge {
-            Knowledge::Exact | Knowledge::Series => return,
-            Knowledge::Partial => "Partly checked (release not read)",
-            Knowledge::None | Knowledge::Installed => "Not checked (no data)",
-            Knowledge::Undecided(_) => "Not checked (release unclear)",
-        };
-        report.unchecked.push((import_name, reason));
+        report.unchecked.extend(knowledge.gap().map(|reason| (import_name, reason)));
     }
 }
 

@@ -119,6 +119,16 @@ impl Knowledge {
         }
     }
 
+    /// The heading under which a library is listed as unchecked. `None` if it is fully checked.
+    pub(super) fn gap(self) -> Option<&'static str> {
+        match self {
+            Self::Exact | Self::Series => None,
+            Self::Partial => Some("Partly checked (release not read)"),
+            Self::None | Self::Installed => Some("Not checked (no data)"),
+            Self::Undecided(_) => Some("Not checked (release unclear)"),
+        }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Exact => "exact",

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use serde_json::{Value, json};
+use tempfile::NamedTempFile;
 use wait_timeout::ChildExt;
 
 use crate::project::Project;
@@ -23,11 +24,14 @@ pub(crate) struct Editor {
     /// The diagnostics last pushed for each URI.
     pub(crate) pushed: HashMap<String, Value>,
     /// Every request and notification from the server so far.
-    heard: Vec<Value>,
+    pub(crate) heard: Vec<Value>,
+    /// The responses that nobody has asked for yet.
+    responses: Vec<Value>,
     /// Gives the result for a request from the server, or `None` to leave it unanswered.
     pub(crate) answer: Answer,
     inbox: Receiver<Value>,
     counter: i64,
+    stderr: NamedTempFile,
 }
 
 pub(crate) fn uri(project: &Project, name: &str) -> String {
@@ -48,10 +52,25 @@ pub(crate) fn edit(start: (u32, u32), end: (u32, u32), text: &str) -> Value {
     json!({"range": {"start": position(start), "end": position(end)}, "text": text})
 }
 
+/// Waits for something that the server does not announce.
+pub(crate) fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_so() {
+        assert!(start.elapsed() < PATIENCE, "no {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
 impl Editor {
     /// `overrides` replace the parameters of an editor with no capabilities and no folder.
     pub(crate) fn start(project: &Project, overrides: Value) -> Self {
-        let mut command = project.command("server --stdio");
+        Self::spawn(project.command("server --stdio")).initialized(overrides)
+    }
+
+    /// A server that has had no message yet.
+    pub(crate) fn spawn(mut command: Command) -> Self {
+        let stderr = NamedTempFile::new().unwrap();
+        command.stderr(stderr.reopen().unwrap());
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, inbox) = mpsc::channel();
@@ -66,14 +85,21 @@ impl Editor {
                 header.clear();
             }
         });
-        let (capabilities, pushed, heard) = Default::default();
+        let (capabilities, pushed, heard, responses, counter) = Default::default();
         let answer: Answer = Box::new(|_, _| Some(Value::Null));
-        let mut editor = Self { server, capabilities, pushed, heard, answer, inbox, counter: 0 };
+        Self { server, capabilities, pushed, heard, responses, answer, inbox, counter, stderr }
+    }
+
+    pub(crate) fn initialized(mut self, overrides: Value) -> Self {
         let mut parameters = json!({"processId": null, "rootUri": null, "capabilities": {}});
         parameters.as_object_mut().unwrap().extend(overrides.as_object().unwrap().clone());
-        editor.capabilities = editor.request("initialize", parameters)["capabilities"].take();
-        editor.notify("initialized", json!({}));
-        editor
+        self.capabilities = self.request("initialize", parameters)["capabilities"].take();
+        self.notify("initialized", json!({}));
+        self
+    }
+
+    pub(crate) fn log(&self) -> String {
+        fs::read_to_string(self.stderr.path()).unwrap()
     }
 
     pub(crate) fn notify(&mut self, method: &str, params: Value) {
@@ -88,14 +114,21 @@ impl Editor {
     }
 
     /// The result or the error.
-    pub(crate) fn response(&mut self, id: i64) -> Result<Value, Value> {
+    pub(crate) fn response(&mut self, id: impl Into<Value>) -> Result<Value, Value> {
+        let id = id.into();
         loop {
-            let mut message = self.receive(&format!("response to request {id}"));
-            if message["id"] == id && message["method"].is_null() {
+            if let Some(at) = self.responses.iter().position(|message| message["id"] == id) {
+                let mut message = self.responses.remove(at);
                 let error = message["error"].take();
                 return if error.is_null() { Ok(message["result"].take()) } else { Err(error) };
             }
+            self.receive(&format!("response to request {id}"));
         }
+    }
+
+    /// Whether the response is among the messages that were received so far.
+    pub(crate) fn has_response(&self, id: i64) -> bool {
+        self.responses.iter().any(|message| message["id"] == id)
     }
 
     pub(crate) fn request(&mut self, method: &str, params: Value) -> Value {
@@ -160,9 +193,13 @@ impl Editor {
     }
 
     pub(crate) fn change(&mut self, uri: &str, change: Value) {
+        self.change_all(uri, &[change]);
+    }
+
+    pub(crate) fn change_all(&mut self, uri: &str, changes: &[Value]) {
         self.counter += 1;
         let document = json!({"uri": uri, "version": self.counter});
-        let params = json!({"textDocument": document, "contentChanges": [change]});
+        let params = json!({"textDocument": document, "contentChanges": changes});
         self.notify("textDocument/didChange", params);
     }
 
@@ -194,6 +231,8 @@ impl Editor {
             if let Some(result) = message.get("id").and_then(|_| (self.answer)(method, params)) {
                 self.send(json!({"id": message["id"], "result": result}));
             }
+        } else {
+            self.responses.push(message.clone());
         }
         message
     }
@@ -205,9 +244,17 @@ impl Editor {
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = json!("2.0");
         message.as_object_mut().unwrap().retain(|key, value| key != "params" || !value.is_null());
-        let body = message.to_string();
-        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.server.stdin.as_mut().unwrap().write_all(framed.as_bytes()).unwrap();
+        self.send_body(message.to_string().as_bytes());
+    }
+
+    pub(crate) fn send_body(&mut self, body: &[u8]) {
+        self.send_bytes(
+            &[format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat(),
+        );
+    }
+
+    pub(crate) fn send_bytes(&mut self, bytes: &[u8]) {
+        self.server.stdin.as_mut().unwrap().write_all(bytes).unwrap();
     }
 }
 
@@ -215,5 +262,7 @@ impl Drop for Editor {
     fn drop(&mut self) {
         let _ = self.server.kill();
         let _ = self.server.wait();
+        // It shows only if the test fails.
+        eprint!("{}", self.log());
     }
 }

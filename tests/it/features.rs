@@ -236,13 +236,10 @@ fn impact_lists_only_what_is_new_with_progress() {
         editor.command("impact", json!({"library": "Pandas", "release": "2.1.4"})).unwrap();
     assert_eq!(marks(&impact["findings"]), ["2:15 removed"]);
     assert_eq!([&impact["from"], &impact["findings"][0]["uri"]], ["1.5.3", &uri(&project, "a.py")]);
-    editor.hear("$/progress", 1);
-    assert_eq!(editor.heard("$/progress")[0]["value"]["kind"], "begin");
-    // The answer may overtake the last notification.
-    let mut count = editor.heard("$/progress").len();
-    while editor.hear("$/progress", count)["value"]["kind"] != "end" {
-        count += 1;
-    }
+    assert!(impact["findings"][0]["message"].as_str().unwrap().contains("(tried: 2.1.4)"));
+    let progress = editor.heard("$/progress");
+    let kinds = [progress.first(), progress.last()].map(|step| &step.unwrap()["value"]["kind"]);
+    assert_eq!(kinds, ["begin", "end"]);
     for (argument, wanted) in [
         (json!({"library": "numpy"}), "does not pin numpy"),
         (json!({"library": "pandas", "release": "0.1"}), "No release of pandas before"),
@@ -344,7 +341,8 @@ fn settings_are_fetched_and_a_wrong_one_is_named() {
     let settings = json!([{"diagnosticMode": "workspace", "codeLens": "no", "path": "x"}]);
     editor.answer = Box::new(move |_, _| Some(settings.clone()));
     editor.expect(&uri(&project, "a.py"), &["1:15 removed"]);
-    let [warning] = &editor.heard("window/showMessage")[..] else { panic!() };
+    let warning = editor.hear("window/showMessage", 1);
+    assert_eq!(editor.heard("window/showMessage").len(), 1);
     assert!(warning["message"].as_str().unwrap().contains("versicode.codeLens must be true or"));
 }
 
@@ -403,6 +401,8 @@ fn an_evaluation_asks_the_editor_and_reports_its_failures_apart() {
             && !asked.to_string().contains("sqrt")
     );
     assert_eq!(result["failures"], 1, "{result}");
+    let late = editor.heard.iter().rfind(|one| one["method"] == "versicode/completion").unwrap();
+    assert_eq!(editor.heard("$/cancelRequest"), [json!({"id": late["id"]})]);
     let mut read = |key: &str| fs::read_to_string(result[key].take().as_str().unwrap()).unwrap();
     assert_eq!(read("json").parse::<Value>().unwrap()["metrics"]["EM@1"], 0.5);
     assert!(read("html").contains("no answer in 1 second"));

@@ -72,6 +72,11 @@ impl Workspace {
         let impact = |(at, change): (usize, &Change)| {
             let mut findings = by_file.iter().flat_map(|file| file[at].clone()).collect();
             sort_diagnostics(&mut findings);
+            // The check took the release for the project's own.
+            let [pinned, tried] = ["pinned", "tried"].map(|w| format!("({w}: {})", change.release));
+            for one in &mut findings {
+                one.message = one.message.replace(&pinned, &tried);
+            }
             Impact { change: change.clone(), findings }
         };
         changes.iter().enumerate().map(impact).collect()

@@ -85,9 +85,11 @@ impl Workspace {
             self.sources.list(inner);
             diagnostics.extend(self.folder_scope(inner).pin_diagnostics());
         }
-        let check = |document: &Arc<Document>| self.check(document).ok();
-        let reports = self.each_file(&Vec::from_iter(found.code), watcher, check);
-        diagnostics.extend(reports.into_iter().flat_map(|report| report.diagnostics));
+        let check = |document: &Arc<Document>| match self.check(document) {
+            Ok(report) => Some(report.diagnostics),
+            Err(cause) => Some(vec![Diagnostic::unchecked(document, &cause)]),
+        };
+        diagnostics.extend(self.each_file(&Vec::from_iter(found.code), watcher, check).concat());
         super::sort_diagnostics(&mut diagnostics);
         diagnostics
     }

@@ -62,9 +62,12 @@ impl Workspace {
         pin_files.sort_by_key(|path| std::cmp::Reverse(counts[path]));
         let unchecked = match anchor.document().filter(|_| !self.is_foreign(&anchor.path)) {
             Some(document) => self.check(&document).unwrap_or_default().unchecked,
-            None => (pins.iter().filter(|pin| pin.is_direct))
-                .filter_map(|pin| Some((pin.name.clone(), gap(pin.knowledge)?)))
-                .collect(),
+            // An installed release is read as soon as some code imports it, so it is no gap.
+            None => {
+                (pins.iter().filter(|pin| pin.is_direct && pin.knowledge != Knowledge::Installed))
+                    .filter_map(|pin| Some((pin.name.clone(), pin.knowledge.gap()?)))
+                    .collect()
+            }
         };
         Status { project: scope.project.clone(), pin_files, pins, unchecked }
     }
@@ -113,15 +116,5 @@ impl Workspace {
             releases: releases().map(|release| release.version.clone()).collect(),
             newest_needs_python: needed.filter(|n| !scope.project.python.can_install(Some(n))),
         })
-    }
-}
-
-/// An installed release is read as soon as some code imports it, so it is no gap.
-fn gap(knowledge: Knowledge) -> Option<&'static str> {
-    match knowledge {
-        Knowledge::Exact | Knowledge::Series | Knowledge::Installed => None,
-        Knowledge::Partial => Some("Partly checked (release not read)"),
-        Knowledge::None => Some("Not checked (no data)"),
-        Knowledge::Undecided(_) => Some("Not checked (release unclear)"),
     }
 }
