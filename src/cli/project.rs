@@ -189,6 +189,15 @@ impl WorkingFolder {
     }
 
     fn absolute(&self, path: &Path) -> PathBuf {
-        normalize(&self.0.join(path))
+        let path = normalize(&self.0.join(path));
+        if path.starts_with(&self.0) { path } else { self.respelled(&path).unwrap_or(path) }
+    }
+
+    /// A shell may name this folder through a link, as /tmp is on macOS, or in another case.
+    fn respelled(&self, path: &Path) -> Option<PathBuf> {
+        let real = self.0.canonicalize().ok()?;
+        let same =
+            path.ancestors().find(|above| above.canonicalize().is_ok_and(|it| it == real))?;
+        Some(normalize(&self.0.join(path.strip_prefix(same).ok()?)))
     }
 }

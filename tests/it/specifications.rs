@@ -1,4 +1,4 @@
-//! Pin files, against what their specifications and their own tools say.
+//! Pin files and paths, against what their specifications, tools and platforms say.
 
 use serde_json::Value;
 
@@ -111,4 +111,20 @@ fn a_runtime_file_or_a_pipfile_lock_names_the_python() {
     );
     let lock = r#"{"_meta": {"requires": {"python_full_version": "3.9.18"}}, "default": {}}"#;
     assert_python(&[("Pipfile.lock", lock)], "3.9");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_path_through_a_link_to_the_working_folder_is_shown_from_that_folder() {
+    let project = Project::new(&[
+        ("requirements.txt", "numpy==1.26.4"),
+        ("src/a.py", "import numpy\nnumpy.float"),
+    ]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let link = elsewhere.path().join("link");
+    std::os::unix::fs::symlink(project.path(""), &link).unwrap();
+    let link = link.display();
+    for paths in [format!("{link}"), format!("{link}/src/a.py src/a.py")] {
+        assert_eq!(project.findings(&format!("check {paths}")), ["src/a.py:2 removed"]);
+    }
 }
