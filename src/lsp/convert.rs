@@ -87,7 +87,11 @@ pub(super) fn closed_cell(open: &Documents, place: &Place) -> Option<usize> {
 
 pub(super) fn location(open: &Documents, place: &Place) -> Option<lsp::Location> {
     let found = place.location(open.columns);
-    let position = |at: Position| lsp::Position { line: at.line, character: at.column };
+    let uri = open.uri_of(place.path(), found.cell)?;
+    let position = |Position { line, column }| lsp::Position {
+        line,
+        character: column + open.hidden_columns(&uri, line),
+    };
     let range = lsp::Range { start: position(found.start), end: position(found.end) };
-    Some(lsp::Location { uri: open.uri_of(place.path(), found.cell)?, range })
+    Some(lsp::Location { uri, range })
 }

@@ -10,6 +10,10 @@ use tower_lsp_server::gen_lsp_types::{self as lsp, TextDocumentContentChangeEven
 
 use super::convert;
 use crate::source::{Columns, Document, Lines};
+use crate::workspace::is_code;
+
+/// Some editors keep a file's byte order mark in its text, and count it in the first line's columns.
+const MARK: &str = "\u{feff}";
 
 #[derive(Clone)]
 pub(super) struct Documents {
@@ -165,7 +169,10 @@ impl Documents {
         };
         let build = || match cells {
             Some(cells) => Document::from_cells(path, (1..).zip(cells).filter_map(code)),
-            None => Document::new(path, self.buffers.get(uri).map_or("", |buffer| &buffer.text)),
+            None => {
+                let text = self.buffers.get(uri).map_or("", |buffer| &buffer.text);
+                Document::new(path, text.strip_prefix(MARK).unwrap_or(text))
+            }
         };
         Some(snapshot.get_or_init(build).clone())
     }
@@ -179,6 +186,7 @@ impl Documents {
         let owner = self.owner(uri)?;
         let document = self.snapshot(&owner)?;
         let (lines, mut position) = (document.lines(), convert::position(at));
+        position.column = position.column.saturating_sub(self.hidden_columns(uri, at.line));
         let mut end = TextSize::of(document.text());
         if owner != *uri {
             let number = self.parts(&owner).iter().position(|part| part == uri)? + 1;
@@ -188,6 +196,15 @@ impl Documents {
         }
         let offset = lines.offset(position, self.columns).min(end);
         Some((document, offset))
+    }
+
+    /// How many columns at the start of a line the editor has, and the snapshot lacks.
+    pub(super) fn hidden_columns(&self, uri: &Uri, line: u32) -> u32 {
+        let buffer = self.buffers.get(uri).filter(|_| line == 0 && self.files.contains_key(uri));
+        match buffer.is_some_and(|buffer| buffer.text.starts_with(MARK)) {
+            true if self.columns == Columns::Bytes => MARK.len() as u32,
+            has_mark => has_mark.into(),
+        }
     }
 
     /// The editor's URI for a file, if that is open.
@@ -223,8 +240,10 @@ impl Documents {
     }
 
     fn add_buffer(&mut self, item: lsp::TextDocumentItem) {
+        // A notebook that is opened as text is JSON.
+        let name = item.uri.path().to_ascii_lowercase();
         let is_python = item.language_id == lsp::LanguageKind::Python
-            || [".py", ".pyi"].iter().any(|ending| item.uri.path().ends_with(ending));
+            || (is_code(Path::new(&name)) && !name.ends_with(".ipynb"));
         self.buffers
             .insert(item.uri, Buffer { text: item.text.into(), version: item.version, is_python });
     }

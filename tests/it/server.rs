@@ -81,3 +81,15 @@ fn an_editor_that_pulls_is_told_to_pull_again() {
     assert_eq!(marks(&editor.pull(&code)), ["1:11 deprecated"]);
     assert!(editor.pushed.is_empty());
 }
+
+#[test]
+fn a_byte_order_mark_in_a_buffer_counts_only_as_a_column() {
+    let project = Project::new(&[]);
+    let mut editor = Editor::start(&project, json!({}));
+    let (pins, code) = (uri(&project, "setup.cfg"), uri(&project, "A.PYW"));
+    editor.open(&pins, "ini", "\u{feff}[options]\ninstall_requires = numpy==1.26.4");
+    editor.open(&code, "plaintext", "\u{feff}import numpy; numpy.float");
+    editor.expect(&code, &["0:21 removed"]);
+    let hover = editor.request_at("textDocument/hover", &code, (0, 20));
+    assert_eq!(hover["range"], edit((0, 15), (0, 20), "")["range"]);
+}
