@@ -19,7 +19,7 @@ fn a_stray_print_goes_to_the_log() {
 #[test]
 fn columns_count_in_utf16() {
     let (_project, mut editor, code) = started();
-    editor.change(&code, json!({"text": "import numpy as np\n'😀é', np.int\n"}));
+    editor.change(&code, json!({"text": "import numpy as np\n'😀é', np.abs\n"}));
     editor.change(&code, edit((1, 10), (1, 13), "float"));
     editor.expect(&code, &["1:10 removed"]);
     assert_eq!(editor.pushed[&code][0]["range"], edit((1, 10), (1, 15), "")["range"]);
