@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::messages::is_identifier;
+
 /// `"name": "/path"` in setuptools' finder, and `"name", "/path"` in that of `editables`.
 static MAPPING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"['"]([\w.]+)['"]\s*[:,]\s*['"]((?:/|\\\\|[A-Za-z]:)[^'"]+)['"]"#)
@@ -89,8 +91,4 @@ pub(super) fn files_of((name, path): &Source, limit: usize) -> Vec<(String, Path
 fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().into_string().ok())
-}
-
-fn is_identifier(name: &str) -> bool {
-    name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }

@@ -63,7 +63,10 @@ fn drop_inherited_attributes(draft: &mut Draft) {
         let ancestry = surface.ancestry(&path.parent()?);
         surface.member_in(ancestry.get(1..)?, path.name(), Receiver::Class).found().map(drop)
     };
-    let is_assigned = |path: &ApiPath| matches!(surface.symbol(path).map(|s| &s.kind), Some(Kind::Attribute(a)) if a.only_on_instances);
+    let is_assigned = |path: &ApiPath| {
+        let kind = surface.symbol(path).map(|symbol| &symbol.kind);
+        matches!(kind, Some(Kind::Attribute(attribute)) if attribute.only_on_instances)
+    };
     let supplied = draft.presence.iter().filter(|(_, presence)| **presence == Presence::Supplied);
     let inherited =
         supplied.map(|(path, _)| path).filter(|p| is_assigned(p) && is_inherited(p).is_some());
