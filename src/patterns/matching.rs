@@ -163,8 +163,7 @@ impl Matcher<'_, '_> {
             }
             _ if wanted.tokens().next().is_none() => (wanted.text() == code.text()).then_some(()),
             _ => {
-                let matters =
-                    |node: &Node| !matches!(node.kind(), "," | "comment" | "line_continuation");
+                let matters = |node: &Node| !matches!(node.kind(), "," | "comment");
                 let mut tokens = code.tokens().filter(matters);
                 for token in wanted.tokens().filter(matters) {
                     self.node(attempt, token, tokens.next()?)?;

@@ -1,13 +1,19 @@
-//! tree-sitter behind a small typed view, shared by the miner and the checker.
+//! Python syntax behind a small typed view, shared by the miner and the checker.
+//!
+//! Nodes have the kinds and fields of tree-sitter's Python grammar, whichever parser made them.
 
 mod definitions;
 mod expressions;
 mod imports;
 mod node;
 mod repair;
+mod scan;
+mod strict;
 mod strings;
+mod tolerant;
+mod tree;
 
 pub(crate) use definitions::{Parameter, ParameterKind};
 pub(crate) use expressions::Argument;
-
-pub(crate) use node::{Node, Tree};
+pub(crate) use node::Node;
+pub(crate) use tree::Tree;

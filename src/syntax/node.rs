@@ -1,109 +1,115 @@
-//! A parsed file, and nodes that know their text.
+//! Nodes that know their text.
 
-use std::cell::RefCell;
-use std::sync::{Arc, LazyLock};
+use text_size::TextRange;
 
-use text_size::{TextRange, TextSize};
-
-static PYTHON: LazyLock<tree_sitter::Language> =
-    LazyLock::new(|| tree_sitter_python::LANGUAGE.into());
-
-/// tree-sitter measures and validates a kind's name on each call, so the names are looked up once.
-static KIND_NAMES: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
-    (0..PYTHON.node_kind_count() as u16)
-        .map(|id| PYTHON.node_kind_for_id(id).unwrap_or(""))
-        .collect()
-});
-
-thread_local! {
-    static PARSER: RefCell<tree_sitter::Parser> = RefCell::new({
-        let mut parser = tree_sitter::Parser::new();
-        parser.set_language(&PYTHON).expect("the grammar matches the tree-sitter library");
-        parser
-    });
+/// A tree is a list of these in source order, each followed by its descendants.
+pub(super) struct Entry {
+    kind: &'static str,
+    /// Its role in its parent, or nothing.
+    field: &'static str,
+    pub(super) range: TextRange,
+    parent: u32,
+    /// The position after its last descendant.
+    end: u32,
+    is_named: bool,
+    pub(super) has_error: bool,
 }
 
-/// Python source and its syntax tree. Broken code parses too, with `ERROR` nodes.
-#[derive(Clone)]
-pub(crate) struct Tree {
-    text: Arc<str>,
-    tree: tree_sitter::Tree,
+/// Collects the entries of a tree.
+#[derive(Default)]
+pub(super) struct Entries {
+    all: Vec<Entry>,
+    innermost_open: u32,
 }
 
-impl Tree {
-    pub(crate) fn parse(text: impl Into<Arc<str>>) -> Self {
-        let text = text.into();
-        let tree = PARSER
-            .with_borrow_mut(|parser| parser.parse(text.as_bytes(), None))
-            .expect("a parser with a language and no time limit returns a tree");
-        Self { text, tree }
+impl Entries {
+    pub(super) fn with_capacity(capacity: usize) -> Self {
+        Self { all: Vec::with_capacity(capacity), innermost_open: 0 }
     }
 
-    pub(crate) fn text(&self) -> &str {
-        &self.text
+    /// Starts a child of the innermost open node.
+    pub(super) fn open(
+        &mut self,
+        kind: &'static str,
+        field: &'static str,
+        range: TextRange,
+        is_named: bool,
+    ) {
+        let parent = std::mem::replace(&mut self.innermost_open, self.all.len() as u32);
+        self.all.push(Entry { kind, field, range, parent, end: 0, is_named, has_error: false });
     }
 
-    pub(crate) fn root(&self) -> Node<'_> {
-        Node { raw: self.tree.root_node(), source: &self.text }
+    /// Ends the innermost open node.
+    pub(super) fn close(&mut self) -> &mut Entry {
+        let end = self.all.len() as u32;
+        let entry = &mut self.all[self.innermost_open as usize];
+        (entry.end, self.innermost_open) = (end, entry.parent);
+        entry
+    }
+
+    pub(super) fn finish(self) -> Vec<Entry> {
+        self.all
     }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'t> {
-    raw: tree_sitter::Node<'t>,
+    entries: &'t [Entry],
     source: &'t str,
+    index: u32,
 }
 
 impl<'t> Node<'t> {
-    fn wrap(self, raw: tree_sitter::Node<'t>) -> Self {
-        Self { raw, ..self }
+    pub(super) fn root(entries: &'t [Entry], source: &'t str) -> Self {
+        Self { entries, source, index: 0 }
+    }
+
+    fn entry(self) -> &'t Entry {
+        &self.entries[self.index as usize]
     }
 
     /// The grammar's name for the node, such as `call`; for a token, its spelling.
     pub(crate) fn kind(self) -> &'static str {
-        KIND_NAMES.get(usize::from(self.raw.kind_id())).copied().unwrap_or("ERROR")
+        self.entry().kind
     }
 
     pub(crate) fn text(self) -> &'t str {
-        self.source.get(self.raw.byte_range()).unwrap_or("")
+        self.source.get(std::ops::Range::<usize>::from(self.range())).unwrap_or("")
     }
 
     pub(crate) fn range(self) -> TextRange {
-        let offset = |byte: usize| TextSize::new(byte as u32);
-        TextRange::new(offset(self.raw.start_byte()), offset(self.raw.end_byte()))
+        self.entry().range
     }
 
     /// Whether only indentation stands before it on its line.
     pub(crate) fn starts_line(self) -> bool {
-        let before = self.source.get(..self.raw.start_byte()).unwrap_or("");
+        let before = self.source.get(..self.range().start().into()).unwrap_or("");
         before.trim_end_matches([' ', '\t']).ends_with('\n')
     }
 
     /// Whether it is, or holds, a syntax error.
     pub(crate) fn has_error(self) -> bool {
-        self.raw.has_error()
+        self.entry().has_error
     }
 
+    #[inline]
     pub(crate) fn field(self, name: &str) -> Option<Self> {
-        self.raw.child_by_field_name(name).map(|raw| self.wrap(raw))
+        self.tokens().find(|child| child.entry().field == name)
     }
 
     /// Every child, with punctuation, keywords and comments.
     pub(crate) fn tokens(self) -> impl Iterator<Item = Self> + use<'t> {
-        let mut cursor = self.raw.walk();
-        let mut more = cursor.goto_first_child();
+        let (mut index, end) = (self.index + 1, self.entry().end);
         std::iter::from_fn(move || {
-            let child = more.then(|| self.wrap(cursor.node()))?;
-            more = cursor.goto_next_sibling();
+            let child = (index < end).then_some(Self { index, ..self })?;
+            index = child.entry().end;
             Some(child)
         })
     }
 
-    /// The named children, without comments and line continuations.
+    /// The named children, without comments.
     pub(crate) fn children(self) -> impl Iterator<Item = Self> + use<'t> {
-        self.tokens().filter(|child| {
-            child.raw.is_named() && !matches!(child.kind(), "comment" | "line_continuation")
-        })
+        self.tokens().filter(|child| child.entry().is_named && child.kind() != "comment")
     }
 
     pub(crate) fn first_child(self) -> Option<Self> {
@@ -111,7 +117,7 @@ impl<'t> Node<'t> {
     }
 
     pub(crate) fn parent(self) -> Option<Self> {
-        self.raw.parent().map(|raw| self.wrap(raw))
+        (self.index > 0).then(|| Self { index: self.entry().parent, ..self })
     }
 
     /// The nodes that hold this one, from the inside out.
@@ -121,30 +127,43 @@ impl<'t> Node<'t> {
 
     /// The smallest named node below this one that has all of the range.
     pub(crate) fn covering(self, range: TextRange) -> Option<Self> {
-        let raw =
-            self.raw.named_descendant_for_byte_range(range.start().into(), range.end().into());
-        raw.map(|raw| self.wrap(raw))
+        let below = &self.entries[self.index as usize + 1..self.entry().end as usize];
+        let started = below.partition_point(|entry| entry.range.start() <= range.start());
+        let last = Self { index: self.index + started as u32, ..self };
+        let covers = |node: &Self| {
+            let end = node.range().end();
+            node.entry().is_named && range.start() < end && range.end() <= end
+        };
+        [last].into_iter().chain(last.ancestors()).find(|node| *node == self || covers(node))
     }
 
-    /// This node and the named nodes below it, in source order, without recursion.
+    /// This node and the named nodes below it, in source order.
     pub(crate) fn descendants(self) -> impl Iterator<Item = Self> + use<'t> {
-        let mut cursor = self.raw.walk();
-        let mut more = true;
-        std::iter::from_fn(move || {
-            let node = more.then(|| self.wrap(cursor.node()))?;
-            if !cursor.goto_first_child() {
-                while more && !cursor.goto_next_sibling() {
-                    more = cursor.goto_parent();
-                }
-            }
-            Some(node)
-        })
-        .filter(|node| node.raw.is_named())
+        let all = (self.index..self.entry().end).map(move |index| Self { index, ..self });
+        all.filter(|node| node.entry().is_named)
     }
 }
 
 impl PartialEq for Node<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.raw == other.raw
+        std::ptr::eq(self.entry(), other.entry())
     }
+}
+
+/// One line a node, for a comparison of the two parsers.
+#[cfg(test)]
+pub(super) fn outline(entries: &[Entry], source: &str) -> Vec<String> {
+    let nodes = (1..entries.len() as u32).map(|index| Node { entries, source, index });
+    // The parsers share out comments differently, and tree-sitter has two spellings of annotations.
+    let is_compared = |node: &Node| {
+        node.kind() != "comment" && node.ancestors().all(|outer| outer.kind() != "type")
+    };
+    let line = |node: Node| {
+        let Entry { kind, field, range, is_named, .. } = node.entry();
+        let has_block = node.descendants().any(|inner| inner.kind() == "block");
+        let (depth, text) = (node.ancestors().count(), if has_block { "" } else { node.text() });
+        let start = (!has_block).then(|| range.start());
+        format!("{depth} {field}:{kind} {is_named} {start:?} {text:.60}")
+    };
+    nodes.filter(is_compared).map(line).collect()
 }

@@ -5,39 +5,39 @@
 use std::ops::Range;
 
 use super::Tree;
+use super::scan::{comment_end, string_end};
 
 /// Past this many broken statements, the parser's own recovery has to do.
 const MAX_REPAIRS: usize = 25;
 
-impl Tree {
-    /// The same tree without its broken statements and their blocks. Every offset stays valid.
-    pub(crate) fn repaired(&self) -> Self {
-        if !self.root().has_error() {
-            return self.clone();
-        }
-        let source = self.text();
-        let mut repaired = source.as_bytes().to_vec();
-        let (mut next, mut repairs) = (0, 0);
-        let mut decorators = None;
-        while let Some(start) = next_code(source, next).filter(|_| repairs < MAX_REPAIRS) {
-            let is_decorator = source[start..].starts_with('@');
-            let mut ends = [true, false]
-                .into_iter()
-                .map(|obeys_indentation| line_end(source, start, obeys_indentation));
-            next = ends.find(|&end| is_sound(&source[start..end])).unwrap_or_else(|| {
-                let end = block_end(source, start);
-                repairs += 1;
-                blank(
-                    &mut repaired,
-                    decorators.filter(|_| !is_decorator).unwrap_or(start)..end,
-                    &source[start..end],
-                );
-                end
-            });
-            decorators = is_decorator.then(|| decorators.unwrap_or(start));
-        }
-        String::from_utf8(repaired).map_or_else(|_| self.clone(), Self::parse)
+/// `None` if no statement is broken. Only those that hold one of the faults are tried.
+pub(super) fn repaired(source: &str, faults: &[usize]) -> Option<String> {
+    faults.first()?;
+    let mut repaired = source.as_bytes().to_vec();
+    let (mut next, mut repairs) = (0, 0);
+    let mut decorators = None;
+    while let Some(start) = next_code(source, next).filter(|_| repairs < MAX_REPAIRS) {
+        let is_decorator = source[start..].starts_with('@');
+        let end = line_end(source, start, false);
+        let next_fault = faults.get(faults.partition_point(|&fault| fault < start));
+        let sound_end = if next_fault.is_none_or(|&fault| fault > end) {
+            Some(end)
+        } else {
+            // A bracket that is never closed takes the rest of the file, which isn't worth a parse.
+            let whole = Some(end).filter(|&end| end < source.len());
+            let mut ends = [line_end(source, start, true)].into_iter().chain(whole);
+            ends.find(|&end| is_sound(&source[start..end]))
+        };
+        next = sound_end.unwrap_or_else(|| {
+            let end = block_end(source, start);
+            repairs += 1;
+            let from = decorators.filter(|_| !is_decorator).unwrap_or(start);
+            blank(&mut repaired, from..end, &source[start..end]);
+            end
+        });
+        decorators = is_decorator.then(|| decorators.unwrap_or(start));
     }
+    String::from_utf8(repaired).ok().filter(|_| repairs > 0)
 }
 
 /// The start of the next line's code, past blank lines and comments.
@@ -78,27 +78,13 @@ fn line_end(source: &str, start: usize, obeys_indentation: bool) -> usize {
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
             b'\\' => at += if bytes[at..].starts_with(b"\\\r\n") { 2 } else { 1 },
-            b'#' => at += bytes[at..].iter().take_while(|&&byte| byte != b'\n').count() - 1,
+            b'#' => at = comment_end(bytes, at) - 1,
             b'"' | b'\'' => at = string_end(bytes, at) - 1,
             _ => {}
         }
         at += 1;
     }
     source.len()
-}
-
-/// A string in single quotes that isn't closed ends with its line.
-fn string_end(bytes: &[u8], start: usize) -> usize {
-    let triple = [bytes[start]; 3];
-    let quote = if bytes[start..].starts_with(&triple) { &triple[..] } else { &triple[..1] };
-    let mut at = start + quote.len();
-    while at < bytes.len() && (quote.len() == 3 || bytes[at] != b'\n') {
-        if bytes[at..].starts_with(quote) {
-            return at + quote.len();
-        }
-        at += if bytes[at] == b'\\' { 2 } else { 1 };
-    }
-    at.min(bytes.len())
 }
 
 /// Whether a logical line parses, once it has the lines that its kind needs around it.
@@ -111,7 +97,7 @@ fn is_sound(line: &str) -> bool {
         "case" if parses("match 0:\n ", "\n") => true,
         "match" if parses("", "\n case 0: 0\n") => true,
         "" if line.starts_with('@') => parses("", "\ndef f(): 0\n"),
-        // The parser accepts a missing block.
+        // The tolerant parser accepts a missing block.
         _ => parses("", "\n"),
     }
 }

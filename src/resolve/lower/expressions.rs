@@ -264,8 +264,7 @@ impl Lowerer {
 
     /// `a < b < c` is `a < b and b < c`.
     fn comparison(&mut self, node: Node) -> Option<TermId> {
-        let mut tokens =
-            node.tokens().filter(|token| !matches!(token.kind(), "comment" | "line_continuation"));
+        let mut tokens = node.tokens().filter(|token| token.kind() != "comment");
         let mut left = self.expression(tokens.next()?);
         let mut all = None;
         while let Some((operator, operand)) = tokens.next().zip(tokens.next()) {

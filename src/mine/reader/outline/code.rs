@@ -183,7 +183,7 @@ impl Hasher {
                 continue;
             }
             match kind {
-                "comment" | "line_continuation" | "parenthesized_expression" | "string_end" => {
+                "comment" | "parenthesized_expression" | "string_end" => {
                     continue;
                 }
                 "type" if !keeps_annotations => {

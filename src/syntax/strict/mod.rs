@@ -1,0 +1,46 @@
+//! Ruff's parser, for valid code: it is about ten times as fast as tree-sitter.
+//!
+//! Its abstract tree says which nodes to open, and its tokens fill them in, so that the result is
+//! the concrete tree that tree-sitter would give.
+
+mod builder;
+mod expressions;
+mod patterns;
+mod statements;
+mod strings;
+#[cfg(test)]
+mod tests;
+
+use ruff_python_ast::PySourceType;
+use text_size::{TextRange, TextSize};
+
+use self::builder::Builder;
+use super::node::Entry;
+use super::scan::depth_bound;
+
+/// Ruff's parser and its tree are recursive. Past this bound, tree-sitter does the work.
+const MAX_DEPTH_BOUND: usize = 20_000;
+const STACK_BYTES_PER_LEVEL: usize = 2 << 10;
+
+/// The error has the offset of each fault in order, and none if the code is merely too deep.
+pub(super) fn parse(text: &str) -> Result<Vec<Entry>, Vec<usize>> {
+    let depth = depth_bound(text);
+    if depth > MAX_DEPTH_BOUND {
+        return Err(Vec::new());
+    }
+    let stack = (depth + builder::MAX_DEPTH) * STACK_BYTES_PER_LEVEL;
+    stacker::maybe_grow(stack, stack, || {
+        let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
+        if parsed.has_invalid_syntax() {
+            let mut faults =
+                Vec::from_iter(parsed.errors().iter().map(|e| e.location.start().into()));
+            faults.sort_unstable();
+            return Err(faults);
+        }
+        let mut builder = Builder::new(text, parsed.tokens());
+        parsed.suite().iter().for_each(|statement| builder.statement(statement));
+        let mut entries = builder.finish().ok_or(Vec::new())?;
+        entries[0].range = TextRange::new(entries[0].range.start(), TextSize::of(text));
+        Ok(entries)
+    })
+}
