@@ -1,11 +1,14 @@
 //! Findings that a rewrite rule reports itself, for changes that no signature shows.
 
+use std::collections::BTreeSet;
+
 use pep440_rs::Version;
+use rustc_hash::FxHashMap;
 use text_size::{TextRange, TextSize};
 
 use super::survey::pin_label;
 use super::{Finding, Input, Rule};
-use crate::patterns::{Lifetime, Match, Matcher, Pattern, RewriteRule};
+use crate::patterns::{Expression, Lifetime, Match, Matcher, RewriteRule};
 use crate::resolve::Pin;
 use crate::syntax::Node;
 
@@ -19,47 +22,87 @@ pub(crate) fn from_rules(
     known: &[Finding],
     verdict: Verdict,
 ) -> Vec<Finding> {
-    let mut findings: Vec<Finding> = Vec::new();
     let context = matcher.world.context;
+    let mut in_force: FxHashMap<&str, Vec<_>> = FxHashMap::default();
     for library in matcher.world.consulted().into_iter().map(|id| context.library(id)) {
         let Pin::Declared { version, .. } = library.pin() else { continue };
         for rewrite in input.rulebook.rules(library.history().distribution()) {
-            let Some((expression, (rule, event))) =
-                rewrite.expression().zip(verdict(rewrite, version))
-            else {
-                continue;
-            };
-            for (range, matched) in
-                occurrences(input.tree.root(), matcher, rewrite, &expression.pattern)
+            if let Some(expression) = rewrite.expression()
+                && let Some((rule, event)) = verdict(rewrite, version)
+                && let Some(key) = key_of(expression.pattern.root())
             {
-                let is_about_it = |finding: &Finding| {
-                    let holds = |node: Node| node.range().contains_range(finding.range);
-                    holds(matched.node) && !matched.captured().any(holds)
-                };
-                // A statement in a class runs if the class's bases are looked up, or nothing is around it.
-                let class = matched.node.enclosing_class().filter(|_| is_statement(matched.node));
-                let is_top_level = class.and_then(Node::parent) == Some(input.tree.root());
-                let guarded = class.map_or(range, Node::range);
-                if known.iter().chain(&findings).any(is_about_it)
-                    || !(is_top_level || matcher.evaluator.is_unguarded(guarded))
-                {
-                    continue;
-                }
-                let subject = expression.lifetime.what.clone();
-                let subject = subject.unwrap_or_else(|| format!("`{}`", expression.pattern));
-                let advice = expression.template.iter().map(|new| format!("; write `{new}`"));
-                let (pin, advice) = (pin_label(library.pin()), advice.collect::<String>());
-                findings.push(Finding {
-                    rule,
-                    range,
-                    library: Some(rewrite.library.clone()),
-                    symbol: Some(symbol(matcher, matched.node).unwrap_or(rewrite.id.clone())),
-                    message: format!("{subject} {event} ({pin}){advice}"),
-                });
+                let one = InForce { rewrite, expression, rule, event, pin: library.pin() };
+                in_force.entry(key.text()).or_default().push(one);
+            }
+        }
+    }
+    if in_force.is_empty() {
+        return Vec::new();
+    }
+    let tree = input.tree.repaired();
+    let mut taken: BTreeSet<_> = known.iter().map(|one| bounds(one.range)).collect();
+    let mut findings = Vec::new();
+    for marked in tree.root().descendants() {
+        for one in marked.identifier().and_then(|name| in_force.get(name)).into_iter().flatten() {
+            let Some(matched) = one.match_around(marked, matcher) else { continue };
+            if !has_finding(&matched, &taken) && runs(matched.node, marked, matcher) {
+                taken.insert(bounds(marked.range()));
+                findings.push(one.finding(marked.range(), symbol(matcher, matched.node)));
             }
         }
     }
     findings
+}
+
+/// A rule that has something to say at the pinned release.
+struct InForce<'a> {
+    rewrite: &'a RewriteRule,
+    expression: &'a Expression,
+    rule: Rule,
+    event: String,
+    pin: &'a Pin,
+}
+
+impl InForce<'_> {
+    fn match_around<'t>(&self, marked: Node<'t>, matcher: &mut Matcher) -> Option<Match<'t>> {
+        let around = [marked].into_iter().chain(marked.ancestors());
+        around
+            .take_while(|node| key_of(*node) == Some(marked) && !node.has_error())
+            .find_map(|node| matcher.find(self.rewrite, &self.expression.pattern, node))
+    }
+
+    fn finding(&self, range: TextRange, symbol: Option<String>) -> Finding {
+        let Expression { pattern, template, lifetime } = self.expression;
+        let subject = lifetime.what.clone().unwrap_or_else(|| format!("`{pattern}`"));
+        let advice: String = template.iter().map(|new| format!("; write `{new}`")).collect();
+        Finding {
+            rule: self.rule,
+            range,
+            library: Some(self.rewrite.library.clone()),
+            symbol: Some(symbol.unwrap_or_else(|| self.rewrite.id.clone())),
+            message: format!("{subject} {} ({}){advice}", self.event, pin_label(self.pin)),
+        }
+    }
+}
+
+fn bounds(range: TextRange) -> (TextSize, TextSize) {
+    (range.start(), range.end())
+}
+
+/// Whether a finding marks the matched code itself, and not merely something that it captured.
+fn has_finding(matched: &Match, taken: &BTreeSet<(TextSize, TextSize)>) -> bool {
+    let (start, end) = bounds(matched.node.range());
+    taken.range((start, start)..=(end, end)).any(|&(start, end)| {
+        let holds = |node: Node| node.range().contains_range(TextRange::new(start, end));
+        holds(matched.node) && !matched.captured().any(holds)
+    })
+}
+
+/// A statement in a class runs if the class's bases are looked up, or nothing is around it.
+fn runs(matched: Node, marked: Node, matcher: &mut Matcher) -> bool {
+    let class = matched.enclosing_class().filter(|_| is_statement(matched));
+    class.and_then(Node::parent).is_some_and(|parent| parent.kind() == "module")
+        || matcher.evaluator.is_unguarded(class.unwrap_or(marked).range())
 }
 
 /// By the releases that the rule itself states.
@@ -77,28 +120,6 @@ pub(super) fn by_lifetime(rule: &RewriteRule, pinned: &Version) -> Option<(Rule,
     let end: String =
         removed.iter().map(|at| format!(" and is removed in {library} {at}")).collect();
     Some((Rule::Deprecated, format!("was deprecated in {library} {deprecated}{end}")))
-}
-
-/// Each match with the range to mark. A search of the text spares a walk through the whole tree.
-fn occurrences<'t>(
-    root: Node<'t>,
-    matcher: &mut Matcher,
-    rule: &RewriteRule,
-    pattern: &Pattern,
-) -> Vec<(TextRange, Match<'t>)> {
-    let Some(key) = key_of(pattern.root()) else { return Vec::new() };
-    let places = root.text().match_indices(key.text()).filter_map(|(at, word)| {
-        let range =
-            TextRange::at(TextSize::new(at as u32), TextSize::of(word)) + root.range().start();
-        root.covering(range).filter(|node| node.range() == range)
-    });
-    let found = places.filter_map(|marked| {
-        let around = [marked].into_iter().chain(marked.ancestors());
-        let mut around =
-            around.take_while(|node| key_of(*node) == Some(marked) && !node.has_error());
-        Some((marked.range(), around.find_map(|node| matcher.find(rule, pattern, node))?))
-    });
-    found.collect()
 }
 
 /// The name to mark: the `c` of `a.b.c`, of a call or a subscript of that, or what a statement binds.

@@ -14,6 +14,9 @@ mod survey;
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 
 pub(crate) use cause::{Cause, Causes};
 pub(crate) use finding::{Finding, Rule, Severity};
@@ -23,6 +26,7 @@ pub(crate) use spelling::closest;
 use self::suppressions::Suppressions;
 use crate::patterns::{Matcher, Rulebook};
 use crate::resolve::{Context, Evaluator, Project, Summaries, World};
+use crate::source::Digest;
 use crate::syntax::Tree;
 
 /// One file in its project. Any number of threads may share the summaries.
@@ -37,13 +41,15 @@ pub(crate) struct Input<'a> {
     pub(crate) rulebook: &'a Rulebook,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Report {
     /// In source order, with suppression comments applied. Every rule is on.
     pub(crate) findings: Vec<Finding>,
     /// The imported names that are neither the project's nor Python's, known to us or not. They
     /// are top-level, or dotted where [`Project::library`] knew one inside a namespace.
     pub(crate) imports: BTreeSet<String>,
+    /// The project's other modules that the findings rest on, each with the digest of its code.
+    pub(crate) modules: Vec<(Arc<Path>, Digest)>,
 }
 
 pub(crate) fn check_file(input: Input) -> Report {
@@ -51,7 +57,8 @@ pub(crate) fn check_file(input: Input) -> Report {
     let world = World::pinned(&context);
     let mut evaluator = Evaluator::new(&world);
     let imports = evaluator.third_party_imports();
-    Report { findings: examine(input, &world, &mut evaluator).0, imports }
+    let findings = examine(input, &world, &mut evaluator).0;
+    Report { findings, imports, modules: context.modules_read() }
 }
 
 /// The findings of [`Report`] and their causes, for a caller that has more to ask of the evaluator.

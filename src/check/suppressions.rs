@@ -61,7 +61,9 @@ impl Suppressions {
     pub(super) fn read(tree: &Tree) -> Self {
         let mut all = Vec::new();
         if DIRECTIVE.is_match(tree.text()) {
-            for comment in tree.root().descendants().filter(|node| node.kind() == "comment") {
+            for comment in
+                tree.repaired().root().descendants().filter(|node| node.kind() == "comment")
+            {
                 read_comment(tree.text(), comment, &mut all);
             }
         }

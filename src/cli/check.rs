@@ -17,7 +17,7 @@ use super::project::{Analysed, Inputs, Overrides, WorkingFolder};
 use crate::check::Severity;
 use crate::wording::counted;
 use crate::workspace::migration::Remedied;
-use crate::workspace::{Diagnostic, FileReport, Workspace, sort_diagnostics};
+use crate::workspace::{Diagnostic, FileReport, Options, Workspace, sort_diagnostics};
 use baseline::Baseline;
 
 /// Trying a fix may cost a check of the whole file, so JSON has fewer of them for a longer file.
@@ -46,6 +46,9 @@ pub(super) struct Arguments {
     /// Accept the present errors and warnings in this file, for use with `--baseline`
     #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "statistics"])]
     write_baseline: Option<PathBuf>,
+    /// Check every file afresh, and store no results
+    #[arg(long, short)]
+    no_cache: bool,
     /// How to print findings
     #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
     output_format: Format,
@@ -80,7 +83,10 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let here = WorkingFolder::get()?;
     let accepted = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
     let to_write = arguments.write_baseline.as_deref().map(Baseline::read_or_start).transpose()?;
-    let workspace = Workspace::new(arguments.overrides.options());
+    let workspace = Workspace::new(Options {
+        caches_results: !arguments.no_cache,
+        ..arguments.overrides.options()
+    });
     arguments.overrides.note_unknown_pins(&workspace);
     let failing = if arguments.error_on_warning { Severity::Warning } else { Severity::Error };
     let Arguments { inputs, overrides, rewriting, .. } = arguments;

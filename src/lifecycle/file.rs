@@ -9,11 +9,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::renames::{self, Side};
 use super::{ApiPath, Bodies, Body, Kind, Release, Rename, Surface, Symbol, Symbols};
+use crate::source::Digest;
 
 const MAGIC: &str = "versicode-history ";
 /// postcard has no field names, so any change to a stored type needs a new major version.
@@ -55,9 +57,15 @@ pub(crate) struct HistoryFile {
     index: Index,
     bytes: Cow<'static, [u8]>,
     blocks_start: usize,
-    decoded: Vec<OnceLock<Option<Vec<Entry>>>>,
+    decoded: Vec<OnceLock<Block>>,
     appendix_start: usize,
     bodies: OnceLock<Vec<Entry<Body>>>,
+}
+
+struct Block {
+    entries: Vec<Entry>,
+    /// Paths share long prefixes, which makes a binary search slow.
+    positions: FxHashMap<ApiPath, u32>,
 }
 
 /// One release of a file.
@@ -166,6 +174,10 @@ impl HistoryFile {
         &self.index.distribution
     }
 
+    pub(super) fn digest(&self) -> Digest {
+        Digest::of(&self.bytes)
+    }
+
     pub(crate) fn releases(&self) -> &[Release] {
         &self.index.releases
     }
@@ -181,8 +193,8 @@ impl HistoryFile {
     }
 
     pub(super) fn symbol(&self, release: usize, path: &ApiPath) -> Option<&Symbol> {
-        let (found, spans) = self.entries_from(path.as_str()).next()?;
-        (found == path).then(|| value_in(spans, release))?
+        let block = self.block(self.block_of(path.as_str()))?;
+        value_in(&block.entries[*block.positions.get(path)? as usize].1, release)
     }
 
     pub(super) fn symbols_with_prefix(
@@ -236,21 +248,24 @@ impl HistoryFile {
     }
 
     fn entries_from(&self, start: &str) -> impl Iterator<Item = &Entry> + use<'_> {
-        let blocks = &self.index.blocks;
-        let first = blocks.partition_point(|(path, _)| path.as_str() <= start).saturating_sub(1);
-        let entries = self.block(first);
-        let skipped = entries.partition_point(|(path, _)| path.as_str() < start);
-        let later = (first + 1..blocks.len()).flat_map(|number| self.block(number));
-        entries[skipped..].iter().chain(later)
+        let entries = |number| self.block(number).map_or(&[][..], |block| &block.entries);
+        let first = self.block_of(start);
+        let skipped = entries(first).partition_point(|(path, _)| path.as_str() < start);
+        entries(first)[skipped..].iter().chain((first + 1..self.decoded.len()).flat_map(entries))
     }
 
-    fn block(&self, number: usize) -> &[Entry] {
+    fn block_of(&self, path: &str) -> usize {
+        self.index.blocks.partition_point(|(first, _)| first.as_str() <= path).saturating_sub(1)
+    }
+
+    fn block(&self, number: usize) -> Option<&Block> {
         let decode = || {
-            let place = self.index.blocks[number].1.clone();
-            unpack(self.bytes[self.blocks_start..].get(place)?)
+            let bytes = self.bytes[self.blocks_start..].get(self.index.blocks[number].1.clone());
+            let entries: Vec<Entry> = bytes.and_then(unpack).unwrap_or_default();
+            let positions = entries.iter().map(|(path, _)| path.clone()).zip(0..).collect();
+            Block { entries, positions }
         };
-        let cell = self.decoded.get(number);
-        cell.and_then(|cell| cell.get_or_init(decode).as_deref()).unwrap_or_default()
+        Some(self.decoded.get(number)?.get_or_init(decode))
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use pep440_rs::Version;
 
 use super::{ApiPath, HistoryFile, Kind, Release, Rename, Symbol, renames};
+use crate::source::Digest;
 
 /// A release's position in its [`History`], oldest first.
 pub(crate) type ReleaseIndex = usize;
@@ -15,6 +16,7 @@ pub(crate) struct History {
     /// For each release, its file and its position there.
     places: Vec<(usize, usize)>,
     renames: OnceLock<Vec<Rename>>,
+    digest: OnceLock<Digest>,
 }
 
 /// How the releases that were read bear on one version.
@@ -40,12 +42,23 @@ impl History {
         let version = |&(file, at): &(usize, usize)| &files[file].releases()[at].version;
         places.sort_by_key(version);
         places.dedup_by_key(|place| version(place));
-        (!places.is_empty()).then_some(Self { files, places, renames: OnceLock::new() })
+        (!places.is_empty()).then_some(Self {
+            files,
+            places,
+            renames: OnceLock::new(),
+            digest: OnceLock::new(),
+        })
     }
 
     /// The distribution's name, normalised as in PEP 503.
     pub(crate) fn distribution(&self) -> &str {
         self.files[0].distribution()
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        let all =
+            || self.files.iter().map(|file| file.digest()).fold(Digest::default(), Digest::and);
+        *self.digest.get_or_init(all)
     }
 
     pub(crate) fn release(&self, index: ReleaseIndex) -> &Release {

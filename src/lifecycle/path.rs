@@ -45,7 +45,7 @@ impl ApiPath {
     }
 
     pub(crate) fn module(&self) -> &str {
-        self.0.split(':').next().unwrap_or_default()
+        &self.0[..memchr::memchr(b':', self.0.as_bytes()).unwrap_or(self.0.len())]
     }
 
     /// The part after the module: `Class.member`. Empty for a module.

@@ -1,18 +1,23 @@
 //! Names from Python's standard library, over every supported version of Python.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Names with spaces between them, and the set that they are split into on first use.
+type Line = (&'static str, OnceLock<FxHashSet<&'static str>>);
 
 /// Lines of a key and its names, written by scripts/stdlib_names.py.
-static NAMES: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+static NAMES: LazyLock<FxHashMap<&str, Line>> = LazyLock::new(|| {
     (include_str!("../../data/stdlib.txt").lines())
         .filter_map(|line| line.split_once(' '))
+        .map(|(key, names)| (key, (names, OnceLock::new())))
         .collect()
 });
 
 fn lists(key: &str, name: &str) -> Option<bool> {
-    Some(NAMES.get(key)?.split(' ').any(|listed| listed == name))
+    let (names, set) = NAMES.get(key)?;
+    Some(set.get_or_init(|| names.split(' ').collect()).contains(name))
 }
 
 pub(crate) fn is_module(top_level: &str) -> bool {

@@ -120,7 +120,9 @@ impl Matcher<'_, '_> {
             // A stub that takes anything says nothing.
             (!names.is_empty()).then_some(((count > names.len(), misfits), names))
         };
-        let candidates = library.releases_from(library.release?).into_iter().filter_map(names_in);
-        candidates.min_by_key(|(misfit, _)| *misfit).map(|(_, names)| names)
+        let releases = library.releases_from(library.release?);
+        let candidates = || releases.iter().copied().filter_map(names_in);
+        let fitting = candidates().find(|(misfit, _)| *misfit == (false, 0));
+        fitting.or_else(|| candidates().min_by_key(|(misfit, _)| *misfit)).map(|(_, names)| names)
     }
 }

@@ -8,7 +8,7 @@ use include_dir::{Dir, DirEntry, File, include_dir};
 
 use super::{RewriteRule, format};
 use crate::pins::Problem;
-use crate::source::Document;
+use crate::source::{Digest, Document};
 
 /// A library has a file, or a folder of files, of its own name.
 static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/migrations");
@@ -25,10 +25,13 @@ static BUNDLED: LazyLock<BTreeMap<&str, Bundled>> = LazyLock::new(|| {
 #[derive(Default)]
 pub(crate) struct Rulebook {
     own: Vec<RewriteRule>,
+    /// Of the files that the project's own rules came from.
+    pub(crate) digest: Digest,
 }
 
 impl Rulebook {
     pub(crate) fn add(&mut self, file: &Arc<Document>, problems: &mut Vec<Problem>) {
+        self.digest = self.digest.and(Digest::of(file.text()));
         self.own.extend(format::read(file, problems));
     }
 

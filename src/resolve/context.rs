@@ -7,11 +7,10 @@ use std::sync::Arc;
 use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
 
-use super::lower::lower;
-use super::summaries::is_stub;
 use super::summary::{Summary, UseId};
 use super::{Library, Pin, Project, Summaries};
 use crate::lifecycle::{ApiPath, Coverage, History, ReleaseIndex, stdlib};
+use crate::source::Digest;
 use crate::syntax::Tree;
 
 /// A shared namespace is at most this deep, as in `google.cloud.storage`.
@@ -87,7 +86,7 @@ impl<'p> Context<'p> {
         project: &'p dyn Project,
         summaries: &'p Summaries,
     ) -> Self {
-        let summary = Arc::new(lower(tree, is_stub(path)));
+        let summary = summaries.of(path, tree);
         let file = Module { id: 0, path: path.into(), summary };
         Self {
             project,
@@ -136,7 +135,8 @@ impl<'p> Context<'p> {
     /// The library that installs the module in which this path lies.
     pub(crate) fn library_of(&self, path: &ApiPath) -> Option<&PinnedLibrary> {
         let module = path.module();
-        let ends = module.match_indices('.').map(|(end, _)| end).chain([module.len()]);
+        let ends = (0..module.len()).filter(|&at| module.as_bytes()[at] == b'.');
+        let ends = ends.chain([module.len()]);
         ends.take(MAX_NAMESPACE_DEPTH).find_map(|end| self.library_named(&module[..end]))
     }
 
@@ -153,6 +153,12 @@ impl<'p> Context<'p> {
             self.libraries.push(Box::new(PinnedLibrary::new(id, library.clone())));
             id
         })
+    }
+
+    /// The project's other modules that were read so far, each with the digest of its code.
+    pub(crate) fn modules_read(&self) -> Vec<(Arc<Path>, Digest)> {
+        let others = self.modules.iter().skip(1);
+        others.map(|module| (module.path.clone(), module.summary.digest)).collect()
     }
 
     pub(super) fn file(&self) -> &Module {

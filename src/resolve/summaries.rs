@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 use super::Project;
 use super::lower::lower;
 use super::summary::Summary;
+use crate::source::Digest;
+use crate::syntax::Tree;
 
 type Slots = FxHashMap<Arc<Path>, Arc<OnceLock<Arc<Summary>>>>;
 
@@ -31,11 +33,18 @@ impl Summaries {
         slot.get_or_init(|| Arc::new(read().unwrap_or_default())).clone()
     }
 
+    /// For the file under analysis, whose text may be an edited copy of its module's.
+    pub(super) fn of(&self, module: &Path, tree: &Tree) -> Arc<Summary> {
+        let known = self.lock().get(module).and_then(|slot| slot.get().cloned());
+        let same = known.filter(|known| known.digest == Digest::of(tree.text()));
+        same.unwrap_or_else(|| Arc::new(lower(tree, is_stub(module))))
+    }
+
     fn lock(&self) -> MutexGuard<'_, Slots> {
         self.modules.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-pub(super) fn is_stub(module: &Path) -> bool {
+fn is_stub(module: &Path) -> bool {
     module.extension().is_some_and(|ending| ending == "pyi")
 }

@@ -10,6 +10,7 @@ use text_size::TextRange;
 
 use super::failure::Failures;
 use crate::lifecycle::Literal;
+use crate::source::Digest;
 use crate::syntax::ParameterKind;
 
 pub(crate) type Name = Arc<str>;
@@ -31,6 +32,8 @@ pub(super) type Guard = Option<u32>;
 
 #[derive(Default)]
 pub(crate) struct Summary {
+    /// Of the code that it was made from.
+    pub(super) digest: Digest,
     pub(super) terms: Vec<Term>,
     /// Each with the step before it.
     pub(super) steps: Vec<(Guard, Step)>,

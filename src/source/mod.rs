@@ -1,5 +1,6 @@
 //! Text, encodings, positions and notebooks.
 
+mod digest;
 mod document;
 mod encoding;
 mod files;
@@ -9,6 +10,7 @@ mod notebook;
 mod patch;
 mod save;
 
+pub(crate) use digest::Digest;
 pub(crate) use document::{Document, Place, range_within};
 pub(crate) use encoding::{DecodeError, decode_python, decode_text};
 pub(crate) use files::{Files, Listing, ReadError, normalize};

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use pep440_rs::Version;
 
+use super::cache::Subject;
 use super::modules::Modules;
 use super::{Diagnostic, Scope, Workspace, is_code};
 use crate::check::{self, Input};
 use crate::lifecycle::stdlib;
 use crate::pins::normalize_name;
-use crate::resolve::{self, Library};
+use crate::resolve::{Library, Project};
 use crate::source::{Document, Files, ReadError};
 use crate::syntax::Tree;
 
@@ -36,8 +37,8 @@ pub(crate) enum FileError {
 
 impl Workspace {
     pub(crate) fn check(&self, document: &Arc<Document>) -> Result<FileReport, FileError> {
-        self.analyse(document, |scope, input| {
-            let check::Report { findings, imports } = check::check_file(input);
+        self.in_project(document, |scope, project| {
+            let check::Report { findings, imports, .. } = self.report(document, scope, project);
             let problems = scope.project.problems.iter().rev();
             let own = problems.take_while(|problem| Arc::ptr_eq(&problem.place.document, document));
             let diagnostics = (findings.into_iter())
@@ -52,6 +53,14 @@ impl Workspace {
         })
     }
 
+    fn report(&self, document: &Document, scope: &Scope, project: &dyn Project) -> check::Report {
+        let check =
+            |project: &dyn Project| self.with_input(document, scope, project, check::check_file);
+        let Some(cache) = &self.cache else { return check(project) };
+        let (rules, code_of) = (scope.config.rulebook.digest, &|module: &_| self.code_of(module));
+        cache.report(&Subject { document, rules, project, code_of }, check)
+    }
+
     /// Parses a document and hands it to `work`. A panic costs only this one result.
     pub(super) fn analyse<T>(
         &self,
@@ -59,16 +68,30 @@ impl Workspace {
         work: impl FnOnce(&Scope, Input) -> T,
     ) -> Result<T, FileError> {
         self.in_project(document, |scope, project| {
-            let (path, tree) = (document.path(), &Tree::parse(document.code().clone()));
-            let (summaries, rulebook) = (&self.summaries, &scope.config.rulebook);
-            work(scope, Input { path, tree, project, summaries, rulebook })
+            self.with_input(document, scope, project, |input| work(scope, input))
         })
+    }
+
+    fn with_input<T>(
+        &self,
+        document: &Document,
+        scope: &Scope,
+        project: &dyn Project,
+        work: impl FnOnce(Input) -> T,
+    ) -> T {
+        let (path, tree) = (document.path(), &Tree::parse(document.code().clone()));
+        let (summaries, rulebook) = (&self.summaries, &scope.config.rulebook);
+        work(Input { path, tree, project, summaries, rulebook })
+    }
+
+    fn code_of(&self, module: &Path) -> Option<Arc<str>> {
+        Some(is_code(module).then(|| self.read_code(module))?.ok()?.code().clone())
     }
 
     pub(super) fn in_project<T>(
         &self,
         document: &Arc<Document>,
-        work: impl FnOnce(&Scope, &dyn resolve::Project) -> T,
+        work: impl FnOnce(&Scope, &dyn Project) -> T,
     ) -> Result<T, FileError> {
         Files::require_parsable_size(document)?;
         let analysis = || {
@@ -97,7 +120,7 @@ struct Surroundings<'a> {
     scope: &'a Scope,
 }
 
-impl resolve::Project for Surroundings<'_> {
+impl Project for Surroundings<'_> {
     fn library(&self, import_name: &str) -> Option<Arc<Library>> {
         self.scope.libraries.imported(import_name)
     }
@@ -108,19 +131,15 @@ impl resolve::Project for Surroundings<'_> {
 
     fn find_module(&self, importer: &Path, level: usize, dotted: &str) -> Option<Arc<Path>> {
         let root = self.scope.project.root.as_deref();
-        let modules = Modules { files: &self.workspace.sources, root };
+        let modules =
+            Modules { files: &self.workspace.sources, known: &self.workspace.modules, root };
         let is_taken =
             |top: &str| stdlib::is_module(top) || self.scope.libraries.provider(top).is_some();
-        let found = match level {
-            0 => modules.absolute(importer, dotted, is_taken),
-            _ => modules.relative(importer, level, dotted),
-        };
-        found.map(Arc::from)
+        modules.find(importer, level, dotted, is_taken)
     }
 
     fn parse_module(&self, module: &Path) -> Option<Tree> {
-        let document = is_code(module).then(|| self.workspace.read_code(module))?.ok()?;
-        Some(Tree::parse(document.code().clone()))
+        self.workspace.code_of(module).map(Tree::parse)
     }
 
     fn python_version(&self) -> Option<Version> {

@@ -102,6 +102,8 @@ impl Workspace {
         options.pins.retain(|old| pins.iter().all(|new| new.name != old.requirement.name));
         options.pins.extend(pins.iter().map(|pin| Entry { requirement: pin.clone(), place: None }));
         Self {
+            modules: Default::default(),
+            cache: None,
             options,
             pin_files: self.pin_files.also_unsaved([]),
             sources: self.sources.also_unsaved([]),

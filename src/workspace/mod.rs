@@ -1,6 +1,7 @@
 //! The files on disk and in the editor, joined to the analysis. Both fronts use this.
 
 mod analysis;
+mod cache;
 mod compat;
 mod config;
 mod diagnostic;
@@ -35,11 +36,13 @@ pub(crate) use timeline::{Span, Timeline};
 use crate::pins::{self, Entry, Problem, Project};
 use crate::resolve::Summaries;
 use crate::source::{Document, Files, ReadError};
+use cache::Cache;
 use config::Config;
 use histories::Histories;
 use installed::Installations;
 use libraries::Libraries;
 use memo::Memo;
+use modules::KnownModules;
 
 /// What a front asks for.
 #[derive(Clone, Default)]
@@ -52,6 +55,8 @@ pub(crate) struct Options {
     pub(crate) assumes_any_release: bool,
     /// Reads installed libraries in the background, and does without them meanwhile.
     pub(crate) never_waits: bool,
+    /// Keeps each file's findings on disk for later runs. It is for a workspace that is never updated.
+    pub(crate) caches_results: bool,
 }
 
 /// Everything that has been read so far. Threads may share it. All paths are absolute.
@@ -65,6 +70,8 @@ pub(crate) struct Workspace {
     histories: Arc<Histories>,
     installations: Arc<Installations>,
     summaries: Summaries,
+    modules: KnownModules,
+    cache: Option<Cache>,
 }
 
 /// The configuration, pins and libraries that some files have in common.
@@ -90,6 +97,8 @@ impl Workspace {
             histories: Arc::new(Histories::new(Arc::default())),
             installations: Arc::new(Installations::new(options.never_waits)),
             summaries: Summaries::default(),
+            modules: KnownModules::default(),
+            cache: options.caches_results.then(Cache::open).flatten(),
             options,
         }
     }
@@ -161,6 +170,7 @@ impl Workspace {
         }
         self.pin_files = self.pin_files.with_unsaved(open.iter().cloned());
         self.sources = self.sources.with_unsaved(open.iter().cloned());
+        self.modules = KnownModules::default();
         changed.iter().for_each(|path| self.summaries.invalidate(path));
         // A module that exists only in the editor may have come or gone.
         is_stale

@@ -1,11 +1,17 @@
 //! The project's own modules, found as Python's import system finds them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::memo::Memo;
 use crate::source::Files;
+
+/// Answers that hold until a file comes or goes. `None` is for a name that is not on the search path.
+pub(super) type KnownModules = Memo<Vec<u8>, Option<Option<Arc<Path>>>>;
 
 pub(super) struct Modules<'a> {
     pub(super) files: &'a Files,
+    pub(super) known: &'a KnownModules,
     /// The folder of the project's pin files.
     pub(super) root: Option<&'a Path>,
 }
@@ -19,32 +25,42 @@ enum Module {
 }
 
 impl Modules<'_> {
-    pub(super) fn relative(&self, importer: &Path, level: usize, dotted: &str) -> Option<PathBuf> {
-        let package = self.folder(importer.ancestors().nth(level)?.to_owned());
-        self.descend(package, dotted.split('.').filter(|name| !name.is_empty()))
-    }
-
     /// `is_taken` says whether a library or Python itself has a module of the top-level name.
-    pub(super) fn absolute(
+    pub(super) fn find(
         &self,
         importer: &Path,
+        level: usize,
         dotted: &str,
         is_taken: impl FnOnce(&str) -> bool,
-    ) -> Option<PathBuf> {
-        let mut names = dotted.split('.');
-        let (top, folder) = (names.next()?, importer.parent()?);
-        let search = self.search_path(folder);
+    ) -> Option<Arc<Path>> {
+        let folder = importer.ancestors().nth(level.max(1))?;
+        let mut names = dotted.split('.').filter(|name| !name.is_empty());
+        let search = || {
+            let mut names = names.clone();
+            let top = match level {
+                0 => self.on_search_path(folder, names.next()?)?,
+                _ => self.folder(folder.to_owned()),
+            };
+            Some(self.descend(top, names))
+        };
+        // Bytes hash much faster than paths.
+        let [place, root] = [folder, self.root.unwrap_or(Path::new(""))]
+            .map(|path| path.as_os_str().as_encoded_bytes());
+        let key = [place, root, dotted.as_bytes(), &[u8::from(level == 0)]].join(&0);
+        self.known.get(&key[..], search).unwrap_or_else(|| {
+            let top = names.next().filter(|top| !is_taken(top))?;
+            // Nothing else has the name, so the project must reach it in some unwritten way.
+            let nearby =
+                folder.ancestors().take_while(|f| f.starts_with(self.root.unwrap_or(folder)));
+            let search = self.search_path(folder);
+            let mut roots = search.iter().map(PathBuf::as_path).chain(nearby);
+            roots.find_map(|root| self.descend(self.child(root, top)?, names.clone()))
+        })
+    }
+
+    fn on_search_path(&self, folder: &Path, name: &str) -> Option<Module> {
         let is_real = |module: &Module| !matches!(module, Module::Namespace(_));
-        if let Some(module) = search.iter().filter_map(|root| self.child(root, top)).find(is_real) {
-            return self.descend(module, names);
-        }
-        if is_taken(top) {
-            return None;
-        }
-        // Nothing else has the name, so the project must reach it in some unwritten way.
-        let nearby = folder.ancestors().take_while(|f| f.starts_with(self.root.unwrap_or(folder)));
-        let mut roots = search.iter().map(PathBuf::as_path).chain(nearby);
-        roots.find_map(|root| self.descend(self.child(root, top)?, names.clone()))
+        self.search_path(folder).iter().filter_map(|root| self.child(root, name)).find(is_real)
     }
 
     /// A script's own folder is on the path. For a module in a package, it is the package's parent.
@@ -62,13 +78,13 @@ impl Modules<'_> {
         &self,
         top: Module,
         mut names: impl Iterator<Item = &'n str>,
-    ) -> Option<PathBuf> {
+    ) -> Option<Arc<Path>> {
         let found = names.try_fold(top, |parent, name| match parent {
             Module::Package(folder, _) | Module::Namespace(folder) => self.child(&folder, name),
             Module::File(_) => None,
         });
         let (Module::File(path) | Module::Package(_, path) | Module::Namespace(path)) = found?;
-        Some(path)
+        Some(path.into())
     }
 
     fn child(&self, parent: &Path, name: &str) -> Option<Module> {

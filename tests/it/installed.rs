@@ -9,7 +9,12 @@ const SITE: &str = ".venv/lib/python3.12/site-packages";
 const CODE: (&str, &str) = ("a.py", "import gadget\ngadget.first\ngadget.second\n");
 const FIRST: &str = "def first(): pass\n";
 
-fn install(project: &Project, name: &str, version: &str, files: &[(&str, &str)]) -> String {
+pub(crate) fn install(
+    project: &Project,
+    name: &str,
+    version: &str,
+    files: &[(&str, &str)],
+) -> String {
     let info = format!("{SITE}/{name}-{version}.dist-info");
     project.write(&format!("{info}/METADATA"), format!("Name: {name}\nVersion: {version}\n"));
     let record: String = files.iter().map(|(file, _)| format!("{file},,\n")).collect();

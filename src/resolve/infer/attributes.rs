@@ -46,6 +46,9 @@ impl<'w> Evaluator<'w> {
             _ => self.member(one, name),
         };
         let members: Vec<_> = owner.objects().map(look_up).collect();
+        if members.len() < 2 {
+            return members;
+        }
         let is_borrowed: Vec<_> =
             members.iter().map(|one| self.is_borrowed(one, &members)).collect();
         members.into_iter().zip(is_borrowed).filter(|(_, is)| !is).map(|(one, _)| one).collect()
@@ -145,7 +148,7 @@ impl<'w> Evaluator<'w> {
             ("sys", "version" | "hexversion") | (_, "__version__" | "VERSION") => {
                 Value::Doubt(Subject::Any)
             }
-            _ => self.external(&format!("{dotted}.{name}")),
+            _ => self.external(&[dotted, ".", name].concat()),
         }
     }
 
@@ -179,7 +182,7 @@ impl<'w> Evaluator<'w> {
         let matters_when_called = found.status.notice().is_some_and(|n| n.trigger == Trigger::Call);
         match (found.kind, &access.owner) {
             (Some(Kind::Module(_)), Owner::Module(parent) | Owner::Package(parent)) => {
-                let spelled = format!("{}.{}", parent.spelled, access.name).into();
+                let spelled = [&parent.spelled, ".", &access.name].concat().into();
                 Value::Module(ModuleName { path: found.path, spelled })
             }
             // A subclass may put another class there.

@@ -66,7 +66,10 @@ impl<'w> Evaluator<'w> {
     }
 
     /// Whether the file, or one of the project's modules that it imports, mentions the kind.
-    pub(super) fn shows(&mut self, kind: &RareKind) -> bool {
+    pub(super) fn shows(&mut self, kind: &'static RareKind) -> bool {
+        if let Some(&is_shown) = self.shown.get(&kind.shown_by[..]) {
+            return is_shown;
+        }
         let context = self.world.context;
         let file = context.file();
         let is_sign = |term: &Term| {
@@ -83,7 +86,8 @@ impl<'w> Evaluator<'w> {
         for &import in &file.summary.imports {
             modules.extend(self.own_module_behind(file, import).map(|path| context.module(&path)));
         }
-        modules.iter().any(|module| module.summary.terms.iter().any(is_sign))
+        let is_shown = modules.iter().any(|module| module.summary.terms.iter().any(is_sign));
+        *self.shown.entry(&kind.shown_by).or_insert(is_shown)
     }
 
     fn is_guarded(

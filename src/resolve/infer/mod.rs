@@ -37,14 +37,20 @@ const MAX_DEPTH: usize = 120;
 const MAX_STEPS_PER_USE: usize = 20_000;
 /// How often a variable that depends on itself is evaluated before it counts as unknown.
 const MAX_ROUNDS: usize = 3;
+/// For one term. They are searched one by one.
+const MAX_SUPPOSITIONS_KEPT: usize = 32;
 
 type TermKey = (usize, TermId);
+type Given<'w> = Vec<(TermId, Value<'w>)>;
 
 pub(crate) struct Evaluator<'w> {
     world: &'w World<'w>,
     /// Unannotated parameters get the values that the file's own calls pass.
     follows_arguments: bool,
     memory: Memory<'w>,
+    suppositions: FxHashMap<TermKey, Vec<(Given<'w>, Value<'w>)>>,
+    /// Whether the code shows each rare kind, by its signs.
+    shown: FxHashMap<&'static [String], bool>,
     lookups: FxHashMap<Rc<Access>, Lookup<'w>>,
     lineages: FxHashMap<(usize, usize), Rc<Lineage<'w>>>,
     surroundings: Option<Rc<excuses::Surroundings<'w>>>,
@@ -67,6 +73,8 @@ impl<'w> Evaluator<'w> {
             world,
             follows_arguments: true,
             memory: Memory::default(),
+            suppositions: FxHashMap::default(),
+            shown: FxHashMap::default(),
             lookups: FxHashMap::default(),
             lineages: FxHashMap::default(),
             surroundings: None,
@@ -76,7 +84,10 @@ impl<'w> Evaluator<'w> {
     }
 
     fn value(&mut self, module: &'w Module, id: TermId) -> Value<'w> {
-        let key = (module.id, id);
+        let (key, term) = ((module.id, id), module.summary.term(id));
+        if matches!(term, Term::Constant(_) | Term::Plain(_)) {
+            return self.compute(module, term);
+        }
         if let Some(value) = self.memory.values.get(&key) {
             return value.clone();
         }
@@ -84,11 +95,10 @@ impl<'w> Evaluator<'w> {
             *is_relied_on = true;
             return guess.clone();
         }
-        let value =
-            self.limited(Value::Doubt(Subject::Any), |this| match module.summary.term(id) {
-                Term::Either(members) => this.either(module, key, members),
-                term => this.compute(module, term).trimmed(),
-            });
+        let value = self.limited(Value::Doubt(Subject::Any), |this| match term {
+            Term::Either(members) => this.either(module, key, members),
+            term => this.compute(module, term).trimmed(),
+        });
         self.memory.values.insert(key, value.clone());
         self.memory.trail.push(key);
         value
@@ -136,16 +146,21 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The value of a term if some others had the given values.
-    fn supposing(
-        &mut self,
-        module: &'w Module,
-        given: Vec<(TermId, Value<'w>)>,
-        id: TermId,
-    ) -> Value<'w> {
-        let values = given.into_iter().map(|(term, value)| ((module.id, term), value)).collect();
+    fn supposing(&mut self, module: &'w Module, given: Given<'w>, id: TermId) -> Value<'w> {
+        let key = (module.id, id);
+        let mut earlier = self.suppositions.get(&key).into_iter().flatten();
+        if let Some((_, value)) = earlier.find(|(supposed, _)| *supposed == given) {
+            return value.clone();
+        }
+        let values =
+            given.iter().map(|(term, value)| ((module.id, *term), value.clone())).collect();
         let memory = std::mem::replace(&mut self.memory, Memory { values, ..Memory::default() });
         let value = self.value(module, id);
         self.memory = memory;
+        let earlier = self.suppositions.entry(key).or_default();
+        if earlier.len() < MAX_SUPPOSITIONS_KEPT && self.steps < MAX_STEPS_PER_USE {
+            earlier.push((given, value.clone()));
+        }
         value
     }
 
@@ -160,7 +175,7 @@ impl<'w> Evaluator<'w> {
             Term::Constant(ref literal) => Value::Constant(literal.clone(), None),
             Term::Plain(class) => Value::Plain(class),
             Term::Slice { .. } => Value::Plain("slice"),
-            Term::Builtin(ref name) => Value::External(format!("builtins.{name}").into()),
+            Term::Builtin(ref name) => Value::External(["builtins.", name].concat().into()),
             Term::Import { level, ref name } => self.import(module, level, name),
             Term::Submodule { .. } | Term::Imported { .. } | Term::Attribute { .. } => {
                 self.named(module, term)

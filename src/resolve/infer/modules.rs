@@ -60,7 +60,8 @@ impl<'w> Evaluator<'w> {
 
     /// A dotted name outside the project, whose parent is in no known library.
     pub(super) fn external(&mut self, dotted: &str) -> Value<'w> {
-        let may_be_library = dotted.split('.').count() <= MAX_NAMESPACE_DEPTH;
+        let may_be_library =
+            dotted.bytes().filter(|&byte| byte == b'.').count() < MAX_NAMESPACE_DEPTH;
         if !may_be_library || self.world.context.library_named(dotted).is_none() {
             return Value::External(dotted.into());
         }

@@ -123,6 +123,15 @@ impl<'w> Value<'w> {
 
     /// A flat union. One unknown alternative makes all of it unknown.
     pub(super) fn union(values: impl IntoIterator<Item = Self>) -> Self {
+        let mut values = values.into_iter().filter(|value| !matches!(value, Self::Never));
+        let Some(first) = values.next() else { return Self::Never };
+        match values.next() {
+            Some(second) => Self::merged([first, second].into_iter().chain(values)),
+            None => first,
+        }
+    }
+
+    fn merged(values: impl Iterator<Item = Self>) -> Self {
         let mut flat: Vec<Self> = Vec::new();
         let mut is_unknown = false;
         let mut subject: Option<Subject> = None;

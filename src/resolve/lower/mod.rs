@@ -15,6 +15,7 @@ use self::scopes::{Scope, ScopeKind};
 use super::failure::Failures;
 use super::summary::{Guard, Mention, Name, Place, Role, Step, Summary, Term, TermId, Use};
 use crate::lifecycle::Literal;
+use crate::source::Digest;
 use crate::syntax::{Node, Tree};
 
 /// Code that is nested more deeply is not checked. Python itself stops at about this depth.
@@ -51,6 +52,7 @@ pub(super) fn lower(tree: &Tree, is_stub: bool) -> Summary {
     for (name, mention) in mentions.into_iter().filter(|(name, _)| defined.contains(name)) {
         summary.mentions.entry(name).or_default().push(mention);
     }
+    summary.digest = Digest::of(tree.text());
     summary.spans.sort_by_key(|(range, _)| range.end());
     summary.terms.shrink_to_fit();
     summary.uses.shrink_to_fit();

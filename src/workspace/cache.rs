@@ -1,0 +1,204 @@
+//! The checker's reports from earlier runs, one stored file for each checked one.
+//!
+//! The checker does no I/O: a report follows from the binary, the code, the rules, and what the
+//! project answered. An entry keeps the questions, and holds for as long as they get the same answers.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Once};
+use std::time::Duration;
+use std::{env, fs};
+
+use pep440_rs::Version;
+use serde::{Deserialize, Serialize};
+
+use super::memo::Memo;
+use crate::check::Report;
+use crate::lifecycle::cache_folder;
+use crate::resolve::{Library, Project};
+use crate::source::{Digest, Document};
+use crate::syntax::Tree;
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// Entries of files that were deleted or moved would otherwise pile up.
+const DAYS_KEPT: u32 = 30;
+
+pub(super) struct Cache {
+    folder: PathBuf,
+    /// It stands for the bundled data too, and for the format of the entries.
+    binary: Digest,
+    modules: Memo<PathBuf, Digest>,
+    is_prepared: Once,
+}
+
+/// One file in its project.
+pub(super) struct Subject<'a> {
+    pub(super) document: &'a Document,
+    pub(super) rules: Digest,
+    pub(super) project: &'a dyn Project,
+    /// The code that [`Project::parse_module`] would parse.
+    pub(super) code_of: &'a dyn Fn(&Path) -> Option<Arc<str>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    answers: BTreeMap<Question, Digest>,
+    report: Report,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+enum Question {
+    Library(String),
+    Distribution(String),
+    Module { dotted: String, level: usize, importer: PathBuf },
+    PythonVersion,
+}
+
+impl Cache {
+    /// `None` if the running binary cannot be told from others.
+    pub(super) fn open() -> Option<Self> {
+        let path = env::current_exe().ok()?;
+        let metadata = path.metadata().ok()?;
+        let binary = (env!("CARGO_PKG_VERSION"), &path, metadata.len(), metadata.modified().ok()?);
+        Some(Self {
+            folder: cache_folder().join("results"),
+            binary: Digest::of(format!("{binary:?}")),
+            modules: Memo::default(),
+            is_prepared: Once::new(),
+        })
+    }
+
+    pub(super) fn report(
+        &self,
+        subject: &Subject,
+        check: impl FnOnce(&dyn Project) -> Report,
+    ) -> Report {
+        let Subject { document, project, .. } = *subject;
+        let path = self.folder.join(digest_of_path(document.path()).to_string());
+        let key = self.binary.and(subject.rules).and(Digest::of(&**document.code()));
+        if let Some(entry) = load(&path, key).filter(|entry| self.holds(entry, subject)) {
+            return entry.report;
+        }
+        let recorder = Recorder { project, answers: RefCell::default() };
+        let report = check(&recorder);
+        let entry = Entry { answers: recorder.answers.into_inner(), report };
+        self.is_prepared.call_once(|| self.prepare());
+        // A cache that cannot be written costs only time.
+        let _ = save(&path, key, &entry);
+        entry.report
+    }
+
+    fn holds(&self, entry: &Entry, subject: &Subject) -> bool {
+        let read = |module: &Path| (subject.code_of)(module).map(|code| Digest::of(&*code));
+        let digest = |module: &Path| self.modules.get(module, || read(module).unwrap_or_default());
+        entry.report.modules.iter().all(|(module, then)| digest(module) == *then)
+            && entry.answers.iter().all(|(question, then)| question.ask(subject.project) == *then)
+    }
+
+    /// Makes the folder, and clears out old entries once a day.
+    fn prepare(&self) {
+        let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let mark = self.folder.join("cleared");
+        if fs::create_dir_all(&self.folder).is_err() || age(&mark).is_some_and(|age| age < DAY) {
+            return;
+        }
+        let _ = fs::write(mark, "The time of this file is when old entries were last removed.\n");
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            if age(&entry.path()).is_some_and(|age| age > DAYS_KEPT * DAY) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+}
+
+/// The checksum covers the key too, so one test turns away stale, torn and foreign entries.
+fn load(path: &Path, key: Digest) -> Option<Entry> {
+    let bytes = fs::read(path).ok()?;
+    let (checksum, body) = postcard::take_from_bytes::<Digest>(&bytes).ok()?;
+    (checksum == key.and(Digest::of(body))).then(|| postcard::from_bytes(body).ok())?
+}
+
+fn save(path: &Path, key: Digest, entry: &Entry) -> anyhow::Result<()> {
+    let body = postcard::to_stdvec(entry)?;
+    let checksum = postcard::to_stdvec(&key.and(Digest::of(&body)))?;
+    Ok(fs::write(path, [checksum, body].concat())?)
+}
+
+impl Question {
+    fn ask(&self, project: &dyn Project) -> Digest {
+        match self {
+            Self::Library(name) => digest_of_library(project.library(name).as_deref()),
+            Self::Distribution(name) => digest_of_library(project.distribution(name).as_deref()),
+            Self::Module { importer, level, dotted } => {
+                digest_of_module(project.find_module(importer, *level, dotted).as_deref())
+            }
+            Self::PythonVersion => digest_of_version(project.python_version().as_ref()),
+        }
+    }
+}
+
+fn digest_of_library(library: Option<&Library>) -> Digest {
+    library.map_or_else(Digest::default, |Library { history, pin, has_plugins }| {
+        history.digest().and(Digest::of(format!("{pin:?} {has_plugins}")))
+    })
+}
+
+fn digest_of_module(module: Option<&Path>) -> Digest {
+    module.map_or_else(Digest::default, digest_of_path)
+}
+
+fn digest_of_path(path: &Path) -> Digest {
+    Digest::of(path.as_os_str().as_encoded_bytes())
+}
+
+fn digest_of_version(version: Option<&Version>) -> Digest {
+    Digest::of(format!("{version:?}"))
+}
+
+/// A project that notes what it answers.
+struct Recorder<'a> {
+    project: &'a dyn Project,
+    answers: RefCell<BTreeMap<Question, Digest>>,
+}
+
+impl Recorder<'_> {
+    fn note(&self, question: Question, answer: Digest) {
+        self.answers.borrow_mut().insert(question, answer);
+    }
+}
+
+impl Project for Recorder<'_> {
+    fn library(&self, import_name: &str) -> Option<Arc<Library>> {
+        let library = self.project.library(import_name);
+        self.note(Question::Library(import_name.to_owned()), digest_of_library(library.as_deref()));
+        library
+    }
+
+    fn distribution(&self, name: &str) -> Option<Arc<Library>> {
+        let library = self.project.distribution(name);
+        self.note(Question::Distribution(name.to_owned()), digest_of_library(library.as_deref()));
+        library
+    }
+
+    fn find_module(&self, importer: &Path, level: usize, dotted: &str) -> Option<Arc<Path>> {
+        let module = self.project.find_module(importer, level, dotted);
+        let (importer, dotted) = (importer.to_owned(), dotted.to_owned());
+        self.note(
+            Question::Module { importer, level, dotted },
+            digest_of_module(module.as_deref()),
+        );
+        module
+    }
+
+    /// Files share their summaries, so this is not asked for each. The report lists the modules.
+    fn parse_module(&self, module: &Path) -> Option<Tree> {
+        self.project.parse_module(module)
+    }
+
+    fn python_version(&self) -> Option<Version> {
+        let version = self.project.python_version();
+        self.note(Question::PythonVersion, digest_of_version(version.as_ref()));
+        version
+    }
+}
