@@ -243,6 +243,10 @@ fn mistake(
             Rule::UnknownApi,
             format!("{object} has no parameter `{name}` in any known release of {library}"),
         ),
+        // Where a release doesn't list the values that it takes, it may have taken this one.
+        Aspect::Value(..) if timeline.states.contains(&State::Unknown) => {
+            (Rule::UnknownApi, format!("{subject} is not accepted by this release of {library}"))
+        }
         Aspect::Value(..) => {
             (Rule::UnknownApi, format!("{subject} is accepted by no known release of {library}"))
         }

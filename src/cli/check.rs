@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::ValueEnum;
-use text_size::TextRange;
 
 use super::Outcome;
 use super::findings::{self, Statistics};
@@ -19,9 +18,6 @@ use crate::wording::counted;
 use crate::workspace::migration::Remedied;
 use crate::workspace::{Diagnostic, FileReport, Options, Workspace, sort_diagnostics};
 use baseline::Baseline;
-
-/// Trying a fix may cost a check of the whole file, so JSON has fewer of them for a longer file.
-const FIXES_TIMES_BYTES: usize = 1_000_000;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -104,10 +100,8 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let wants_fixes = matches!(arguments.output_format, Format::Json) && !arguments.statistics;
     let mut analysed = arguments.inputs.analyse(&here, workspace, |workspace, document| {
         let report = workspace.check(document)?;
-        let fixable = report.diagnostics.iter().filter(|one| wants_fixes && one.symbol.is_some());
-        let last = fixable.take(FIXES_TIMES_BYTES / document.text().len().max(1)).last();
-        let range = last.map(|last| TextRange::up_to(last.place.range.end()));
-        let remedied = range.and_then(|range| workspace.remedies(document, Some(range)).ok());
+        let is_fixable = wants_fixes && report.diagnostics.iter().any(|one| one.symbol.is_some());
+        let remedied = is_fixable.then(|| workspace.remedies(document, None).ok()).flatten();
         Ok(Checked {
             path: document.path().to_owned(),
             report,

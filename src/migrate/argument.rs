@@ -87,8 +87,9 @@ impl<'a> Site<'a, '_> {
             [">>>", "... ", "!", "%"].iter().any(|start| line.trim_start().starts_with(start))
                 || ["eval(", "exec("].iter().any(|call| line.contains(call))
         };
-        let mut lines = self.document.text().lines().filter(|line| runs_text(line));
-        lines.any(|line| super::text::words(line).contains(&bound.text()))
+        let lines = self.document.text().lines().filter(|line| runs_text(line));
+        let words = || lines.flat_map(super::text::words).collect();
+        self.words_in_commands.get_or_init(words).contains(bound.text())
             || self.names.is_quoted(bound.text())
             || !is_local && (self.fixer.is_exported)(bound.text())
     }

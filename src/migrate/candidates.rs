@@ -1,19 +1,28 @@
 //! The rewrites that might end one finding, best first. None has been tried yet.
 
+use std::rc::Rc;
+
 use text_size::TextRange;
 
 use super::history::Successor;
 use super::rules::Mark;
-use super::site::{Rewrite, Site};
+use super::site::{Rewrite, Site, into_fixes};
 use super::text::narrowed;
-use super::{Applicability, Offer};
+use super::{Applicability, Fix, Offer};
 use crate::check::{Cause, Finding};
 use crate::resolve::{Aspect, Owner};
 use crate::syntax::Node;
 
 impl<'a> Site<'a, '_> {
     /// A finding has no cause if a rule reported it.
-    pub(super) fn rewrites(&mut self, finding: &Finding, cause: Option<&Cause>) -> Vec<Rewrite> {
+    pub(super) fn fixes(&mut self, finding: &Finding, cause: Option<&Cause>) -> Vec<Rc<Fix>> {
+        let about_a_name =
+            cause.filter(|one| matches!(one.problem.aspect, Aspect::Name | Aspect::Call));
+        let of_import = about_a_name.and_then(|cause| self.import_fixes(cause));
+        of_import.unwrap_or_else(|| into_fixes(self.rewrites(finding, cause)))
+    }
+
+    fn rewrites(&mut self, finding: &Finding, cause: Option<&Cause>) -> Vec<Rewrite> {
         let range = finding.range;
         let Some(cause) = cause else {
             return self.by_expression_rules(Mark { range, is_about_its_use: false });
@@ -24,9 +33,6 @@ impl<'a> Site<'a, '_> {
             // Advice about the whole call yields to a rule for this very argument.
             by_rules.sort_by_key(|rewrite| rewrite.edits.is_empty());
             return ranked(by_rules, || Vec::from_iter(self.by_signature(cause)));
-        }
-        if let Some(rewrites) = self.import_rewrites(cause) {
-            return rewrites;
         }
         let is_about_its_use = &*cause.problem.access.name == "__call__";
         let by_rules = self.by_expression_rules(Mark { range, is_about_its_use });

@@ -17,8 +17,25 @@ use crate::resolve::{Access, LibraryId, World};
 const MAX_NAMES: usize = 12;
 const MAX_SUCCESSORS: usize = 2;
 
-/// The public modules of each release that was searched.
-pub(super) type ModuleLists = RefCell<FxHashMap<(LibraryId, ReleaseIndex), Rc<[ApiPath]>>>;
+/// The searches of the history that one file has needed so far. Findings repeat, and so do trials.
+#[derive(Default)]
+pub(crate) struct Searches {
+    modules: RefCell<ModuleLists>,
+    successors: RefCell<FxHashMap<Question, Vec<Successor>>>,
+}
+
+/// The public modules of a distribution's release.
+type ModuleLists = FxHashMap<(String, ReleaseIndex), Rc<[ApiPath]>>;
+
+#[derive(PartialEq, Eq, Hash)]
+struct Question {
+    access: Rc<Access>,
+    distribution: String,
+    release: ReleaseIndex,
+    suggestion: Option<String>,
+    /// `None` for a member of a class.
+    dotted: Option<String>,
+}
 
 /// A name that can stand for another.
 #[derive(Clone)]
@@ -64,6 +81,37 @@ impl Link {
 impl<'w> Site<'_, 'w> {
     /// Full names, best first, that work under the pin in place of a module's attribute.
     pub(super) fn successors(&self, cause: &Cause, dotted: &str) -> Vec<Successor> {
+        self.remembered(cause, Some(dotted), || self.search_names(cause, dotted))
+    }
+
+    /// Other members of the same class, best first.
+    pub(super) fn member_successors(&self, cause: &Cause) -> Vec<Successor> {
+        self.remembered(cause, None, || self.search_members(cause))
+    }
+
+    fn remembered(
+        &self,
+        cause: &Cause,
+        dotted: Option<&str>,
+        search: impl FnOnce() -> Vec<Successor>,
+    ) -> Vec<Successor> {
+        let question = Question {
+            access: cause.problem.access.clone(),
+            distribution: self
+                .world()
+                .context
+                .library(cause.library)
+                .history()
+                .distribution()
+                .into(),
+            release: cause.release,
+            suggestion: cause.suggestion.clone(),
+            dotted: dotted.map(str::to_owned),
+        };
+        self.fixer.searches.successors.borrow_mut().entry(question).or_insert_with(search).clone()
+    }
+
+    fn search_names(&self, cause: &Cause, dotted: &str) -> Vec<Successor> {
         let package = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
         // Python has no history here, and nor has a package that the project lacks.
         let is_usable = |name: &str| self.is_usable(name) != Some(false) && name.contains('.');
@@ -108,8 +156,7 @@ impl<'w> Site<'_, 'w> {
         found.into_iter().map(successor).collect()
     }
 
-    /// Other members of the same class, best first.
-    pub(super) fn member_successors(&self, cause: &Cause) -> Vec<Successor> {
+    fn search_members(&self, cause: &Cause) -> Vec<Successor> {
         let (old, here) = (&cause.problem.access, cause.world(self.world().context));
         let member = |world: &World, name: &str| {
             let access = Access { name: name.into(), ..(**old).clone() }.moved(
@@ -321,7 +368,8 @@ impl<'w> Site<'_, 'w> {
             }
             modules.into()
         };
-        self.modules.borrow_mut().entry((library, release)).or_insert_with(list).clone()
+        let key = (history.distribution().to_owned(), release);
+        self.fixer.searches.modules.borrow_mut().entry(key).or_insert_with(list).clone()
     }
 }
 

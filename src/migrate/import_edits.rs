@@ -5,10 +5,9 @@ use text_size::{TextRange, TextSize};
 use super::layout::Layout;
 use super::names::{Import, Names, is_docstring};
 use super::site::Site;
-use super::spelling::runs_before;
 use super::text::{Piece, indentation_at, line_at, newline};
 use crate::lifecycle::stdlib;
-use crate::source::{Document, Edit};
+use crate::source::{Document, Edit, range_within};
 use crate::syntax::Node;
 
 /// Imports `item` for the code at `place`, from `source` if there is one.
@@ -18,7 +17,7 @@ pub(super) fn add<'a>(
     source: Option<&str>,
     item: &str,
 ) -> Option<Edit> {
-    let before: Vec<_> = site.names.imports.iter().filter(|one| runs_before(one, place)).collect();
+    let before: Vec<_> = site.names.imports.iter().filter(|one| one.runs_before(place)).collect();
     let is_open = |import: &&&Import| {
         source.is_some()
             && import.source.as_deref() == source
@@ -34,8 +33,7 @@ pub(super) fn add<'a>(
     let is_kin = |import: &Import| import.package() == package;
     let is_guarded = site.names.imports.iter().any(is_kin) && !before.iter().any(|one| is_kin(one));
     (!is_guarded || stdlib::is_module(package)).then_some(())?;
-    let top: Vec<_> =
-        before.iter().filter(|one| one.statement.parent() == Some(site.root)).collect();
+    let top: Vec<_> = before.iter().filter(|one| one.block == site.root).collect();
     let is_alike = |import: &&&&Import| {
         !import.package().is_empty()
             && stdlib::is_module(import.package()) == stdlib::is_module(package)
@@ -101,17 +99,19 @@ fn above(document: &Document, statement: Node, new: &str) -> Edit {
     Edit::insert(start, format!("{indentation}{new}{}", newline(document.code())))
 }
 
-/// Gives each item of a statement the text that `change` gives, or drops it for `None`.
+/// Gives each item of a statement the text that `change` gives, or drops it for `None`. The
+/// `moved` items take their own comments with them.
 pub(super) fn change_items(
     document: &Document,
     names: &Names,
     statement: Node,
+    moved: &[TextRange],
     change: impl Fn(TextRange) -> Option<String>,
 ) -> Vec<Edit> {
     let items: Vec<_> = items_of(names, statement).into_iter().map(Node::range).collect();
     let (Some(first), Some(last)) = (items.first(), items.last()) else { return Vec::new() };
     if items.iter().all(|&item| change(item).is_none()) {
-        return vec![remove(document, statement)];
+        return vec![remove(document, statement, moved)];
     }
     let bracket = |kind| statement.tokens().find(|token| token.kind() == kind).map(Node::range);
     let inside = match bracket("(").zip(bracket(")")) {
@@ -119,53 +119,22 @@ pub(super) fn change_items(
         None => first.cover(*last),
     };
     let source = document.code();
-    Layout::new(source, inside, items).edits(|item| {
+    Layout::new(source, inside, items).without_comments_of(moved).edits(|item| {
         let new = change(item)?;
         Some(vec![if new == source[item] { Piece::Old(item) } else { Piece::New(new) }])
     })
 }
 
-/// The edits that drop the imports which had uses `before` and have none `now`. `is_exported`
-/// tells whether other files need a name.
-pub(super) fn drop_orphans(
-    document: &Document,
-    before: &Names,
-    now: &Names,
-    is_exported: &dyn Fn(&str) -> bool,
-) -> Vec<Edit> {
-    let is_orphan = |import: &Import| {
-        let name = import.bound.text();
-        let was_used = |old: &Import| {
-            old.full == import.full
-                && old.bound.text() == name
-                && !before.uses_of(old.bound).is_empty()
-        };
-        let imports = now.imports.iter().filter(|other| other.bound.text() == name);
-        // `del` counts as a binding, and needs the name.
-        now.binding_count(name) == imports.count()
-            && now.uses(name).is_empty()
-            && before.imports.iter().any(was_used)
-            && !now.is_quoted(name)
-            && !is_exported(name)
-    };
-    let by_statement = now.imports.chunk_by(|a, b| a.statement == b.statement);
-    let edits = by_statement.flat_map(|imports| {
-        let orphans: Vec<_> =
-            imports.iter().filter(|one| is_orphan(one)).map(|one| one.item.range()).collect();
-        let kept =
-            |item: TextRange| (!orphans.contains(&item)).then(|| document.code()[item].to_owned());
-        // An import in a `try` may be there to test for the package.
-        let is_test =
-            || imports[0].statement.ancestors().any(|node| node.kind() == "try_statement");
-        match orphans.is_empty() || is_test() {
-            true => Vec::new(),
-            false => change_items(document, now, imports[0].statement, kept),
-        }
-    });
-    edits.collect()
+/// The comment after an item that has a line to itself.
+pub(super) fn own_comment<'s>(source: &'s str, statement: Node, item: Node) -> Option<&'s str> {
+    let end = item.range().end();
+    let rest = source[TextRange::new(end, line_at(source, end).end())].trim_start();
+    let rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
+    let can_move = item.starts_line() && is_alone_on_its_lines(source, statement);
+    (can_move && rest.starts_with('#')).then_some(rest)
 }
 
-fn remove(document: &Document, statement: Node) -> Edit {
+fn remove(document: &Document, statement: Node, moved: &[TextRange]) -> Edit {
     let source = &**document.code();
     let range = statement.range();
     let lines = line_at(source, range.start()).cover(line_at(source, range.end()));
@@ -175,7 +144,10 @@ fn remove(document: &Document, statement: Node) -> Edit {
     {
         return Edit::new(range, "pass");
     }
-    let comments = source[lines].lines().filter_map(|line| Some(&line[line.find('#')?..]));
+    let stays =
+        |line: &&str| !moved.iter().any(|item| range_within(source, line).contains_range(*item));
+    let comments =
+        source[lines].lines().filter(stays).filter_map(|line| Some(&line[line.find('#')?..]));
     // By itself, a comment for a linter or a type checker would speak for other code.
     let is_for_a_tool = |comment: &str| {
         comment.contains("noqa")
@@ -199,8 +171,7 @@ fn remove(document: &Document, statement: Node) -> Edit {
 }
 
 fn items_of<'t>(names: &Names<'t>, statement: Node) -> Vec<Node<'t>> {
-    let imports = names.imports.iter().filter(|one| one.statement.range() == statement.range());
-    imports.map(|import| import.item).collect()
+    names.imports_in(statement.range()).iter().map(|import| import.item).collect()
 }
 
 /// Where the next line starts, unless the file or the cell ends first.

@@ -1,17 +1,17 @@
 //! Rewrites for an imported name, which change its import and all its uses at once.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::candidates::ranked;
 use super::history::Successor;
 use super::names::Import;
 use super::rules::Mark;
-use super::site::{Rewrite, Site};
+use super::site::{Rewrite, Site, into_fixes};
 use super::text::narrowed;
-use super::{Applicability, Offer, import_edits};
+use super::{Applicability, Fix, Offer, import_edits};
 use crate::check::Cause;
 use crate::source::Edit;
-use crate::syntax::Node;
 
 /// What becomes of one imported name.
 #[derive(Clone)]
@@ -25,24 +25,26 @@ struct Plan {
 
 impl<'a> Site<'a, '_> {
     /// `None` unless the finding is in an import, or on a bare use of an imported name.
-    pub(super) fn import_rewrites(&mut self, cause: &Cause) -> Option<Vec<Rewrite>> {
+    pub(super) fn import_fixes(&mut self, cause: &Cause) -> Option<Vec<Rc<Fix>>> {
         let marked = self.root.covering(cause.problem.range)?;
-        let is_marked = |import: &&Import| {
-            let module = import.statement.field("module_name");
-            module
-                .into_iter()
-                .chain([import.item])
-                .any(|node| node.range().contains_range(marked.range()))
-        };
-        let mut imports: Vec<_> = self.names.imports.iter().filter(is_marked).cloned().collect();
-        if imports.is_empty() && self.names.uses(marked.text()).contains(&marked) {
+        let statement = marked.ancestors().take(3).find(|one| one.kind().starts_with("import_"));
+        let beside = statement.iter().flat_map(|one| self.names.imports_in(one.range()));
+        let is_marked =
+            |import: &&Import| import.parts().any(|part| part.contains_range(marked.range()));
+        let mut imports: Vec<_> = beside.filter(is_marked).cloned().collect();
+        if imports.is_empty() && self.names.uses_in(marked.text(), marked.range()).contains(&marked)
+        {
             let [import] = self.names.imports_at(marked.text(), marked)[..] else { return None };
             // The finding may be about a name that another module of the project passes on.
             (!import.package().is_empty() && self.is_usable(import.package()).is_some())
                 .then_some(())?;
             imports.push(import.clone());
         }
-        imports.first()?;
+        let marked_imports = imports.first()?.item.range().cover(imports.last()?.item.range());
+        let key = (marked_imports, cause.problem.access.name.to_string(), cause.suggestion.clone());
+        if let Some(known) = self.import_fixes.get(&key) {
+            return Some(known.clone());
+        }
         let plans: Vec<_> = imports.iter().map(|import| self.plans(cause, import)).collect();
         let count = plans.iter().map(Vec::len).max().unwrap_or_default();
         let choice = |rank: usize| {
@@ -50,7 +52,9 @@ impl<'a> Site<'a, '_> {
         };
         let rewrites =
             (0..count).filter_map(choice).filter_map(|plans| self.carried_out(&imports, &plans));
-        Some(rewrites.collect())
+        let fixes = into_fixes(rewrites);
+        self.import_fixes.insert(key, fixes.clone());
+        Some(fixes)
     }
 
     /// Importing a successor under the old name is the least change, but only a rule for the uses
@@ -74,8 +78,8 @@ impl<'a> Site<'a, '_> {
                 by_name.extend(offer.map(|offer| (rule, offer, name)));
             }
         }
-        let by_uses = self.rewritten_uses(cause, import);
         let is_for_the_name = |id: &String| by_name.iter().any(|(rule, ..)| rule.id == *id);
+        let by_uses = self.rewritten_uses(cause, import, &is_for_the_name);
         let knows_more = by_uses
             .as_ref()
             .is_some_and(|plan| plan.offer.rule_id.as_ref().is_some_and(|id| !is_for_the_name(id)));
@@ -146,8 +150,15 @@ impl<'a> Site<'a, '_> {
         Some(Plan { offer, import: Some((Some(source.to_owned()), item)), edits })
     }
 
-    /// Rewrites every use, so that the import can go.
-    fn rewritten_uses(&mut self, cause: &Cause, import: &Import<'a>) -> Option<Plan> {
+    /// Rewrites every use, so that the import can go. It is offered as the first rule that knows
+    /// more than the name, if there is one.
+    fn rewritten_uses(
+        &mut self,
+        cause: &Cause,
+        import: &Import<'a>,
+        is_for_the_name: &dyn Fn(&String) -> bool,
+    ) -> Option<Plan> {
+        let knows_more = |offer: &Offer| offer.rule_id.iter().any(|id| !is_for_the_name(id));
         let uses = self.names.uses_through(import);
         let binds_package = import.target() != import.full;
         let mut plan: Option<Plan> = None;
@@ -160,11 +171,12 @@ impl<'a> Site<'a, '_> {
                 return Some(Plan { offer, import: None, edits });
             }
             plan = Some(match plan {
-                Some(plan) => Plan {
-                    offer: plan.offer.and(&offer),
-                    import: None,
-                    edits: [plan.edits, edits].concat(),
-                },
+                Some(Plan { offer: earlier, edits: mut all, .. }) => {
+                    all.extend(edits);
+                    let leads = knows_more(&offer) && !knows_more(&earlier);
+                    let offer = if leads { offer.and(&earlier) } else { earlier.and(&offer) };
+                    Plan { offer, import: None, edits: all }
+                }
                 None => Plan { offer, import: None, edits },
             });
         }
@@ -201,25 +213,13 @@ impl<'a> Site<'a, '_> {
             return Some(Rewrite { offer: advice.offer.clone(), edits: Vec::new() });
         }
         let (statement, old_source) = (imports[0].statement, &imports[0].source);
-        let is_whole = self.names.imports.iter().filter(|one| one.statement == statement).count()
-            == imports.len();
+        let is_whole = self.names.imports_in(statement.range()).len() == imports.len();
         let sibling = |source: &Option<String>| {
-            self.names.imports.iter().find(|other| {
-                let (is_beside, range) =
-                    (other.statement.parent() == statement.parent(), other.statement.range());
-                let is_import = |node: Node| node.kind().starts_with("import_");
-                let later = statement
-                    .parent()
-                    .into_iter()
-                    .flat_map(Node::children)
-                    .skip_while(|one| *one != statement);
-                let is_in_time = range.end() <= statement.range().start()
-                    || later.take_while(|one| is_import(*one)).any(|one| one == other.statement);
+            self.names.imports_in(imports[0].block.range()).iter().find(|other| {
                 source.is_some()
                     && other.source == *source
-                    && is_beside
-                    && is_in_time
-                    && !self.has_finding_in(range)
+                    && other.can_stand_for(&imports[0])
+                    && !self.has_finding_in(other.statement.range())
             })
         };
         // If all its names move, the statement follows the first of them.
@@ -229,26 +229,37 @@ impl<'a> Site<'a, '_> {
         });
         let home = followed.unwrap_or(old_source);
 
-        let mut edits = import_edits::change_items(self.document, &self.names, statement, |item| {
-            let Some(at) = imports.iter().position(|import| import.item.range() == item) else {
-                return Some(self.source()[item].to_owned());
-            };
-            plans[at].import.clone().filter(|(source, _)| source == home).map(|(_, item)| item)
+        let leaving = imports.iter().zip(plans).filter_map(|(old, plan)| {
+            let (source, item) = plan.import.as_ref().filter(|(source, _)| source != home)?;
+            Some((
+                old.item,
+                source,
+                item,
+                import_edits::own_comment(self.source(), statement, old.item),
+            ))
         });
+        let leaving: Vec<_> = leaving.collect();
+        let commented: Vec<_> =
+            leaving.iter().filter_map(|(old, .., comment)| comment.map(|_| old.range())).collect();
+        let mut edits =
+            import_edits::change_items(self.document, &self.names, statement, &commented, |item| {
+                let Some(at) = imports.iter().position(|import| import.item.range() == item) else {
+                    return Some(self.source()[item].to_owned());
+                };
+                plans[at].import.clone().filter(|(source, _)| source == home).map(|(_, item)| item)
+            });
         if let Some((module, home)) = statement.field("module_name").zip(home.as_ref()) {
             edits.extend(narrowed(self.source(), module.range(), home));
         }
         let mut elsewhere: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-        for (source, item) in plans
-            .iter()
-            .filter_map(|plan| plan.import.as_ref())
-            .filter(|(source, _)| source != home)
-        {
-            elsewhere.entry(source).or_default().push(item);
+        // A name that has a comment gets a statement of its own for it.
+        for (_, source, item, comment) in leaving {
+            elsewhere.entry((source, comment)).or_default().push(item);
         }
-        for (source, items) in elsewhere {
-            let items = items.join(", ");
-            edits.push(match (sibling(source), source) {
+        for ((source, comment), items) in elsewhere {
+            let items =
+                items.join(", ") + &comment.map(|one| format!("  {one}")).unwrap_or_default();
+            edits.push(match (sibling(source).filter(|_| comment.is_none()), source) {
                 (Some(other), _) => {
                     import_edits::add_to(self.source(), &self.names, other.statement, &items)?
                 }

@@ -18,7 +18,7 @@ pub(super) struct Layout<'t> {
 
 struct Gap {
     has_comma: bool,
-    /// With the space before them. They belong to the item before.
+    /// With the space before them.
     comments: String,
     space: String,
 }
@@ -43,6 +43,16 @@ impl<'t> Layout<'t> {
         Self { source, inside, gaps: gaps.collect(), items }
     }
 
+    /// The same list without the comments that follow these items on their lines.
+    pub(super) fn without_comments_of(mut self, items: &[TextRange]) -> Self {
+        for (item, gap) in self.items.iter().zip(&mut self.gaps[1..]) {
+            if items.contains(item) {
+                gap.comments = gap.split_comments().1.to_owned();
+            }
+        }
+        self
+    }
+
     /// The edits that make each item into what `change` gives, or drop it for `None`.
     pub(super) fn edits(&self, change: impl Fn(TextRange) -> Option<Vec<Piece>>) -> Vec<Edit> {
         let items = self.items.iter().enumerate();
@@ -65,10 +75,9 @@ impl<'t> Layout<'t> {
     pub(super) fn join(&self, items: Vec<Item>) -> Vec<Piece> {
         let (opening, closing) = (&self.gaps[0], &self.gaps[self.items.len()]);
         let is_kept = |at: usize| items.iter().any(|(origin, _)| *origin == Some(at));
-        // A dropped item's comments stay, with those of the item before it.
         let comments_from = |gap: usize| {
             let dropped = (gap..self.items.len()).take_while(|&at| !is_kept(at)).count();
-            self.gaps[gap..=gap + dropped].iter().map(|gap| &*gap.comments).collect::<String>()
+            comments_across(&self.gaps[gap..=gap + dropped])
         };
         let line_break = self.gaps.iter().map(|gap| &*gap.space).find(|space| space.contains('\n'));
         let is_broken = opening.space.contains('\n') && self.items.len() == 1;
@@ -104,7 +113,28 @@ impl<'t> Layout<'t> {
     }
 }
 
+/// The comments around some dropped items. One that ended a line of dropped items keeps a line to
+/// itself, so that it is not read as being about the item before.
+fn comments_across(gaps: &[Gap]) -> String {
+    let (mut comments, mut line_start) = (String::new(), None);
+    for gap in gaps {
+        match (line_start, gap.split_comments()) {
+            (Some(start), (trailing, below)) if !trailing.is_empty() => {
+                comments.extend([start, trailing.trim_start(), below]);
+            }
+            _ => comments += &gap.comments,
+        }
+        line_start = Some(&*gap.space).filter(|space| space.contains('\n')).or(line_start);
+    }
+    comments
+}
+
 impl Gap {
+    /// The comment on the line of the item before, and those on lines of their own.
+    fn split_comments(&self) -> (&str, &str) {
+        self.comments.split_at(self.comments.find(['\r', '\n']).unwrap_or(self.comments.len()))
+    }
+
     fn read(text: &str) -> Self {
         let comma = text
             .match_indices(',')

@@ -1,24 +1,34 @@
 //! From findings to edits.
 //!
-//! `candidates` proposes rewrites for a finding, from rules and from the history. `engine` tries
-//! each on a copy of the file, and keeps only those after which the checker finds nothing new.
+//! `candidates` proposes rewrites for a finding, from rules and from the history. `trials` tries
+//! them on copies of the file, and keeps only those after which the checker finds nothing new.
+//! `engine` is the way in.
 
 mod argument;
+mod blame;
 mod calls;
 mod candidates;
+mod chains;
+mod draft;
 mod engine;
 mod history;
 mod ignore;
 mod import_edits;
 mod import_fixes;
+mod jobs;
 mod layout;
 mod names;
 mod rules;
 mod site;
 mod spelling;
+mod survey;
 mod template;
 mod text;
+mod tidying;
+mod trace;
+mod trials;
 
+pub(crate) use draft::Draft;
 pub(crate) use engine::{Fixed, Fixer, Remedies};
 pub(crate) use ignore::ignore_on_its_line;
 
@@ -41,6 +51,13 @@ pub(crate) struct Offer {
     pub(crate) note: Option<String>,
     /// The rewrite rule behind it; `None` if it comes from the history.
     pub(crate) rule_id: Option<String>,
+}
+
+impl Fix {
+    /// Whether it is more than shown.
+    fn is_applied(&self) -> bool {
+        self.offer.applicability > Applicability::Display
+    }
 }
 
 impl Offer {
@@ -68,6 +85,15 @@ impl Offer {
             rule_id,
             ..self.limited(other.applicability, other.note.clone().unwrap_or_default())
         }
+    }
+
+    /// An offer to do this, and then the others to its result. It stays this one's rule.
+    fn followed_by<'o>(self, others: impl Iterator<Item = &'o Self> + Clone) -> Self {
+        let title = match others.clone().next().and_then(|next| next.title.split_at_checked(1)) {
+            Some((first, rest)) => format!("{}, then {}{rest}", self.title, first.to_lowercase()),
+            None => self.title.clone(),
+        };
+        Self { title, rule_id: self.rule_id.clone(), ..others.fold(self, Self::and) }
     }
 
     /// The title, and the note if there is one.

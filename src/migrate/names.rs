@@ -2,26 +2,42 @@
 //!
 //! The checker's summary has values in place of names, but a rewrite must know the names.
 
-use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::TextRange;
 
 use crate::syntax::Node;
 
+/// No module's name is longer, and a chain of calls would be hashed once for each link.
+const MAX_PATH_BYTES: usize = 200;
+
+/// Every list is in source order.
 #[derive(Default)]
 pub(super) struct Names<'t> {
     /// Each with the function, class or module that holds it.
     bindings: FxHashMap<&'t str, Vec<(Node<'t>, Node<'t>)>>,
     uses: FxHashMap<&'t str, Vec<Node<'t>>>,
-    /// In source order.
     pub(super) imports: Vec<Import<'t>>,
     pub(super) star_modules: Vec<String>,
     /// The strings other than docstrings.
     pub(super) strings: Vec<Node<'t>>,
+    /// Each `a.b` by its text.
+    attributes: FxHashMap<&'t str, Vec<Node<'t>>>,
+    /// The `b` of each.
+    attribute_names: FxHashSet<&'t str>,
+    quoted: OnceCell<FxHashSet<String>>,
 }
 
 /// One name of an import statement.
 #[derive(Clone)]
 pub(super) struct Import<'t> {
     pub(super) statement: Node<'t>,
+    /// The block or the module that the statement stands in.
+    pub(super) block: Node<'t>,
+    pub(super) scope: Node<'t>,
+    /// The text of `source`.
+    pub(super) module: Option<TextRange>,
     /// `a.b` or `a.b as c`.
     pub(super) item: Node<'t>,
     /// The identifier that it binds.
@@ -39,8 +55,39 @@ impl Import<'_> {
         if self.source.is_none() && !self.has_alias { self.bound.text() } else { &self.full }
     }
 
+    /// How code reaches what is imported: `a.b` for `import a.b`, or else the bound name.
+    pub(super) fn path(&self) -> &str {
+        if self.source.is_none() && !self.has_alias { &self.full } else { self.bound.text() }
+    }
+
     pub(super) fn package(&self) -> &str {
         self.full.split('.').next().unwrap_or_default()
+    }
+
+    /// The places in the statement that this name rests on.
+    pub(super) fn parts(&self) -> impl Iterator<Item = TextRange> {
+        self.module.into_iter().chain([self.item.range()])
+    }
+
+    /// Whether this statement runs in time to import what the other does.
+    pub(super) fn can_stand_for(&self, other: &Self) -> bool {
+        let is_next_to_it = || {
+            let between =
+                TextRange::new(other.statement.range().start(), self.statement.range().start());
+            let statements = self.block.children().take_while(|one| *one != self.statement);
+            let mut statements = statements.filter(|one| between.contains_range(one.range()));
+            statements.all(|one| one.kind().starts_with("import_"))
+        };
+        self.block == other.block
+            && (self.statement.range().start() <= other.statement.range().start()
+                || is_next_to_it())
+    }
+
+    /// Whether it has surely run when `place` does.
+    pub(super) fn runs_before(&self, place: Node) -> bool {
+        self.statement.range().end() <= place.range().start()
+            && self.block.range().contains_range(place.range())
+            && self.scope.kind() != "class_definition"
     }
 }
 
@@ -93,7 +140,9 @@ impl<'t> Names<'t> {
                 _ => is_target && target.is_none(),
             };
             let label = match node.kind() {
-                "attribute" => node.field("attribute"),
+                "attribute" => {
+                    node.field("attribute").inspect(|name| names.note_attribute(node, *name))
+                }
                 "member_type" => node.children().last(),
                 "keyword_argument" => node.field("name"),
                 "function_definition" | "class_definition" => {
@@ -116,26 +165,41 @@ impl<'t> Names<'t> {
         // A method doesn't see the names of its class.
         let seen =
             scopes.filter(|(depth, scope)| *depth == 0 || scope.kind() != "class_definition");
-        let bound_in = |(_, scope)| {
-            all.iter().filter(|(_, own)| *own == scope).map(|(name, _)| *name).collect::<Vec<_>>()
+        let bound_in = |(_, scope): (_, Node<'t>)| {
+            let inside = within(all, scope.range(), |(name, _)| *name).iter();
+            inside.filter(|(_, own)| *own == scope).map(|(name, _)| *name).collect::<Vec<_>>()
         };
         seen.map(bound_in).find(|found| !found.is_empty()).unwrap_or_default()
     }
 
     /// The imports that bind the name at `place`; empty if anything else does too.
     pub(super) fn imports_at(&self, name: &str, place: Node<'t>) -> Vec<&Import<'t>> {
-        let import_of = |bound| self.imports.iter().find(|import| import.bound == bound);
+        let import_of = |bound: Node| self.imports_in(bound.range()).first();
         let imports: Option<Vec<_>> =
             self.bindings_at(name, place).into_iter().map(import_of).collect();
         imports.unwrap_or_default()
     }
 
+    /// The imports whose bound names are in the range.
+    pub(super) fn imports_in(&self, range: TextRange) -> &[Import<'t>] {
+        within(&self.imports, range, |import| import.bound)
+    }
+
     /// The uses that may mean this binding.
     pub(super) fn uses_of(&self, bound: Node<'t>) -> Vec<Node<'t>> {
-        let is_only = self.binding_count(bound.text()) == 1;
-        let means =
-            |used: &Node<'t>| is_only || self.bindings_at(used.text(), *used).contains(&bound);
-        self.uses(bound.text()).iter().copied().filter(means).collect()
+        let name = bound.text();
+        let all = self.bindings.get(name).map_or(&[][..], Vec::as_slice);
+        let own = within(all, bound.range(), |(name, _)| *name).first();
+        let Some(&(_, scope)) = own.filter(|_| all.len() > 1) else {
+            return self.uses(name).to_vec();
+        };
+        let inside = within(all, scope.range(), |(name, _)| *name);
+        let is_hidden = |used: &Node<'t>| {
+            let holds_it = |own: &Node| *own != scope && own.range().contains_range(used.range());
+            (scope.kind() == "class_definition" || inside.iter().any(|(_, own)| holds_it(own)))
+                && !self.bindings_at(name, *used).contains(&bound)
+        };
+        self.uses_in(name, scope.range()).iter().copied().filter(|used| !is_hidden(used)).collect()
     }
 
     /// The uses that need this import: for `import a.b`, those that go on to `b`.
@@ -154,6 +218,21 @@ impl<'t> Names<'t> {
         self.uses.get(name).map_or(&[], Vec::as_slice)
     }
 
+    pub(super) fn uses_in(&self, name: &str, range: TextRange) -> &[Node<'t>] {
+        within(self.uses(name), range, |used| *used)
+    }
+
+    /// Whether the range has this name or this path of attributes, such as `np.linalg`.
+    pub(super) fn has_path_in(&self, path: &str, range: TextRange) -> bool {
+        let all = self.attributes.get(path).map_or(self.uses(path), Vec::as_slice);
+        !within(all, range, |node| *node).is_empty()
+    }
+
+    /// Whether the name is looked up on any object.
+    pub(super) fn is_attribute(&self, name: &str) -> bool {
+        self.attribute_names.contains(name)
+    }
+
     pub(super) fn binding_count(&self, name: &str) -> usize {
         self.bindings.get(name).map_or(0, Vec::len)
     }
@@ -166,12 +245,21 @@ impl<'t> Names<'t> {
     /// Whether a string may refer to the name, as in `__all__` or a quoted annotation.
     pub(super) fn is_quoted(&self, name: &str) -> bool {
         let is_code = |text: &str| !text.contains(' ') || text.contains(['[', '|']);
-        let mut texts = self.strings.iter().filter(|string| string.text().contains(name));
-        texts.any(|string| {
-            string
-                .string_value()
-                .is_some_and(|text| is_code(&text) && super::text::words(&text).contains(&name))
-        })
+        let words = || {
+            let texts = self.strings.iter().filter_map(|string| string.string_value());
+            let owned = |text: String| {
+                Vec::from_iter(super::text::words(&text).into_iter().map(str::to_owned))
+            };
+            texts.filter(|text| is_code(text)).flat_map(owned).collect()
+        };
+        self.quoted.get_or_init(words).contains(name)
+    }
+
+    fn note_attribute(&mut self, whole: Node<'t>, name: Node<'t>) {
+        self.attribute_names.insert(name.text());
+        if whole.text().len() <= MAX_PATH_BYTES {
+            self.attributes.entry(whole.text()).or_default().push(whole);
+        }
     }
 
     fn bind(&mut self, name: Node<'t>, scope: Node<'t>) {
@@ -179,7 +267,8 @@ impl<'t> Names<'t> {
     }
 
     fn read_import(&mut self, statement: Node<'t>, scope: Node<'t>) {
-        let from = statement.as_from_import();
+        let (from, block) = (statement.as_from_import(), statement.parent().unwrap_or(scope));
+        let module = statement.field("module_name").map(Node::range);
         let source = from.as_ref().map(|from| {
             ".".repeat(from.level) + &from.module.map(Node::module_name).unwrap_or_default()
         });
@@ -191,6 +280,9 @@ impl<'t> Names<'t> {
             self.bind(bound, scope);
             self.imports.push(Import {
                 statement,
+                block,
+                scope,
+                module,
                 item: imported.alias.and_then(Node::parent).unwrap_or(imported.name),
                 bound,
                 full: source.as_ref().map_or(name.clone(), |source| format!("{source}.{name}")),
@@ -201,13 +293,19 @@ impl<'t> Names<'t> {
     }
 }
 
+/// The items of a list in source order whose nodes start in the range.
+fn within<'l, 't, T>(all: &'l [T], range: TextRange, node: impl Fn(&T) -> Node<'t>) -> &'l [T] {
+    let before = |end| all.partition_point(|one| node(one).range().start() < end);
+    &all[before(range.start())..before(range.end())]
+}
+
 pub(super) fn is_docstring(statement: Node) -> bool {
     let only = statement.first_child().filter(|_| statement.kind() == "expression_statement");
     let only = only.filter(|only| only.range() == statement.range());
     only.is_some_and(|only| only.kind() == "string" && only.string_value().is_some())
 }
 
-pub(super) fn is_scope(node: Node) -> bool {
+fn is_scope(node: Node) -> bool {
     node.kind().ends_with("_comprehension")
         || matches!(
             node.kind(),

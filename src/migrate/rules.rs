@@ -8,7 +8,7 @@ use super::argument::Passed;
 use super::site::{Rewrite, Site};
 use super::text::{self, Piece};
 use crate::lifecycle::{Kind, Symbols};
-use crate::patterns::{Keyword, Match, Pattern, RewriteRule, Shape};
+use crate::patterns::{Keyword, Match, Outline, Pattern, RewriteRule, Shape};
 use crate::resolve::{Access, Aspect, Problem};
 use crate::syntax::Node;
 
@@ -40,13 +40,16 @@ impl<'a> Site<'a, '_> {
         let around: Vec<_> = marked
             .flat_map(|node| [node].into_iter().chain(node.ancestors()))
             .take(MAX_LEVELS)
+            .filter(|node| node.kind() != "parenthesized_expression")
+            .map(|node| (node, Outline::of(node)))
             .collect();
         let mut rewrites = Vec::new();
         for rule in self.rules() {
             let Some(expression) = rule.expression() else { continue };
-            let candidates = around.iter().filter(|node| node.kind() != "parenthesized_expression");
+            let pattern = &expression.pattern;
+            let candidates = around.iter().filter(|(_, outline)| pattern.may_match(outline));
             let mut matches =
-                candidates.filter_map(|&node| self.matcher.find(rule, &expression.pattern, node));
+                candidates.filter_map(|&(node, _)| self.matcher.find(rule, pattern, node));
             if let Some(matched) = matches.find(|matched| is_about(matched, mark)) {
                 rewrites.extend(self.by_template(rule, expression.template.as_ref(), &matched));
             }
@@ -133,10 +136,8 @@ impl<'a> Site<'a, '_> {
         };
         let class =
             matched.node.field("name").filter(|_| matched.node.kind() == "class_definition");
-        let is_used = |name: Node| {
-            text::words(self.source()).windows(2).any(|pair| pair == [".", name.text()])
-        };
-        let is_needed = may_be_overridden || class.is_some_and(is_used);
+        let is_needed =
+            may_be_overridden || class.is_some_and(|name| self.names.is_attribute(name.text()));
         let Some(filled) = self.fill(rule, template, matched).filter(|_| !is_needed) else {
             return Some(Rewrite::advice(offer, REFUSAL));
         };

@@ -1,19 +1,20 @@
 //! Everything that is known of one version of a file while rewrites for it are made.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use pep440_rs::Version;
+use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
-use super::Offer;
 use super::engine::Fixer;
-use super::history::ModuleLists;
 use super::names::{Import, Names};
+use super::{Fix, Offer};
 use crate::check::{Cause, Finding};
 use crate::lifecycle::{ApiPath, ReleaseIndex, Status, Symbols};
 use crate::patterns::Matcher;
 use crate::resolve::{LibraryId, World};
-use crate::source::{Document, Edit};
+use crate::source::{Document, Edit, Patch};
 use crate::syntax::Node;
 
 pub(super) struct Site<'a, 'w> {
@@ -21,10 +22,13 @@ pub(super) struct Site<'a, 'w> {
     pub(super) document: &'a Document,
     pub(super) root: Node<'a>,
     pub(super) names: Names<'a>,
+    /// In source order.
     pub(super) findings: &'a [Finding],
     pub(super) matcher: Matcher<'a, 'w>,
-    pub(super) modules: ModuleLists,
+    /// By the imports that they change, and the name and the suggestion of the finding.
+    pub(super) import_fixes: FxHashMap<(TextRange, String, Option<String>), Vec<Rc<Fix>>>,
     pub(super) usual_quote: OnceCell<char>,
+    pub(super) words_in_commands: OnceCell<FxHashSet<&'a str>>,
 }
 
 /// A fix that has not been tried yet.
@@ -82,13 +86,14 @@ impl<'a, 'w> Site<'a, 'w> {
     }
 
     pub(super) fn has_finding_in(&self, range: TextRange) -> bool {
-        self.findings.iter().any(|finding| range.contains_range(finding.range))
+        let first = self.findings.partition_point(|one| one.range.start() < range.start());
+        let later = self.findings[first..].iter().map(|finding| finding.range);
+        later.take_while(|one| one.start() <= range.end()).any(|one| range.contains_range(one))
     }
 
     /// Whether the import fails or warns, so that nothing new should rest on it.
     pub(super) fn is_broken(&self, import: &Import) -> bool {
-        let module = import.statement.field("module_name");
-        module.into_iter().chain([import.item]).any(|node| self.has_finding_in(node.range()))
+        import.parts().any(|part| self.has_finding_in(part))
     }
 
     /// The quotation mark for a new string at this place.
@@ -113,4 +118,14 @@ impl Rewrite {
     pub(super) fn advice(offer: Offer, note: &str) -> Self {
         Self { offer: offer.limited(super::Applicability::Display, note), edits: Vec::new() }
     }
+}
+
+/// The rewrites whose edits fit together, without those that repeat an earlier one.
+pub(super) fn into_fixes(rewrites: impl IntoIterator<Item = Rewrite>) -> Vec<Rc<Fix>> {
+    let mut fixes: Vec<Rc<Fix>> = Vec::new();
+    for Rewrite { offer, edits } in rewrites {
+        let patch = Patch::new(edits).filter(|patch| fixes.iter().all(|fix| fix.patch != *patch));
+        fixes.extend(patch.map(|patch| Rc::new(Fix { offer, patch })));
+    }
+    fixes
 }

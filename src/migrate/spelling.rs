@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashSet;
+
 use super::import_edits;
-use super::names::{Import, is_scope};
+use super::names::Import;
 use super::site::Site;
 use crate::lifecycle::{Kind, Symbols, stdlib};
 use crate::source::Edit;
@@ -68,8 +70,12 @@ impl<'a> Site<'a, '_> {
 
     /// The shortest spelling that needs no new import.
     fn through_imports(&mut self, dotted: &str, module: &str, place: Node<'a>) -> Option<String> {
-        let usable = self.imports_before(place);
-        let mut roots: Vec<_> = (usable.iter())
+        let mut seen = FxHashSet::default();
+        let mut roots: Vec<_> = (self.imports_before(place))
+            .filter(|import| {
+                is_within(dotted, import.target())
+                    && seen.insert((import.bound.text(), import.target()))
+            })
             .filter(|import| {
                 let same = self.names.imports_at(import.bound.text(), place);
                 !same.is_empty() && same.iter().all(|other| other.target() == import.target())
@@ -81,29 +87,30 @@ impl<'a> Site<'a, '_> {
             let Some(full) = self.matcher.evaluator.dotted_name(name.range()) else { continue };
             // An optional import has a second binding, such as `None`.
             let bound = self.names.bindings_at(name.text(), place);
+            let is_module = self.module_of(&full, &[]) == full;
             let is_own = |import: &&Import| {
-                import.bound.text() == name.text()
-                    && (bound.contains(&import.bound) || self.module_of(&full, &[]) == full)
+                import.bound.text() == name.text() && (is_module || bound.contains(&import.bound))
             };
             let imports: Vec<_> = self.names.imports.iter().filter(is_own).collect();
             if !imports.is_empty() && imports.iter().all(|import| !self.is_broken(import)) {
                 roots.insert(0, (name.text(), full));
             }
         }
+        // A name that can join others in a `from` import does so.
+        let own_name = dotted[module.len()..].split('.').nth(1);
+        let can_join = own_name.is_some_and(|name| self.is_free(name));
+        let loads_module = |import: &Import| {
+            is_within(&import.full, module)
+                && !(can_join && import.source.as_deref() == Some(module))
+        };
         // Importing a package need not load its submodules, so the file must import or use that one.
         let reaches = |(name, root): &(&str, String)| {
-            let Some(rest) = module.strip_prefix(&**root).filter(|rest| !rest.is_empty()) else {
-                return is_within(dotted, root);
-            };
-            let spelled = format!("{name}{rest}");
-            let is_used = |used: &Node| {
-                used.ancestors()
-                    .take_while(|one| one.kind() == "attribute")
-                    .any(|one| one.text() == spelled)
-            };
+            let rest = module.strip_prefix(&**root).filter(|rest| !rest.is_empty());
             is_within(dotted, root)
-                && (usable.iter().any(|import| is_within(&import.full, module))
-                    || self.names.uses(name).iter().any(is_used))
+                && rest.is_none_or(|rest| {
+                    self.names.has_path_in(&format!("{name}{rest}"), self.root.range())
+                        || self.imports_before(place).any(loads_module)
+                })
         };
         let (name, root) =
             roots.into_iter().filter(reaches).min_by_key(|(_, root)| dotted.len() - root.len())?;
@@ -112,7 +119,7 @@ impl<'a> Site<'a, '_> {
 
     fn with_new_import(&self, dotted: &str, module: &str, place: Node<'a>) -> Option<Spelling> {
         let package = module.split('.').next()?;
-        let mut before = self.names.imports.iter().filter(|import| runs_before(import, place));
+        let mut before = self.names.imports.iter().filter(|import| import.runs_before(place));
         let prefers_from = before.any(|one| one.package() == package && one.source.is_some());
         let has_imports = self.names.imports.iter().any(|one| one.package() == package);
         if let Some(alias) = USUAL_ALIASES
@@ -152,19 +159,9 @@ impl<'a> Site<'a, '_> {
     }
 
     /// The sound imports that have surely run when `place` does.
-    pub(super) fn imports_before(&self, place: Node<'a>) -> Vec<Import<'a>> {
-        let imports = self.names.imports.iter();
-        imports.filter(|one| runs_before(one, place) && !self.is_broken(one)).cloned().collect()
+    fn imports_before(&self, place: Node<'a>) -> impl Iterator<Item = &Import<'a>> {
+        self.names.imports.iter().filter(move |one| one.runs_before(place) && !self.is_broken(one))
     }
-}
-
-pub(super) fn runs_before(import: &Import, place: Node) -> bool {
-    let block =
-        import.statement.parent().filter(|block| block.range().contains_range(place.range()));
-    let scope = import.statement.ancestors().find(|node| is_scope(*node));
-    block.is_some()
-        && import.statement.range().end() <= place.range().start()
-        && scope.is_some_and(|scope| scope.kind() != "class_definition")
 }
 
 /// `a`, `a.b` and `a.b.c` for `a.b.c`.

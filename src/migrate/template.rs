@@ -2,6 +2,7 @@
 
 use text_size::TextRange;
 
+use super::chains;
 use super::layout::{Item, Layout};
 use super::site::Site;
 use super::text::{self, Piece};
@@ -22,6 +23,8 @@ struct Filler<'f, 'a, 'w> {
     imports: Vec<Edit>,
     /// The old call's layout, until a new call has taken it.
     layout: Option<Layout<'a>>,
+    /// The space before each old dot that the new code has kept.
+    gaps: Vec<TextRange>,
 }
 
 impl<'a> Site<'a, '_> {
@@ -35,8 +38,15 @@ impl<'a> Site<'a, '_> {
     ) -> Option<Filled> {
         let (source, old, root) = (self.source(), matched.node, template.root());
         let layout = old.field("arguments").and_then(|list| Layout::of(source, list));
-        let mut filler =
-            Filler { site: self, rule, template, matched, imports: Vec::new(), layout };
+        let mut filler = Filler {
+            site: self,
+            rule,
+            template,
+            matched,
+            imports: Vec::new(),
+            layout,
+            gaps: Vec::new(),
+        };
         let mut pieces = filler.node(root)?;
         let is_primary_now = match (template.part(root), matched.captured().next()) {
             (Part::Capture(_), Some(_)) => matched.captured().all(is_primary),
@@ -78,7 +88,9 @@ impl<'a> Site<'a, '_> {
             .filter_map(|one| one.text().chars().last());
         let is_allowed =
             !quotes.any(|quote| new.contains([quote, '\\']) && !old.text().contains([quote, '\\']));
-        (is_faithful && fits && is_allowed).then_some(Filled { pieces, imports: filler.imports })
+        let imports = filler.imports;
+        (is_faithful && fits && is_allowed)
+            .then(|| Filled { pieces: chains::refitted(source, old, pieces), imports })
     }
 }
 
@@ -158,10 +170,21 @@ impl<'a> Filler<'_, 'a, '_> {
             [Piece::Old(range)] => self.site.root.covering(range).and_then(Node::parent),
             _ => self.matched.node.descendants().take(2).find(is_namesake),
         };
-        if let Some((old, object)) = old.zip(old.and_then(|old| old.field("object")))
-            && let Some(dot) = old.tokens().find(|token| token.kind() == ".")
-        {
-            pieces.push(Piece::Old(TextRange::new(object.range().end(), dot.range().start())));
+        let first =
+            pieces.iter().find(|piece| !matches!(piece, Piece::New(text) if text.is_empty()));
+        let extends_chain = object.kind() == "call" && matches!(first, Some(Piece::Old(_)));
+        match (
+            old.and_then(chains::gap_of).filter(|gap| !self.gaps.contains(gap)),
+            self.gaps.last(),
+        ) {
+            (Some(gap), _) => {
+                pieces.push(Piece::Old(gap));
+                self.gaps.push(gap);
+            }
+            (None, Some(&gap)) if extends_chain => {
+                pieces.push(Piece::New(chains::without_comments(self.site.source(), gap)));
+            }
+            _ => {}
         }
         pieces.push(Piece::New(format!(".{name}")));
         Some(pieces)

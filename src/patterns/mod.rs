@@ -9,6 +9,6 @@ mod rule;
 mod rulebook;
 
 pub(crate) use matching::{Capture, Match, Matcher, Spliced};
-pub(crate) use pattern::{Part, Pattern};
+pub(crate) use pattern::{Outline, Part, Pattern};
 pub(crate) use rule::{Applicability, Expression, Keyword, Lifetime, RewriteRule, Shape};
 pub(crate) use rulebook::Rulebook;

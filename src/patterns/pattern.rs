@@ -16,6 +16,23 @@ pub(crate) struct Pattern {
     tree: Tree,
     /// What it binds itself.
     locals: BTreeSet<String>,
+    outline: Outline,
+}
+
+/// Enough of an expression to rule out most patterns at a glance.
+#[derive(Clone, Default)]
+pub(crate) struct Outline {
+    is_call: bool,
+    /// The `b` of `a.b` or `a.b()`.
+    member: Option<String>,
+}
+
+impl Outline {
+    pub(crate) fn of(node: Node) -> Self {
+        let callee = node.field("function").filter(|_| node.kind() == "call");
+        let member = callee.unwrap_or(node).field("attribute").map(|name| name.text().to_owned());
+        Self { is_call: callee.is_some(), member }
+    }
 }
 
 /// What one node of a pattern stands for.
@@ -49,7 +66,13 @@ impl Pattern {
         });
         let names = binders.flat_map(Node::descendants).filter_map(Node::identifier);
         let locals = names.filter(|name| !name.starts_with(CAPTURE_MARK)).map(str::to_owned);
-        Ok(Self { locals: locals.collect(), tree })
+        let pattern = Self { locals: locals.collect(), outline: Outline::default(), tree };
+        Ok(Self { outline: Outline::of(pattern.root()), ..pattern })
+    }
+
+    pub(crate) fn may_match(&self, code: &Outline) -> bool {
+        let members = self.outline.member.as_ref().zip(code.member.as_ref());
+        (code.is_call || !self.outline.is_call) && members.is_none_or(|(own, other)| own == other)
     }
 
     pub(crate) fn root(&self) -> Node<'_> {

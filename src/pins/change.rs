@@ -24,7 +24,8 @@ static SINGLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(crate) enum PinChange {
-    Edit(Place, Edit),
+    /// With what the line then says.
+    Edit(Place, Edit, Requirement),
     /// What the user must do instead.
     ByHand(String),
 }
@@ -49,19 +50,39 @@ impl Pin {
             return vec![by_command(deciding, &command)];
         }
         places.dedup_by_key(|place| place.key());
-        let change = |place: &Place| match lock_command(place, wanted)
-            .or_else(|| compile_command(place, wanted))
-        {
-            Some(command) => by_command(place, &command),
-            None => match edit(place, wanted) {
-                Some(edit) => PinChange::Edit(place.clone(), edit),
+        let change = |place: &Place| {
+            let command = lock_command(place, wanted).or_else(|| compile_command(place, wanted));
+            if let Some(command) = command {
+                return Some(by_command(place, &command));
+            }
+            let own = self.lines.iter().find(|(line, _)| line.key() == place.key());
+            let range = own.map(|(_, allowed)| allowed).filter(|one| exact_version(one).is_none());
+            let keeps_range = place.key() != deciding.key() || is_for_installers(place);
+            let wanted =
+                range.filter(|_| keeps_range).and(series_from(wanted)).unwrap_or(wanted.clone());
+            (range != Some(&wanted.specifier)).then(|| match edit(place, &wanted) {
+                Some(edit) => PinChange::Edit(place.clone(), edit, wanted),
                 None => PinChange::ByHand(format!(
                     "{place} cannot be edited; change it to {wanted} yourself"
                 )),
-            },
+            })
         };
-        places.into_iter().map(change).collect()
+        places.into_iter().filter_map(change).collect()
     }
+}
+
+/// An exact pin in a package's own requirements would bind everyone who installs the package.
+fn is_for_installers(place: &Place) -> bool {
+    matches!(file_name(place), "setup.py" | "setup.cfg")
+}
+
+/// An exact release and the later ones of its minor series.
+fn series_from(wanted: &Requirement) -> Option<Requirement> {
+    let version = exact_version(&wanted.specifier)?;
+    let [major, minor] = [0, 1].map(|at| version.release().get(at).copied().unwrap_or(0));
+    let specifier: VersionSpecifiers =
+        format!(">={version},<{major}.{}", minor.checked_add(1)?).parse().ok()?;
+    specifier.contains(version).then(|| Requirement { specifier, ..wanted.clone() })
 }
 
 fn by_command(place: &Place, command: &str) -> PinChange {

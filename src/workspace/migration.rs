@@ -12,7 +12,7 @@ use super::exports::Exports;
 use super::memo::Memo;
 use super::{ANALYSIS_STACK_BYTES, Diagnostic, FileError, Scope, Workspace};
 use crate::check::Finding;
-use crate::migrate::{Applicability, Fix, Fixed, Fixer, Offer, Remedies};
+use crate::migrate::{Applicability, Draft, Fix, Fixed, Fixer, Offer, Remedies};
 use crate::pins::{Entry, PinChange, Requirement};
 use crate::source::{Document, Patch, Place};
 
@@ -82,7 +82,7 @@ impl Workspace {
         let is_wanted = |_: &Scope, one: &Finding| {
             range.is_none_or(|range| range.intersect(one.range).is_some())
         };
-        self.remedies_of(document, &Shared::default(), &is_wanted)
+        self.remedies_of(&Draft::new(document), &Shared::default(), &is_wanted)
     }
 
     /// Every fix in the document that is trusted at least so far.
@@ -92,7 +92,7 @@ impl Workspace {
         least: Applicability,
     ) -> Result<Fixed, FileError> {
         self.with_fixer(document, &Shared::default(), |_, fixer| {
-            fixer.fix_all(document, least, &|_| true)
+            fixer.fix_all(&Draft::new(document), least, &|_| true)
         })
     }
 
@@ -152,38 +152,34 @@ impl Workspace {
             };
             goal.pins.is_empty() || finding.library.as_ref().is_some_and(is_moved)
         };
-        let mut files: Vec<_> =
-            documents.iter().map(|one| (one, one.clone(), Patch::default())).collect();
+        let mut drafts: Vec<_> = documents.iter().map(Draft::new).collect();
         let mut target = self.with_pins(goal.pins);
         for _ in 0..MAX_PASSES {
-            let fix = |(_, now, _): &(_, Arc<Document>, _)| {
+            let fix = |draft: &Draft| {
                 let all = |scope: &Scope, fixer: &Fixer| {
-                    fixer.fix_all(now, goal.least, &|one| is_wanted(scope, one))
+                    fixer.fix_all(draft, goal.least, &|one| is_wanted(scope, one))
                 };
-                (goal.goes_on)(now)
-                    .then(|| target.with_fixer(now, &shared, all).ok())
+                (goal.goes_on)(&draft.document)
+                    .then(|| target.with_fixer(&draft.document, &shared, all).ok())
                     .flatten()
                     .unwrap_or_default()
             };
-            let pass: Vec<Fixed> = files.par_iter().map(fix).collect();
+            let pass: Vec<Fixed> = drafts.par_iter().map(fix).collect();
             if pass.iter().all(|fixed| fixed.patch.is_empty()) {
                 break;
             }
-            for ((original, now, patch), fixed) in files.iter_mut().zip(pass) {
-                let offers = fixed.offers.into_iter();
-                migration.fixed.extend(
-                    offers.map(|(range, offer)| (original.place(patch.origin_of(range)), offer)),
-                );
-                *patch = patch.then(now.text(), &fixed.patch);
-                *now = now.patched(&fixed.patch);
+            for ((original, draft), fixed) in documents.iter().zip(&mut drafts).zip(pass) {
+                let offers = draft.origins(fixed.offers).into_iter();
+                migration.fixed.extend(offers.map(|(range, offer)| (original.place(range), offer)));
+                *draft = draft.patched(&fixed.patch);
             }
             target = self.with_pins(goal.pins);
             target.sources =
-                target.sources.also_unsaved(files.iter().map(|(_, now, _)| now.clone()));
+                target.sources.also_unsaved(drafts.iter().map(|one| one.document.clone()));
         }
-        let files_left = files.par_iter().filter(|(_, now, _)| (goal.goes_on)(now));
-        let left: Vec<_> = files_left
-            .map(|(_, now, _)| (now.path(), target.remedies_of(now, &shared, &is_wanted)))
+        let unfinished = drafts.par_iter().filter(|draft| (goal.goes_on)(&draft.document));
+        let left: Vec<_> = unfinished
+            .map(|draft| (draft.document.path(), target.remedies_of(draft, &shared, &is_wanted)))
             .collect();
         for (path, outcome) in left {
             match outcome {
@@ -191,26 +187,28 @@ impl Workspace {
                 Err(error) => migration.failures.push((path.to_owned(), error)),
             }
         }
-        let changed = files.into_iter().filter(|(.., patch)| !patch.is_empty());
-        migration.changes =
-            changed.map(|(one, _, patch)| (one.path().to_owned(), (one.clone(), patch))).collect();
+        let changed = documents.iter().zip(drafts).filter(|(_, draft)| !draft.patch.is_empty());
+        migration.changes = changed
+            .map(|(one, draft)| (one.path().to_owned(), (one.clone(), draft.patch)))
+            .collect();
         migration.fixed.sort_by(|(a, _), (b, _)| a.key().cmp(&b.key()));
         migration
     }
 
     fn remedies_of(
         &self,
-        document: &Arc<Document>,
+        draft: &Draft,
         shared: &Shared,
         is_wanted: &dyn Fn(&Scope, &Finding) -> bool,
     ) -> Result<Vec<Remedied>, FileError> {
+        let document = &draft.document;
         self.with_fixer(document, shared, |scope, fixer| {
             let remedied = |Remedies { finding, fixes, working_release }| {
                 let diagnostic = scope.diagnostic(document.place(finding.range), finding)?;
                 Some(Remedied { diagnostic, fixes, working_release })
             };
             fixer
-                .remedies(document, &|one| is_wanted(scope, one))
+                .remedies(draft, &|one| is_wanted(scope, one))
                 .into_iter()
                 .filter_map(remedied)
                 .collect()
@@ -224,6 +222,8 @@ impl Workspace {
         work: impl FnOnce(&Scope, &Fixer) -> T,
     ) -> Result<T, FileError> {
         self.in_project(document, |scope, project| {
+            let start = shared.start.map(|start| start.document_scope(document));
+            let exported: Memo<String, bool> = Memo::default();
             let fixer = Fixer {
                 project,
                 summaries: &self.summaries,
@@ -231,17 +231,12 @@ impl Workspace {
                 is_on: &|rule| scope.config.severity(rule).is_some(),
                 is_declared: &|name| scope.project.pins.contains_key(name),
                 starting_release: &|name| {
-                    Some(
-                        shared
-                            .start?
-                            .document_scope(document)
-                            .libraries
-                            .choice(name)?
-                            .version
-                            .clone(),
-                    )
+                    Some(start.as_ref()?.libraries.choice(name)?.version.clone())
                 },
-                is_exported: &|name| shared.exports.has(self, scope, document, name),
+                is_exported: &|name| {
+                    exported.get(name, || shared.exports.has(self, scope, document, name))
+                },
+                searches: Default::default(),
             };
             work(scope, &fixer)
         })
@@ -271,7 +266,7 @@ impl Migration {
         for change in pins.into_iter().flat_map(|pin| pin.changes(wanted)) {
             match change {
                 PinChange::ByHand(note) if !self.notes.contains(&note) => self.notes.push(note),
-                PinChange::Edit(place, edit)
+                PinChange::Edit(place, edit, written)
                     if self.pins.iter().all(|(done, _)| done.key() != place.key()) =>
                 {
                     let unchanged = (place.document.clone(), Patch::default());
@@ -279,7 +274,7 @@ impl Migration {
                         self.changes.entry(place.path().to_owned()).or_insert(unchanged);
                     if let Some(both) = Patch::new(patch.edits().iter().cloned().chain([edit])) {
                         *patch = both;
-                        self.pins.push((place, wanted.clone()));
+                        self.pins.push((place, written));
                     }
                 }
                 _ => {}

@@ -101,7 +101,12 @@ fn a_pin_keeps_its_layout_in_every_format() {
         (
             "setup.cfg",
             "[options]\ninstall_requires =\n    numpy<2\n",
-            "[options]\ninstall_requires =\n    numpy==2.2.6\n",
+            "[options]\ninstall_requires =\n    numpy>=2.2.6,<2.3\n",
+        ),
+        (
+            "setup.py",
+            "from setuptools import setup\nsetup(install_requires=['numpy>=1.20,<2'])\n",
+            "from setuptools import setup\nsetup(install_requires=['numpy>=2.2.6,<2.3'])\n",
         ),
         (
             "setup.py",
@@ -133,6 +138,11 @@ fn other_lines_change_only_if_they_would_contradict_the_new_pin() {
     project.run(UPGRADE);
     assert_eq!(read(&project, "requirements-dev.txt"), "numpy==2.2.6\n");
     assert!(read(&project, "pyproject.toml").contains("numpy>=1.20"));
+
+    project.write("pyproject.toml", "[project]\ndependencies = ['numpy>=2']\n");
+    let (_, output) = project.run("migrate --to numpy==1.26.4");
+    assert!(output.contains("pyproject.toml:2: pinned numpy>=1.26.4,<1.27"), "{output}");
+    assert!(read(&project, "pyproject.toml").contains("'numpy>=1.26.4,<1.27'"));
 }
 
 #[test]
@@ -321,6 +331,76 @@ fn a_bad_rule_file_is_named_with_its_line_and_nothing_is_written() {
         assert!(status == 2 && output.contains(expected), "{output}");
         assert_eq!(read(&project, "a.py"), OLD);
     }
+}
+
+/// A project at pandas 2.2.3 whose own rules have these ids, patterns and replacements.
+fn project_with_rules(code: &str, rules: &[[&str; 3]]) -> Project {
+    let rules = rules.iter().map(|[id, pattern, new]| {
+        format!("[[rule]]\nid = '{id}'\nmatch = '{pattern}'\nreplace = '{new}'\napplicability = 'safe'\n")
+    });
+    Project::new(&[
+        ("requirements.txt", "pandas==2.2.3\n"),
+        ("versicode.toml", "migrations = ['rules.toml']"),
+        (
+            "rules.toml",
+            &format!("format = '1.0.0'\nlibrary = 'pandas'\n{}", String::from_iter(rules)),
+        ),
+        ("a.py", &format!("import pandas as pd\nframe = pd.DataFrame()\n{code}")),
+    ])
+}
+
+#[test]
+fn a_fix_names_the_rule_whose_result_needs_nothing_more() {
+    let detour = ["detour", "$a.get_dtype_counts()", "$a.mad()"];
+    let onward = ["onward", "$a.mad()", "$a.std()"];
+    let direct = ["direct", "$a.get_dtype_counts()", "$a.std()"];
+    let best = |rules: &[[&str; 3]]| {
+        let project = project_with_rules("frame.get_dtype_counts()\n", rules);
+        let fixed = project.json("migrate --to pandas==2.2.3")["fixed"][0].take();
+        assert!(read(&project, "a.py").ends_with("frame.std()\n"));
+        json!([fixed["rule_id"], fixed["title"]])
+    };
+    assert_eq!(
+        best(&[detour, onward, direct]),
+        json!(["pandas/direct", "Replace with `frame.std()`"])
+    );
+    let both = "Replace with `frame.mad()`, then replace with `frame.std()`";
+    assert_eq!(best(&[detour, onward]), json!(["pandas/detour", both]));
+}
+
+#[test]
+fn in_a_long_file_each_finding_gets_the_fix_that_it_would_get_alone() {
+    let rules = [["typed", "$a.get_dtype_counts()", "pandas.Series($a)"]];
+    // Each fix shows the checker a type, and so what a later line does with it.
+    let later = ["sum", "iteritems", "slice_shift"];
+    let lines = (0..150).map(|at| format!("x{at} = frame.get_dtype_counts()\n"));
+    let uses = (0..150).map(|at| format!("x{at}.{}()  # {}\n", later[at % 3], "-".repeat(60)));
+    let project = project_with_rules(&String::from_iter(lines.chain(uses)), &rules);
+    let findings = project.json("check");
+    assert_eq!(findings.as_array().unwrap().len(), 150);
+    for at in 0..150 {
+        let fixes = findings[at]["fixes"].as_array().unwrap();
+        let own = fixes.iter().find(|fix| fix["rule_id"] == "pandas/typed");
+        let edits = own.iter().flat_map(|fix| fix["edits"].as_array().unwrap());
+        let far: Vec<_> =
+            edits.filter(|edit| edit["line"] != at + 3).map(|edit| &edit["line"]).collect();
+        let is_safe = own.is_some_and(|fix| fix["applicability"] == "safe");
+        match later[at % 3] {
+            "sum" => assert!(is_safe && far.is_empty(), "{fixes:#?}"),
+            "iteritems" => assert!(is_safe && far == [&json!(at + 153)], "{fixes:#?}"),
+            _ => assert!(!is_safe && !fixes.is_empty(), "{fixes:#?}"),
+        }
+    }
+}
+
+#[test]
+fn a_value_that_old_releases_may_take_is_not_called_unheard_of() {
+    let code =
+        "from sklearn.tree import DecisionTreeRegressor\nDecisionTreeRegressor(criterion='mse')\n";
+    let project = Project::new(&[("requirements.txt", "scikit-learn==1.5.2\n"), ("a.py", code)]);
+    let finding = &project.json("check")[0];
+    assert!(!finding["message"].as_str().unwrap().contains("no known release"), "{finding}");
+    assert_eq!(finding["fixes"][0]["applicability"], "safe");
 }
 
 /// Each works in some of the releases below and not in others. `{}` stands for any expression.

@@ -1,0 +1,197 @@
+//! What fixes leave to do in the imports: dropping those that lost their uses, and merging new ones.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use text_size::{TextRange, TextSize};
+
+use super::import_edits::{add_to, change_items};
+use super::names::{Import, Names};
+use super::spelling::{is_within, prefixes};
+use super::text;
+use super::trace::Trace;
+use crate::source::{Document, Edit, Patch};
+use crate::syntax::{Node, Tree};
+
+/// A document before a patch.
+pub(super) struct Tidier<'a> {
+    pub(super) document: &'a Arc<Document>,
+    pub(super) names: &'a Names<'a>,
+    /// Whether other files need a name.
+    pub(super) is_exported: &'a dyn Fn(&str) -> bool,
+}
+
+/// The same document after it.
+struct Patched<'a> {
+    document: &'a Document,
+    names: Names<'a>,
+    trace: Trace<'a>,
+}
+
+impl Tidier<'_> {
+    pub(super) fn many_fixes(&self, patch: &Patch) -> Patch {
+        self.followed_by(&self.without_orphans(patch), merge_imports)
+    }
+
+    /// A file may have thousands of fixes, so this parses no more than it must.
+    pub(super) fn one_fix(&self, patch: &Patch) -> Patch {
+        let emptied = self.imports_at_stake(patch);
+        let Some(scope) = emptied.iter().map(|one| one.scope.range()).reduce(TextRange::cover)
+        else {
+            return patch.clone();
+        };
+        let is_function =
+            |one: &&Import| one.scope.kind() == "function_definition" && one.scope.range() == scope;
+        if !emptied.iter().any(is_function) {
+            return self.without_orphans(patch);
+        }
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            patch.edits().iter().cloned().partition(|edit| scope.contains_range(edit.range));
+        let inside =
+            inside.into_iter().map(|edit| Edit::new(edit.range - scope.start(), edit.text));
+        let function = Document::new(self.document.path(), &self.document.text()[scope]);
+        let tree = Tree::parse(&self.document.code()[scope]);
+        let (names, is_exported) = (&Names::read(tree.root()), self.is_exported);
+        let tidier = Tidier { document: &function, names, is_exported };
+        let tidy = tidier.without_orphans(&Patch::new(inside).unwrap_or_default());
+        let back =
+            tidy.edits().iter().map(|edit| Edit::new(edit.range + scope.start(), &edit.text));
+        Patch::new(back.chain(outside)).unwrap_or_else(|| patch.clone())
+    }
+
+    /// The imports whose every use the patch edits.
+    fn imports_at_stake(&self, patch: &Patch) -> Vec<&Import<'_>> {
+        let (names, edits) = (self.names, patch.edits());
+        let is_edited = |used: &Node| {
+            let next = edits.partition_point(|edit| edit.range.end() < used.range().end());
+            edits.get(next).is_some_and(|edit| edit.range.contains_range(used.range()))
+        };
+        let uses = edits.iter().flat_map(|edit| {
+            let words = text::words(&self.document.code()[edit.range]).into_iter();
+            words.filter_map(|word| names.uses_in(word, edit.range).first())
+        });
+        let mut seen = FxHashSet::default();
+        let imports = uses.filter_map(|used| names.imports_at(used.text(), *used).pop());
+        let distinct = imports.filter(|import| seen.insert(import.bound.range()));
+        distinct
+            .filter(|one| names.uses_in(one.bound.text(), one.scope.range()).iter().all(is_edited))
+            .collect()
+    }
+
+    fn without_orphans(&self, patch: &Patch) -> Patch {
+        self.followed_by(patch, |now| self.drop_orphans(now))
+    }
+
+    fn followed_by(&self, patch: &Patch, edits: impl Fn(&Patched) -> Vec<Edit>) -> Patch {
+        let document = self.document.patched(patch);
+        let tree = Tree::parse(document.code().clone());
+        let now = Patched {
+            document: &document,
+            names: Names::read(tree.root()),
+            trace: Trace::new(patch),
+        };
+        let later = Patch::new(edits(&now)).unwrap_or_default();
+        now.trace.then(document.text(), &later)
+    }
+
+    /// Drops the imports that had uses and have none now. Of `import a.b.c`, what is used stays.
+    fn drop_orphans(&self, now: &Patched) -> Vec<Edit> {
+        let had_uses = self.names.imports.iter().filter(|old| is_used(self.names, old, old.path()));
+        let had_uses: FxHashSet<_> =
+            had_uses.map(|old| (local_start(old), &*old.full, old.bound.text())).collect();
+        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+        now.names.imports.iter().for_each(|one| *counts.entry(one.bound.text()).or_default() += 1);
+        let is_orphan = |import: &Import| {
+            let (name, start) = (import.bound.text(), local_start(import));
+            // `del` counts as a binding, and needs the name.
+            now.names.binding_count(name) == counts[name]
+                && !is_used(&now.names, import, import.path())
+                && had_uses.contains(&(start.map(|at| now.trace.origin(at)), &*import.full, name))
+                && import.scope.kind() != "class_definition"
+                && !now.names.is_quoted(name)
+                && (start.is_some() || !(self.is_exported)(name))
+                // An import in a `try` may be there to test for the package.
+                && !import.statement.ancestors().any(|node| node.kind() == "try_statement")
+        };
+        let by_statement = now.names.imports.chunk_by(|a, b| a.statement == b.statement);
+        let edits =
+            by_statement.filter(|imports| imports.iter().any(is_orphan)).flat_map(|imports| {
+                change_items(now.document, &now.names, imports[0].statement, &[], |item| {
+                    match imports.iter().find(|one| one.item.range() == item && is_orphan(one)) {
+                        Some(orphan) => part_in_use(&now.names, orphan, &is_orphan),
+                        None => Some(now.document.code()[item].to_owned()),
+                    }
+                })
+            });
+        edits.collect()
+    }
+}
+
+fn local_start(import: &Import) -> Option<TextSize> {
+    (import.scope.kind() != "module").then(|| import.scope.range().start())
+}
+
+fn is_used(names: &Names, import: &Import, path: &str) -> bool {
+    names.has_path_in(path, import.scope.range())
+}
+
+/// The start of `import a.b.c` that the code still goes through, unless another import gives it.
+fn part_in_use(
+    names: &Names,
+    orphan: &Import,
+    is_orphan: &dyn Fn(&Import) -> bool,
+) -> Option<String> {
+    let used = prefixes(orphan.path()).rfind(|path| is_used(names, orphan, path))?;
+    let gives_it = |other: &Import| {
+        other.source.is_none()
+            && !other.has_alias
+            && is_within(&other.full, used)
+            && other.can_stand_for(orphan)
+            && !is_orphan(other)
+    };
+    (!names.imports_in(orphan.block.range()).iter().any(gives_it)).then(|| used.to_owned())
+}
+
+/// Moves the names of a statement that a fix wrote to another statement for the same module.
+fn merge_imports(now: &Patched) -> Vec<Edit> {
+    let mut alike: FxHashMap<_, Vec<&[Import]>> = FxHashMap::default();
+    for statement in now.names.imports.chunk_by(|a, b| a.statement == b.statement) {
+        let Import { block, source, item, .. } = &statement[0];
+        let plain = source.is_none().then(|| item.text());
+        if source.is_some() || statement.len() == 1 {
+            alike.entry((block.range(), source, plain)).or_default().push(statement);
+        }
+    }
+    let source = &**now.document.code();
+    let is_movable = |statement: &&[Import]| {
+        let Import { statement: node, module, item, .. } = &statement[0];
+        let head = module
+            .map_or(item.range(), |_| TextRange::new(node.range().start(), item.range().start()));
+        let lines = node.range().cover(text::line_at(source, node.range().end()));
+        now.trace.changed(head)
+            && !source[lines].contains(['#', ';'])
+            // Another binding of the name may stand between the two.
+            && statement.iter().all(|one| one.source.is_none() || now.names.bindings_at(one.bound.text(), *node).len() == 1)
+    };
+    let mut edits = Vec::new();
+    for statements in alike.values().filter(|statements| statements.len() > 1) {
+        let home = statements.iter().copied().find(|one| !is_movable(one)).unwrap_or(statements[0]);
+        let moving = statements.iter().copied().filter(is_movable).filter(|other| {
+            let cell = |import: &Import| now.document.cell_at(import.item.range().start());
+            other[0].statement != home[0].statement
+                && home[0].can_stand_for(&other[0])
+                && cell(&home[0]) == cell(&other[0])
+        });
+        let mut items = Vec::new();
+        for other in moving {
+            edits.extend(change_items(now.document, &now.names, other[0].statement, &[], |_| None));
+            items
+                .extend(other.iter().filter(|one| one.source.is_some()).map(|one| one.item.text()));
+        }
+        items.sort_unstable();
+        edits.extend(
+            items.iter().filter_map(|item| add_to(source, &now.names, home[0].statement, item)),
+        );
+    }
+    edits
+}
