@@ -11,6 +11,7 @@ It exits with 1 if a rule fails, and with 2 if it could not do its job.
 """
 
 import argparse
+import io
 import os
 import shutil
 import sys
@@ -67,6 +68,9 @@ def report(rules: list[Rule], failures: list[Failure], is_migrated: bool) -> Non
 
 
 def main() -> int:
+    # Examples print any text, and the locale may have only ASCII.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = parse_arguments()
     try:
         every_rule = read_rules(arguments.paths or [DATA / "migrations"])

@@ -54,7 +54,9 @@ def digest(*parts: str) -> str:
 def uv(*arguments: str | Path) -> str:
     """The error, or nothing if it worked."""
     try:
-        done = subprocess.run(["uv", "--quiet", *arguments], capture_output=True, text=True)
+        done = subprocess.run(
+            ["uv", "--quiet", *arguments], capture_output=True, encoding="utf-8", errors="replace"
+        )
     except FileNotFoundError as error:
         raise CannotVerify("uv is not on PATH; install it with `pip install uv`") from error
     return (done.stderr or "uv failed") if done.returncode else ""
@@ -80,7 +82,7 @@ def read_outcome(folder: Path) -> Outcome | None:
     if not (folder / "outcome.json").exists():
         return None
     recorded = json.loads((folder / "outcome.json").read_text())
-    output, log = ((folder / name).read_text(errors="replace") for name in ("stdout", "stderr"))
+    output, log = ((folder / name).read_text("utf-8", "replace") for name in ("stdout", "stderr"))
     # Some libraries log their deprecations, and don't warn.
     logged = [line for line in log.splitlines() if "deprecat" in line.lower()]
     return Outcome(output, recorded["error"], recorded["deprecations"] + logged)
@@ -141,7 +143,8 @@ class Environments:
                 env=VARIABLES | {"HOME": str(home)},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                text=True,
+                encoding="utf-8",
+                errors="replace",
             )
             if done.returncode:
                 raise CannotVerify(f"the setup crashed under {batch[0].release}:\n{done.stderr}")

@@ -61,7 +61,7 @@ def migrate_project(
         # Neither the caller's virtual environment nor their synced histories may count.
         env={"PATH": os.environ["PATH"], "VERSICODE_CACHE_DIR": str(project / ".cache")},
         capture_output=True,
-        text=True,
+        encoding="utf-8",
     )
     if done.returncode not in (0, 1):
         raise CannotVerify(f"`versicode migrate --to {first.target}` failed:\n{done.stderr}")
