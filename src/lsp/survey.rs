@@ -27,7 +27,7 @@ pub(super) async fn run(mut now: Snapshot) -> Result<()> {
     let mut forks = Vec::new();
     for folder in &now.folders {
         let anchor = Anchor { path: folder.clone(), code: None };
-        forks.push((anchor.path.clone(), now.fork(&anchor).await?));
+        forks.push((anchor.path.clone(), now.fork(&anchor).await?.with_cached_results()));
     }
     let forks: Arc<[(_, Workspace)]> = forks.into();
     let (own, folders, columns) = (forks.clone(), now.folders.clone(), now.open.columns);

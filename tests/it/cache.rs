@@ -30,10 +30,15 @@ fn set_time(path: &PathBuf, time: SystemTime) {
     File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
 }
 
-/// How many files the command checks afresh, as the entries that it writes show.
 fn count_fresh(project: &Project, mut command: Command) -> usize {
+    let run = || assert!(command.output().unwrap().status.code().is_some_and(|code| code < 2));
+    count_written(project, run)
+}
+
+/// How many files are checked afresh during the work, as the entries that it writes show.
+pub(crate) fn count_written(project: &Project, work: impl FnOnce()) -> usize {
     entries(project).iter().for_each(|path| set_time(path, LONG_AGO));
-    assert!(command.output().unwrap().status.code().is_some_and(|code| code < 2));
+    work();
     let is_written = |path: &&PathBuf| path.metadata().unwrap().modified().unwrap() != LONG_AGO;
     entries(project).iter().filter(is_written).count()
 }

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::cache::count_written;
 use crate::editor::{Editor, edit, marks, uri};
 use crate::project::Project;
 
@@ -92,4 +93,20 @@ fn a_byte_order_mark_in_a_buffer_counts_only_as_a_column() {
     editor.expect(&code, &["0:21 removed"]);
     let hover = editor.request_at("textDocument/hover", &code, (0, 20));
     assert_eq!(hover["range"], edit((0, 15), (0, 20), "")["range"]);
+}
+
+#[test]
+fn a_change_on_disk_rechecks_only_what_it_affects_in_the_workspace() {
+    let user = ("user.py", "from made import np\nnp.float");
+    let project = Project::new(&[PIN, user, ("made.py", "import numpy as np"), ("apart.py", CODE)]);
+    let settings = json!({"diagnosticMode": "workspace"});
+    let params = json!({"rootUri": uri(&project, ""), "initializationOptions": settings});
+    let mut editor = Editor::start(&project, params);
+    editor.expect(&uri(&project, user.0), REMOVED);
+    let checked = count_written(&project, || {
+        project.write("made.py", "np = None");
+        editor.expect(&uri(&project, user.0), &[]);
+    });
+    assert_eq!(checked, 2);
+    editor.expect(&uri(&project, "apart.py"), REMOVED);
 }

@@ -19,6 +19,7 @@ pub(crate) use impact::{Change, Impact, Narrowing};
 pub(crate) use names::Described;
 pub(crate) use status::{PinStatus, Status};
 
+use super::cache::Cache;
 use super::{ANALYSIS_STACK_BYTES, Diagnostic, Scope, Workspace, is_code};
 use crate::source::{Document, Files};
 
@@ -48,6 +49,11 @@ impl Workspace {
         let mut fork = Self { histories, installations, ..Self::new(self.options.clone()) };
         fork.update(open, &[]);
         fork
+    }
+
+    /// Checks only the files that have no valid result in the cache. It must not be updated afterwards.
+    pub(crate) fn with_cached_results(self) -> Self {
+        Self { cache: Cache::open(), ..self }
     }
 
     pub(crate) fn scope_of(&self, anchor: &Anchor) -> Arc<Scope> {
