@@ -8,7 +8,7 @@ use crate::resolve::idioms;
 use crate::resolve::summary::{Guard, Step, Term, TermId};
 
 /// What stands between the start of some code and a place in it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Reach {
     pub(super) is_blocked: bool,
     /// The subjects of conditions whose outcome we can't tell.
@@ -90,6 +90,34 @@ impl<'w> Evaluator<'w> {
         reach
     }
 
+    /// Like [`Self::reach`], with only the innermost doubt. The steps of a long script are one
+    /// chain, so it is followed no further than a place that was asked about before.
+    fn reach_in_function(&mut self, module: &'w Module, guard: Guard) -> Reach {
+        let Some(end) = guard else { return Reach::default() };
+        let (mut start, mut outer) = (guard, Reach::default());
+        while let Some(at) = start {
+            if let Some(known) = self.memory.reaches.get(&(module.id, at)) {
+                outer = known.clone();
+                break;
+            }
+            match module.summary.steps[at as usize] {
+                (_, Step::Enters) => break,
+                (before, _) => start = before,
+            }
+        }
+        if start == guard {
+            return outer;
+        }
+        let mut reach = self.reach(module, guard, Start::Step(start));
+        reach.is_blocked |= outer.is_blocked;
+        reach.settled_by = outer.settled_by.or(reach.settled_by);
+        reach.doubts.extend(outer.doubts);
+        reach.doubts.truncate(1);
+        self.memory.reaches.insert((module.id, end), reach.clone());
+        self.memory.reach_trail.push((module.id, end));
+        reach
+    }
+
     fn require_marks(&mut self, module: &'w Module, decorator: TermId, reach: &mut Reach) {
         if let Term::Attribute { name, .. } | Term::Imported { name, .. } =
             module.summary.origin(decorator)
@@ -117,7 +145,7 @@ impl<'w> Evaluator<'w> {
         if matches!(value, Value::Never | Value::Unknown) {
             return value;
         }
-        let reach = self.reach(module, guard, Start::Function);
+        let reach = self.reach_in_function(module, guard);
         match reach.doubts.first().or(reach.settled_by.as_ref()) {
             _ if reach.is_blocked => Value::Never,
             Some(subject) => value.settled(subject),

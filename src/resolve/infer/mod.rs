@@ -63,6 +63,9 @@ struct Memory<'w> {
     values: FxHashMap<TermKey, Value<'w>>,
     /// The keys of `values` in order, so that what rests on a guess can be forgotten.
     trail: Vec<TermKey>,
+    /// By a module and one of its steps.
+    reaches: FxHashMap<(usize, u32), guards::Reach>,
+    reach_trail: Vec<(usize, u32)>,
     /// The value assumed for each term that is being evaluated, and whether anything relied on it.
     guesses: FxHashMap<TermKey, (Value<'w>, bool)>,
 }
@@ -87,6 +90,13 @@ impl<'w> Evaluator<'w> {
         let (key, term) = ((module.id, id), module.summary.term(id));
         if matches!(term, Term::Constant(_) | Term::Plain(_)) {
             return self.compute(module, term);
+        }
+        // Most variables merely pass on a value that is known already.
+        if let Term::Either(members) = term
+            && let [only] = members[..]
+            && let Some(value) = self.memory.values.get(&(module.id, only))
+        {
+            return value.clone();
         }
         if let Some(value) = self.memory.values.get(&key) {
             return value.clone();
@@ -117,7 +127,7 @@ impl<'w> Evaluator<'w> {
     /// A variable may depend on itself, as in `df = df.dropna()` in a loop. Its value is guessed,
     /// starting from nothing, until the guess reproduces itself.
     fn either(&mut self, module: &'w Module, key: TermKey, members: &[TermId]) -> Value<'w> {
-        let start = self.memory.trail.len();
+        let (start, reach_start) = (self.memory.trail.len(), self.memory.reach_trail.len());
         let mut guess = Value::Never;
         for _ in 0..MAX_ROUNDS {
             self.memory.guesses.insert(key, (guess.clone(), false));
@@ -131,6 +141,9 @@ impl<'w> Evaluator<'w> {
             let was_relied_on = self.memory.guesses.remove(&key).is_some_and(|(_, relied)| relied);
             if !was_relied_on || value == guess {
                 return value;
+            }
+            for stale in self.memory.reach_trail.drain(reach_start..) {
+                self.memory.reaches.remove(&stale);
             }
             for stale in self.memory.trail.split_off(start) {
                 if self.memory.values.get(&stale) != Some(&Value::Unknown) {

@@ -272,8 +272,19 @@ impl Lowerer {
 
     /// Fills in the scope's placeholders. For a module or a class, gives what its names hold.
     pub(super) fn close_scope(&mut self) -> FxHashMap<Name, TermId> {
+        let mut first_reads = FxHashMap::default();
         for read in std::mem::take(&mut self.scope().late_reads) {
-            let mut values = self.values_since(&Key::Name(read.name.clone()), read.bindings_then);
+            let key = Key::Name(read.name.clone());
+            let bindings = self.scope().bindings_by_key.get(&key).map_or(&[][..], Vec::as_slice);
+            let earlier = bindings.partition_point(|&at| at < read.bindings_then);
+            // Reads that see the same bindings share a term, which is then evaluated once.
+            let same = (read.name.clone(), read.value_then, earlier);
+            let first = *first_reads.entry(same).or_insert(read.placeholder);
+            if first != read.placeholder {
+                self.replace(read.placeholder, Term::Either(vec![first]));
+                continue;
+            }
+            let mut values = self.values_since(&key, read.bindings_then);
             values.extend(self.scope().assigned_within.get(&read.name).into_iter().flatten());
             let is_unbound = self.scope().unbound.get(&read.name) == Some(&read.value_then);
             let is_builtin = || stdlib::is_builtin(&read.name);

@@ -8,7 +8,8 @@ use super::Builder;
 
 impl Builder<'_> {
     pub(super) fn expression(&mut self, expression: &Expr, field: &'static str) {
-        if self.approach(expression) {
+        let range = expression.range();
+        if self.approach(&range) {
             return self.parentheses("parenthesized_expression", field, |this| {
                 this.expression(expression, "");
             });
@@ -43,7 +44,7 @@ impl Builder<'_> {
             Expr::Slice(_) => "slice",
             _ => return self.take(field),
         };
-        self.node(expression, kind, field, |this| this.parts_of_expression(expression));
+        self.node(&range, kind, field, |this| this.parts_of_expression(expression));
     }
 
     fn parts_of_expression(&mut self, expression: &Expr) {
@@ -242,7 +243,7 @@ impl Builder<'_> {
             Expr::Starred(starred) => ("list_splat_pattern", std::slice::from_ref(&*starred.value)),
             _ => return self.expression(target, field),
         };
-        self.node(&target.range(), kind, field, |this| {
+        self.node(target, kind, field, |this| {
             if kind == "tuple_pattern" {
                 this.take("");
             }
