@@ -7,6 +7,8 @@ use anyhow::Context;
 use clap::ValueEnum;
 use serde::Serialize;
 
+use crate::source::{inert_json, is_control};
+
 /// `--output-format` for a command with one form for people and one for programs.
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
@@ -23,13 +25,7 @@ pub(super) fn print(text: &str) -> anyhow::Result<()> {
 /// Prints code. Only a terminal is spared its control characters.
 pub(super) fn print_exactly(text: &str) -> anyhow::Result<()> {
     match io::stdout().is_terminal() {
-        true => print(
-            &text
-                .split('\t')
-                .map(|part| printable(&part.replace("\r\n", "\n")))
-                .collect::<Vec<_>>()
-                .join("\t"),
-        ),
+        true => print(&escaped(&text.replace("\r\n", "\n"), &['\n', '\t'])),
         false => write_to(io::stdout().lock(), text),
     }
 }
@@ -43,7 +39,7 @@ fn write_to(mut stdout: impl Write, text: &str) -> anyhow::Result<()> {
 }
 
 pub(super) fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
-    print(&(serde_json::to_string_pretty(value)? + "\n"))
+    print(&inert_json(&(serde_json::to_string_pretty(value)? + "\n")))
 }
 
 /// Prints a line on stderr.
@@ -52,11 +48,31 @@ pub(super) fn note(message: impl Display) {
     let _ = writeln!(anstream::stderr(), "{}", printable(&message.to_string()));
 }
 
-/// Escapes control characters, so that text from a user's file cannot drive the terminal.
+/// Keeps text from a user's file from driving the terminal, or the CI job that logs it.
 pub(super) fn printable(text: &str) -> String {
+    without_commands(&escaped(text, &['\n']))
+}
+
+/// For a name or a message, which must not start a line of its own.
+pub(super) fn one_line(text: &str) -> String {
+    escaped(text, &[])
+}
+
+/// GitHub Actions obeys a line of its log that starts with `::`, and `##[` anywhere in one.
+pub(super) fn without_commands(text: &str) -> String {
+    // The full format has a line that starts with `::: `, which names no command.
+    let is_command = |line: &str| line.starts_with("::") && !line.starts_with("::: ");
+    let defuse = |line: &str| match is_command(line.trim_start()) {
+        true => line.replacen("::", r"\::", 1),
+        false => line.to_owned(),
+    };
+    text.split_inclusive('\n').map(defuse).collect::<String>().replace("##[", r"##\[")
+}
+
+fn escaped(text: &str, kept: &[char]) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() && character != '\n' {
+        if is_control(character) && !kept.contains(&character) {
             safe.extend(character.escape_default());
         } else {
             safe.push(character);
@@ -67,12 +83,13 @@ pub(super) fn printable(text: &str) -> String {
 
 /// Lines of left-aligned columns.
 pub(super) fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
+    let rows = Vec::from_iter(rows.iter().map(|row| row.each_ref().map(|cell| one_line(cell))));
     let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
         rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
     });
     let line = |row: &[String; COLUMNS]| {
         let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}  "));
-        printable(cells.collect::<String>().trim_end()) + "\n"
+        without_commands(cells.collect::<String>().trim_end()) + "\n"
     };
     rows.iter().map(line).collect()
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, bail};
 use pep440_rs::Version;
 use rayon::prelude::*;
 
-use super::output::note;
+use super::output::{note, one_line};
 use crate::check::closest;
 use crate::pins::{Entry, Requirement, parse_python_version};
 use crate::source::{Columns, Document, Files, Place, normalize};
@@ -86,7 +86,7 @@ impl Inputs {
         analyse: impl Fn(&Workspace, &Arc<Document>) -> Result<T, FileError> + Sync,
     ) -> anyhow::Result<Analysed<T>> {
         let found = self.find(here, &mut workspace)?;
-        found.errors.iter().for_each(|error| note(format_args!("warning: {error}")));
+        found.errors.iter().for_each(|error| warn(error));
         let mut scopes: Vec<_> = found.folders.iter().map(|f| workspace.folder_scope(f)).collect();
         dedup_scopes(&mut scopes);
         scopes.iter().try_for_each(|scope| here.require_valid_configuration(scope))?;
@@ -99,7 +99,7 @@ impl Inputs {
         for (path, outcome) in found.code.iter().zip(outcomes) {
             match outcome {
                 Ok(result) => results.push(result),
-                Err(error) => note(format_args!("warning: skipped {}: {error}", here.show(path))),
+                Err(error) => warn(&format!("skipped {}: {error}", here.show(path))),
             }
         }
         let failures = found.code.len() - results.len();
@@ -136,7 +136,11 @@ pub(super) fn dedup_scopes(scopes: &mut Vec<Arc<Scope>>) {
 }
 
 pub(super) fn show_notes(workspace: &Workspace) {
-    workspace.take_notes().iter().for_each(|text| note(format_args!("note: {text}")));
+    workspace.take_notes().iter().for_each(|text| note(format_args!("note: {}", one_line(text))));
+}
+
+fn warn(text: &str) {
+    note(format_args!("warning: {}", one_line(text)));
 }
 
 /// Paths are given and shown relative to this.
@@ -152,7 +156,8 @@ impl WorkingFolder {
     }
 
     pub(super) fn existing(&self, path: &Path) -> anyhow::Result<PathBuf> {
-        path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        // A link that leads nowhere is one unreadable file among the others.
+        path.symlink_metadata().with_context(|| format!("cannot read {}", path.display()))?;
         Ok(self.absolute(path))
     }
 
@@ -169,10 +174,11 @@ impl WorkingFolder {
         }
     }
 
-    /// The path, and the cell if it is a notebook's.
+    /// For people: the path, and the cell if it is a notebook's.
     pub(super) fn show_file(&self, place: &Place) -> String {
         let cell = place.location(Columns::Bytes).cell;
-        self.show(place.path()) + &cell.map(|cell| format!(":cell {cell}")).unwrap_or_default()
+        let cell = cell.map(|cell| format!(":cell {cell}")).unwrap_or_default();
+        one_line(&self.show(place.path())) + &cell
     }
 
     pub(super) fn show_line(&self, place: &Place) -> String {
@@ -182,8 +188,9 @@ impl WorkingFolder {
     /// Results under a configuration that was only half understood would mislead.
     pub(super) fn require_valid_configuration(&self, scope: &Scope) -> anyhow::Result<()> {
         let errors = scope.configuration_errors().iter();
-        let lines: String =
-            errors.map(|e| format!("\n  {}: {}", self.show_line(&e.place), e.message)).collect();
+        let lines: String = errors
+            .map(|e| format!("\n  {}: {}", self.show_line(&e.place), one_line(&e.message)))
+            .collect();
         anyhow::ensure!(lines.is_empty(), "the configuration is invalid{lines}");
         Ok(())
     }

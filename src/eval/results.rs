@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -120,13 +120,16 @@ impl Journal {
     pub(super) fn open(folder: &Path, identity: &str, about: &About, tasks: &str) -> Result<Self> {
         let open = || -> Result<Self> {
             fs::create_dir_all(folder)?;
-            let mut file = File::options().create(true).append(true).open(folder.join(SAMPLES))?;
+            let path = folder.join(SAMPLES);
+            let mut file = File::options().create(true).read(true).append(true).open(path)?;
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
                 bail!("another run is using it");
             }
-            if fs::read(folder.join(SAMPLES))
-                .is_ok_and(|old| old.last().is_some_and(|&end| end != b'\n'))
-            {
+            let mut last = *b"\n";
+            if file.seek(SeekFrom::End(-1)).is_ok() {
+                file.read_exact(&mut last)?;
+            }
+            if last != *b"\n" {
                 file.write_all(b"\n")?;
             }
             let (format, identity) = (FORMAT.to_owned(), identity.to_owned());

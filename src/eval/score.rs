@@ -19,6 +19,8 @@ use crate::workspace::ANALYSIS_STACK_BYTES;
 
 /// So many tasks are held in memory and scored side by side.
 const BATCH: usize = 128;
+/// Long tasks make a batch of fewer.
+const BATCH_BYTES: usize = 8 << 20;
 
 pub(crate) struct Scoring {
     pub(crate) k: Vec<usize>,
@@ -76,6 +78,7 @@ pub(super) struct Scorer<'a> {
     executor: Option<Executor<'a>>,
     threads: rayon::ThreadPool,
     batch: Vec<Answered>,
+    batch_bytes: usize,
     done: AtomicUsize,
     report: Report,
 }
@@ -94,13 +97,19 @@ impl<'a> Scorer<'a> {
             executor,
             threads: rayon::ThreadPoolBuilder::new().stack_size(ANALYSIS_STACK_BYTES).build()?,
             batch: Vec::new(),
+            batch_bytes: 0,
             done: AtomicUsize::new(0),
         })
     }
 
-    pub(super) fn add(&mut self, answered: Answered) -> Result<()> {
+    pub(super) fn add(&mut self, mut answered: Answered) -> Result<()> {
+        let Answered { task, answers, .. } = &mut answered;
+        task.extra.clear();
+        let texts = answers.iter().chain([&task.description, &task.target.code]);
+        self.batch_bytes += texts.map(String::len).sum::<usize>();
         self.batch.push(answered);
-        if self.batch.len() < BATCH { Ok(()) } else { self.score_batch() }
+        let has_room = self.batch.len() < BATCH && self.batch_bytes < BATCH_BYTES;
+        if has_room { Ok(()) } else { self.score_batch() }
     }
 
     pub(super) fn finish(mut self, about: About) -> Result<Report> {
@@ -110,6 +119,7 @@ impl<'a> Scorer<'a> {
     }
 
     fn score_batch(&mut self) -> Result<()> {
+        self.batch_bytes = 0;
         let batch = std::mem::take(&mut self.batch).into_par_iter().with_max_len(1);
         let one = |answered| {
             self.monitor.go_on()?;

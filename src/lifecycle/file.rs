@@ -10,9 +10,9 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::packing::{self, GROWTH_LIMIT, PART_LIMIT_MB, pack, serialize, unpack, unpack_warily};
 use super::renames::{self, Side};
 use super::{ApiPath, Bodies, Body, Kind, Release, Rename, Surface, Symbol, Symbols};
 use crate::source::Digest;
@@ -22,7 +22,6 @@ const MAGIC: &str = "versicode-history ";
 const FORMAT_VERSION: semver::Version = semver::Version::new(1, 0, 0);
 /// Small enough that one look-up decodes little, large enough to compress well.
 const BLOCK_BYTES: usize = 128 * 1024;
-const MAX_DECODED_BYTES: u64 = 256 * 1024 * 1024;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum FormatError {
@@ -30,6 +29,11 @@ pub(crate) enum FormatError {
     Corrupt,
     #[error("it has format {0}, and this versicode reads format {FORMAT_VERSION}")]
     OtherFormat(semver::Version),
+    #[error(
+        "it unpacks to more than the limit of {GROWTH_LIMIT} times its size, \
+         or {PART_LIMIT_MB} MB a part"
+    )]
+    UnpacksTooFar,
 }
 
 /// A run of consecutive releases, by position, in which a fact is unchanged.
@@ -126,11 +130,9 @@ impl HistoryWriter {
             blocks.extend(pack(&block, level));
             index.blocks.push((first, start..blocks.len()));
         }
-        let head = format!("{MAGIC}{FORMAT_VERSION}\n");
-        let index = with_length(&pack(&index, level));
-        let renames = with_length(&pack(&renames::distinct(renames), level));
-        let bodies = with_length(&pack(&Vec::from_iter(bodies), level));
-        [head.as_bytes(), &index, &blocks, &renames, &bodies].concat()
+        let appendix =
+            [pack(&renames::distinct(renames), level), pack(&Vec::from_iter(bodies), level)];
+        assemble(&pack(&index, level), &blocks, appendix)
     }
 }
 
@@ -143,11 +145,22 @@ impl HistoryFile {
             return Err(FormatError::OtherFormat(version));
         }
         let (index, blocks) = split_by_length(rest).ok_or(FormatError::Corrupt)?;
+        if !packing::fit([index], &bytes) {
+            return Err(FormatError::UnpacksTooFar);
+        }
         let index: Index = unpack(index).ok_or(FormatError::Corrupt)?;
         let end = index.blocks.last().map_or(0, |(_, place)| place.end);
         let appendix = blocks.get(end..).ok_or(FormatError::Corrupt)?;
         if !appendix.is_empty() && split_appendix(appendix).is_none() {
             return Err(FormatError::Corrupt);
+        }
+        let parts = || {
+            let places = index.blocks.iter().filter_map(|(_, place)| blocks.get(place.clone()));
+            places.chain(split_appendix(appendix).into_iter().flat_map(<[_; 2]>::from))
+        };
+        // The bundled files are our own, and looking at each block would page all of them in.
+        if matches!(bytes, Cow::Owned(_)) && !packing::fit(parts(), &bytes) {
+            return Err(FormatError::UnpacksTooFar);
         }
         Ok(Self {
             blocks_start: bytes.len() - blocks.len(),
@@ -160,14 +173,35 @@ impl HistoryFile {
     }
 
     /// Tries every block, since a damaged one would read as a release without those names.
-    pub(super) fn verified(self) -> Result<Self, FormatError> {
+    pub(crate) fn verified(self) -> Result<Self, FormatError> {
         let is_intact = |(_, place): &(ApiPath, Range<usize>)| {
             self.bytes[self.blocks_start..]
                 .get(place.clone())
-                .and_then(unpack::<Vec<Entry>>)
+                .and_then(unpack_warily::<Vec<Entry>>)
                 .is_some()
         };
         if self.index.blocks.iter().all(is_intact) { Ok(self) } else { Err(FormatError::Corrupt) }
+    }
+
+    /// The same file, with each part changed while it is unpacked.
+    #[cfg(feature = "internals")]
+    pub(crate) fn tampered(mut self, mut tamper: impl FnMut(&mut Vec<u8>)) -> Vec<u8> {
+        let mut repack = |plain: Option<Vec<u8>>| {
+            let mut plain = plain.unwrap_or_default();
+            tamper(&mut plain);
+            packing::compress(&plain, 1)
+        };
+        let mut blocks = Vec::new();
+        for (_, place) in &mut self.index.blocks {
+            let start = blocks.len();
+            blocks.extend(repack(packing::decompress(
+                &self.bytes[self.blocks_start..][place.clone()],
+            )));
+            *place = start..blocks.len();
+        }
+        let appendix = <[_; 2]>::from(self.appendix().unwrap_or_default());
+        let appendix = appendix.map(|part| repack(packing::decompress(part)));
+        assemble(&repack(Some(serialize(&self.index))), &blocks, appendix)
     }
 
     pub(crate) fn distribution(&self) -> &str {
@@ -290,6 +324,12 @@ fn value_in<T>(spans: &[Span<T>], release: usize) -> Option<&T> {
     Some(&span.value)
 }
 
+fn assemble(index: &[u8], blocks: &[u8], appendix: [Vec<u8>; 2]) -> Vec<u8> {
+    let head = format!("{MAGIC}{FORMAT_VERSION}\n");
+    let [renames, bodies] = appendix.map(|part| with_length(&part));
+    [head.as_bytes(), &with_length(index), blocks, &renames, &bodies].concat()
+}
+
 fn with_length(bytes: &[u8]) -> Vec<u8> {
     [&(bytes.len() as u32).to_le_bytes(), bytes].concat()
 }
@@ -310,18 +350,4 @@ fn split_head(bytes: &[u8]) -> Option<(semver::Version, &[u8])> {
     let end = rest.iter().position(|&byte| byte == b'\n')?;
     let version = str::from_utf8(&rest[..end]).ok()?.parse().ok()?;
     Some((version, &rest[end + 1..]))
-}
-
-fn serialize(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("the stored types have a postcard form")
-}
-
-fn pack(value: &impl Serialize, level: i32) -> Vec<u8> {
-    zstd::bulk::compress(&serialize(value), level).expect("compressing in memory can't fail")
-}
-
-fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
-    let size = zstd::zstd_safe::get_frame_content_size(bytes).ok()??;
-    let plain = zstd::bulk::decompress(bytes, size.min(MAX_DECODED_BYTES) as usize).ok()?;
-    postcard::from_bytes(&plain).ok()
 }

@@ -4,6 +4,7 @@ mod bundled;
 mod file;
 mod history;
 mod lookup;
+mod packing;
 mod path;
 mod rare;
 mod renames;

@@ -1,27 +1,24 @@
 //! The files of one release, in a wheel or installed in a folder.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{BufReader, Read};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
-use zip::ZipArchive;
 
 use super::editable;
 use crate::lifecycle::digest;
+use crate::source::{Archive, MAX_FILES, PYTHON_LIMIT_MB, TEXT_LIMIT_MB, read_bytes, read_stream};
 
-const MAX_FILES: usize = 200_000;
-const MAX_FILE_BYTES: u64 = 16 * 1024 * 1024;
-const MAX_SOURCE_BYTES: u64 = 1024 * 1024 * 1024;
+const SOURCE_LIMIT_GB: u64 = 1;
 
 pub(crate) struct ReleaseFiles {
     /// The fields of METADATA or PKG-INFO.
     metadata: String,
     /// Paths with `/`, as if from site-packages, and where each one's bytes are.
     files: Vec<(String, Place)>,
-    wheel: Option<Mutex<ZipArchive<BufReader<File>>>>,
+    wheel: Option<Mutex<Archive>>,
 }
 
 enum Place {
@@ -32,36 +29,36 @@ enum Place {
 impl ReleaseFiles {
     /// Nothing is unpacked: each file is read from the archive into memory.
     pub(crate) fn from_wheel(path: &Path) -> Result<Self> {
-        let mut wheel = ZipArchive::new(BufReader::new(File::open(path)?))?;
-        ensure!(wheel.len() <= MAX_FILES, "it has more than {MAX_FILES} files");
-        let (mut files, mut source_bytes) = (Vec::new(), 0u64);
-        for index in 0..wheel.len() {
-            let entry = wheel.by_index_raw(index)?;
-            let name = entry.name()?.replace('\\', "/");
+        let wheel = Archive::open(path)?;
+        let members = wheel.members()?;
+        let sources = members.iter().filter(|member| is_source(&member.name));
+        Archive::require_size(sources, "Python", SOURCE_LIMIT_GB)?;
+        let mut files = Vec::new();
+        for member in &members {
+            let name = &member.name;
             if name.starts_with('/') || name.split('/').any(|part| part == "..") {
                 bail!("its path {name:?} leads out of the archive");
             }
-            if name.ends_with(".py") || name.ends_with(".pyi") {
-                source_bytes = source_bytes.saturating_add(entry.size());
-            }
-            files.push((installed_name(&name).to_owned(), Place::InWheel(index)));
+            files.push((installed_name(name).to_owned(), Place::InWheel(member.index)));
         }
-        ensure!(source_bytes <= MAX_SOURCE_BYTES, "it has more than 1 GiB of Python source");
         let mut release = Self::sorted(String::new(), files, Some(Mutex::new(wheel)));
         let is_metadata = |name: &&str| {
             name.split_once('/').is_some_and(|(a, b)| a.ends_with(".dist-info") && b == "METADATA")
         };
         let name = release.names().find(is_metadata).context("it has no METADATA file")?;
-        release.metadata = String::from_utf8_lossy(&release.read(name)?).into_owned();
+        let metadata = release.read(name).context("its METADATA cannot be read")?;
+        release.metadata = String::from_utf8_lossy(&metadata).into_owned();
         Ok(release)
     }
 
     /// `info` is the distribution's `.dist-info` or `.egg-info` folder.
     pub(crate) fn from_installed(info: &Path) -> Result<Self> {
         let text = |name: &str| {
-            fs::read(info.join(name)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            let bytes = read_bytes(&info.join(name), TEXT_LIMIT_MB);
+            bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
         };
-        let metadata = text("METADATA").or_else(|_| text("PKG-INFO"))?;
+        let metadata = text("METADATA").or_else(|error| text("PKG-INFO").map_err(|_| error));
+        let metadata = metadata.context("its METADATA cannot be read")?;
         let site_packages = info.parent().context("it is not inside a folder")?;
         let top_level = text("top_level.txt").unwrap_or_default();
         let top_level: Vec<_> = top_level
@@ -83,14 +80,17 @@ impl ReleaseFiles {
                 continue;
             }
             if is_editable && editable::is_redirection(&name) {
-                sources.extend(editable::follow(&path, &top_level));
+                // Opening a pipe would wait for ever.
+                if path.is_file() {
+                    sources.extend(editable::follow(&path, &top_level));
+                }
             } else {
                 files.push((name, Place::OnDisk(path)));
             }
         }
         let found = sources.iter().flat_map(|source| editable::files_of(source, MAX_FILES));
         files.extend(found.map(|(name, path)| (name, Place::OnDisk(path))));
-        ensure!(files.len() <= MAX_FILES, "it has more than {MAX_FILES} files");
+        ensure!(files.len() <= MAX_FILES, "it has more than the limit of {MAX_FILES} files");
         Ok(Self::sorted(metadata, files, None))
     }
 
@@ -102,7 +102,7 @@ impl ReleaseFiles {
     /// The Python files of an installation.
     pub(crate) fn code_on_disk(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().filter_map(|(name, place)| match place {
-            Place::OnDisk(path) if name.ends_with(".py") || name.ends_with(".pyi") => Some(&**path),
+            Place::OnDisk(path) if is_source(name) => Some(&**path),
             _ => None,
         })
     }
@@ -119,7 +119,7 @@ impl ReleaseFiles {
     fn sorted(
         metadata: String,
         mut files: Vec<(String, Place)>,
-        wheel: Option<Mutex<ZipArchive<BufReader<File>>>>,
+        wheel: Option<Mutex<Archive>>,
     ) -> Self {
         files.sort_by(|a, b| a.0.cmp(&b.0));
         Self { metadata, files, wheel }
@@ -132,19 +132,14 @@ impl ReleaseFiles {
     pub(super) fn read(&self, name: &str) -> Result<Vec<u8>> {
         let found = self.files.binary_search_by(|(other, _)| other.as_str().cmp(name));
         let place = &self.files[found.ok().context("it is missing")?].1;
-        let mut bytes = Vec::new();
         match (place, &self.wheel) {
             (Place::InWheel(index), Some(wheel)) => {
-                let mut wheel = wheel.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-                wheel.by_index(*index)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+                let mut wheel = wheel.lock().unwrap_or_else(PoisonError::into_inner);
+                Ok(read_stream(wheel.read(*index)?, PYTHON_LIMIT_MB)?)
             }
-            (Place::OnDisk(path), _) if path.is_file() => {
-                File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-            }
-            _ => bail!("it is missing"),
+            (Place::OnDisk(path), _) => Ok(read_bytes(path, PYTHON_LIMIT_MB)?),
+            (Place::InWheel(_), None) => bail!("it is missing"),
         }
-        ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is larger than 16 MiB");
-        Ok(bytes)
     }
 
     /// The values of a metadata field, such as `Requires-Dist`.
@@ -214,6 +209,10 @@ impl<'a> ModuleFiles<'a> {
         let packages = self.name.split('.').rev().skip(usize::from(!self.is_package));
         packages.into_iter().any(|part| part == "tests")
     }
+}
+
+fn is_source(name: &str) -> bool {
+    name.ends_with(".py") || name.ends_with(".pyi")
 }
 
 /// Installers move the contents of `NAME.data/purelib` and `platlib` to the top.

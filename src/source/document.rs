@@ -174,6 +174,17 @@ impl Place {
         (&text[first..last], start - first..end - first)
     }
 
+    /// What copying from a web page or a chat has left on its line, as the end of a message.
+    /// A parser's own words about these rarely name them.
+    pub(crate) fn pasting_hint(&self) -> &'static str {
+        let (line, _) = self.excerpt();
+        match line {
+            line if line.starts_with("```") => " (the line is a Markdown fence; delete it)",
+            line if line.contains('\u{a0}') => " (the line has a no-break space; retype it)",
+            _ => "",
+        }
+    }
+
     /// The line as people count it, from 1.
     pub(crate) fn line(&self) -> u32 {
         self.location(Columns::Bytes).start.line + 1

@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 use super::{DecodeError, Document, decode_python, decode_text, notebook};
 
 /// A syntax tree takes about 25 times its source.
-const PYTHON_LIMIT_MB: u64 = 16;
-const TEXT_LIMIT_MB: u64 = 64;
+pub(crate) const PYTHON_LIMIT_MB: u64 = 16;
+pub(crate) const TEXT_LIMIT_MB: u64 = 64;
 /// Most of a large notebook is pictures, which are skipped.
 const NOTEBOOK_LIMIT_MB: u64 = 256;
 
@@ -21,9 +21,11 @@ const NOTEBOOK_LIMIT_MB: u64 = 256;
 pub(crate) enum ReadError {
     #[error("it does not exist")]
     Missing,
+    #[error("it is a link to a file that does not exist")]
+    DanglingLink,
     #[error("it is not a regular file")]
     NotAFile,
-    #[error("it is larger than the limit of {0} MB; exclude it or split it")]
+    #[error("it is larger than the limit of {0} MB")]
     TooLarge(u64),
     #[error("it is not a notebook in Jupyter's format 4 ({0}); open it in Jupyter and save it")]
     Notebook(#[from] serde_json::Error),
@@ -70,12 +72,12 @@ impl Files {
 
     /// Reads a file that is not code, in whatever encoding it was saved.
     pub(crate) fn text(&self, path: &Path) -> Result<Arc<Document>, ReadError> {
-        self.read(path, |file| Ok(Document::new(path, decode_text(&take(file, TEXT_LIMIT_MB)?))))
+        self.read(path, TEXT_LIMIT_MB, |bytes| Ok(Document::new(path, decode_text(bytes))))
     }
 
     /// Reads Python source or a notebook.
     pub(crate) fn code(&self, path: &Path) -> Result<Arc<Document>, ReadError> {
-        let document = self.read(path, |file| Self::code_from(path, file))?;
+        let document = self.read(path, code_limit_mb(path), |bytes| decode_code(path, bytes))?;
         Self::require_parsable_size(&document)?;
         Ok(document)
     }
@@ -87,11 +89,7 @@ impl Files {
 
     /// Reads a stream as the file at `path` would be read.
     pub(crate) fn code_from(path: &Path, stream: impl Read) -> Result<Arc<Document>, ReadError> {
-        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ipynb")) {
-            Ok(notebook::parse(path, &decode_text(&take(stream, NOTEBOOK_LIMIT_MB)?))?)
-        } else {
-            Ok(Document::new(path, decode_python(&take(stream, PYTHON_LIMIT_MB)?)?))
-        }
+        decode_code(path, &read_stream(stream, code_limit_mb(path))?)
     }
 
     /// A folder that cannot be read is empty.
@@ -153,7 +151,8 @@ impl Files {
     fn read(
         &self,
         path: &Path,
-        decode: impl FnOnce(fs::File) -> Result<Arc<Document>, ReadError>,
+        limit_mb: u64,
+        decode: impl FnOnce(&[u8]) -> Result<Arc<Document>, ReadError>,
     ) -> Result<Arc<Document>, ReadError> {
         let metadata = fs::metadata(path);
         // The first stamp stays, or a second reader would hide a change from the first.
@@ -161,12 +160,7 @@ impl Files {
         if let Some(document) = self.unsaved.get(path) {
             return Ok(document.clone());
         }
-        match metadata {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(ReadError::Missing),
-            // Opening a pipe would wait for ever.
-            Ok(metadata) if !metadata.is_file() => Err(ReadError::NotAFile),
-            _ => decode(fs::File::open(path)?),
-        }
+        decode(&read_described(path, metadata, limit_mb)?)
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
@@ -174,10 +168,51 @@ impl Files {
     }
 }
 
-fn take(stream: impl Read, limit_mb: u64) -> Result<Vec<u8>, ReadError> {
-    let mut bytes = Vec::new();
+/// The bytes of a regular file.
+pub(crate) fn read_bytes(path: &Path, limit_mb: u64) -> Result<Vec<u8>, ReadError> {
+    read_described(path, fs::metadata(path), limit_mb)
+}
+
+pub(crate) fn read_stream(stream: impl Read, limit_mb: u64) -> Result<Vec<u8>, ReadError> {
+    read_into(Vec::new(), stream, limit_mb)
+}
+
+fn read_described(
+    path: &Path,
+    metadata: io::Result<fs::Metadata>,
+    limit_mb: u64,
+) -> Result<Vec<u8>, ReadError> {
+    match metadata {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error.into()),
+        Err(_) if path.is_symlink() => Err(ReadError::DanglingLink),
+        Err(_) => Err(ReadError::Missing),
+        // Opening a pipe would wait for ever.
+        Ok(file) if !file.is_file() => Err(ReadError::NotAFile),
+        Ok(file) if file.len() > limit_mb << 20 => Err(ReadError::TooLarge(limit_mb)),
+        Ok(file) => {
+            read_into(Vec::with_capacity(file.len() as usize), fs::File::open(path)?, limit_mb)
+        }
+    }
+}
+
+fn read_into(mut bytes: Vec<u8>, stream: impl Read, limit_mb: u64) -> Result<Vec<u8>, ReadError> {
     let length = stream.take((limit_mb << 20) + 1).read_to_end(&mut bytes)?;
     if length as u64 > limit_mb << 20 { Err(ReadError::TooLarge(limit_mb)) } else { Ok(bytes) }
+}
+
+fn is_notebook(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ipynb"))
+}
+
+fn code_limit_mb(path: &Path) -> u64 {
+    if is_notebook(path) { NOTEBOOK_LIMIT_MB } else { PYTHON_LIMIT_MB }
+}
+
+fn decode_code(path: &Path, bytes: &[u8]) -> Result<Arc<Document>, ReadError> {
+    match is_notebook(path) {
+        true => Ok(notebook::parse(path, &decode_text(bytes))?),
+        false => Ok(Document::new(path, decode_python(bytes)?)),
+    }
 }
 
 fn stamp(path: &Path) -> Stamp {

@@ -1,5 +1,6 @@
 //! Jupyter's file format.
 
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Document, Edit, Patch, range_within};
+use super::{Document, Edit, Patch, WithoutNonFinite, range_within};
 
 #[derive(Deserialize)]
 struct Notebook {
@@ -37,13 +38,15 @@ pub(super) fn parse(path: &Path, json: &str) -> serde_json::Result<Arc<Document>
     if json.trim().is_empty() {
         return Ok(Document::from_cells(path, []));
     }
-    let Notebook { cells, metadata } = serde_json::from_str(json)?;
+    let Notebook { cells, metadata } =
+        serde_json::from_str(json).or_else(|_| serde_json::from_str(&strict(json)?))?;
     let language = metadata["kernelspec"]["language"].as_str();
     let language = language.or(metadata["language_info"]["name"].as_str());
     let python_source = |cell: Cell| {
         let language = cell.metadata["vscode"]["languageId"].as_str().or(language);
         let is_python = language.is_none_or(|name| name.to_lowercase().contains("python"));
-        Some(match cell.source.filter(|_| is_python && cell.cell_type == "code")? {
+        let is_code = cell.cell_type.trim().eq_ignore_ascii_case("code");
+        Some(match cell.source.filter(|_| is_python && is_code)? {
             Source::Whole(text) => text,
             Source::Lines(lines) => lines.concat(),
         })
@@ -65,6 +68,7 @@ pub(super) fn json_patch(json: &str, document: &Document, patch: &Patch) -> Opti
         #[serde(borrow)]
         source: Option<&'j RawValue>,
     }
+    let json = &strict(json).ok()?;
     let RawNotebook { cells } = serde_json::from_str(json).ok()?;
     let mut edits = Vec::new();
     for (number, cell) in document.cells() {
@@ -75,6 +79,11 @@ pub(super) fn json_patch(json: &str, document: &Document, patch: &Patch) -> Opti
         }
     }
     Patch::new(edits)
+}
+
+/// Jupyter allows `NaN` in a cell's outputs. Every offset stays the same.
+fn strict(json: &str) -> serde_json::Result<String> {
+    io::read_to_string(WithoutNonFinite::new(json.as_bytes(), "0")).map_err(serde_json::Error::io)
 }
 
 /// A cell's source in the form and with the spacing of the old one.

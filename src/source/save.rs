@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use tempfile::NamedTempFile;
+
 use super::encoding::Codec;
 use super::{Document, Files, Patch, decode_text, notebook};
 
@@ -15,16 +17,17 @@ pub(crate) enum SaveError {
     Encoding,
     #[error("it is read-only; make it writable and run the command again")]
     ReadOnly,
+    #[cfg(unix)]
+    #[error("{cause}, and it may be half written; its old content is in {}", copy.display())]
+    HalfWritten { cause: io::Error, copy: std::path::PathBuf },
     #[error(transparent)]
     Io(#[from] io::Error),
 }
 
 /// Patches the file that the document was read from, if it still reads the same.
 pub(crate) fn save(document: &Document, patch: &Patch) -> Result<(), SaveError> {
-    // Writing beside the target of a link keeps the link.
-    let path = fs::canonicalize(document.path())?;
-    let before = fs::read(&path)?;
-    replace(&path, &before, &patched_bytes(document, patch, &before)?)
+    let before = fs::read(document.path())?;
+    replace(document.path(), &before, &patched_bytes(document, patch, &before)?)
 }
 
 /// What the bytes that the document was read from become.
@@ -60,31 +63,62 @@ pub(crate) fn patched_bytes(
     Ok(result)
 }
 
-fn replace(path: &Path, before: &[u8], after: &[u8]) -> Result<(), SaveError> {
+/// Gives a file new content, if it still has the old. A failure never costs the old content.
+pub(crate) fn replace(path: &Path, before: &[u8], after: &[u8]) -> Result<(), SaveError> {
+    // Writing beside the target of a link keeps the link.
+    let path = &fs::canonicalize(path)?;
     let metadata = fs::metadata(path)?;
     if metadata.permissions().readonly() {
         return Err(SaveError::ReadOnly);
     }
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    file.write_all(after)?;
-    file.as_file().sync_all()?;
-    if fs::read(path)? != before {
-        return Err(SaveError::Changed);
+    // A new file would part from the other hard links.
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::nlink(&metadata) > 1 {
+        return overwrite(path, before, after);
     }
+    let file = write_beside(path, after)?;
+    require_unchanged(path, before)?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
-        // A new file would part from the other hard links. The copy has shown that there is room.
-        if metadata.nlink() > 1 {
-            drop(file);
-            return Ok(fs::write(path, after)?);
-        }
         // Only root may give a file away, and only root has to.
         let _ = fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
     }
     file.as_file().set_permissions(metadata.permissions())?;
     file.persist(path).map_err(|error| error.error)?;
     Ok(())
+}
+
+/// Writes in place. A copy of the old content lies beside the file until it is whole again.
+#[cfg(unix)]
+fn overwrite(path: &Path, before: &[u8], after: &[u8]) -> Result<(), SaveError> {
+    use std::os::unix::fs::FileExt;
+    let copy = write_beside(path, before)?;
+    require_unchanged(path, before)?;
+    // It is not emptied first, so the old content needs no new room on the disk.
+    let file = fs::File::options().write(true).open(path)?;
+    let fill = |bytes: &[u8]| {
+        file.write_all_at(bytes, 0)?;
+        file.set_len(bytes.len() as u64)?;
+        file.sync_all()
+    };
+    let Err(cause) = fill(after) else { return Ok(()) };
+    if fill(before).is_ok() {
+        return Err(cause.into());
+    }
+    let (_, copy) = copy.keep().map_err(|error| error.error)?;
+    Err(SaveError::HalfWritten { cause, copy })
+}
+
+fn write_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::with_prefix_in(".versicode-", path.parent().unwrap_or(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+fn require_unchanged(path: &Path, before: &[u8]) -> Result<(), SaveError> {
+    if fs::read(path)? == before { Ok(()) } else { Err(SaveError::Changed) }
 }
 
 #[cfg(test)]

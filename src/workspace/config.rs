@@ -90,6 +90,7 @@ impl Config {
         if let Some(error) = &toml.error {
             config.errors = is_own.then(|| error.clone()).into_iter().collect();
         }
+        config.errors.iter_mut().for_each(|error| error.message += error.place.pasting_hint());
         table.exists().then_some(config)
     }
 

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError, mpsc};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::{Scope, Workspace, affects_scope, config};
-use crate::source::Place;
+use crate::source::{Place, ReadError};
 
 /// Folders of installed libraries.
 const LIBRARY_FOLDERS: [&str; 3] = ["site-packages", "dist-packages", "__pypackages__"];
@@ -112,8 +112,23 @@ impl Workspace {
         let is_in_repository = folder.ancestors().any(|above| above.join(".git").exists());
         let mut walk = WalkBuilder::new(folder);
         walk.hidden(false).require_git(is_in_repository).parents(is_in_repository);
-        let found = Mutex::new(found);
-        let lock = || found.lock().unwrap_or_else(PoisonError::into_inner);
+        let (postpone, postponed) = mpsc::channel();
+        if let Some(file) = folder.ancestors().find_map(endless_ignore_file) {
+            let (file, folder) = (file.display(), folder.display());
+            let cause = ReadError::NotAFile;
+            found
+                .errors
+                .push(format!("skipped {file}: {cause}, so nothing in {folder} is ignored"));
+            walk.standard_filters(false);
+        } else {
+            // The walker opens a folder's ignore files before it shows the folder.
+            walk.filter_entry(move |entry| {
+                let is_safe = !is_folder(entry) || endless_ignore_file(entry.path()).is_none();
+                is_safe || postpone.send(entry.path().to_owned()).is_err()
+            });
+        }
+        let shared = Mutex::new(&mut *found);
+        let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
         let visit = |entry: Result<DirEntry, ignore::Error>| {
             let entry = match entry {
                 Ok(entry) => entry,
@@ -124,19 +139,27 @@ impl Workspace {
             };
             let path = entry.path();
             // Links to folders are not followed, so there are no loops.
-            if entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                if is_made_by_tool(path) || self.excludes(path, true) {
+            if entry.depth() > 0 && is_folder(&entry) {
+                if self.skips_folder(path) {
                     return WalkState::Skip;
                 }
-            } else if (is_code(path) || is_pin_file(path))
-                && path.is_file()
-                && !self.excludes(path, false)
-            {
-                lock().add(path, is_code(path));
+            } else if (is_code(path) || is_pin_file(path)) && !self.excludes(path, false) {
+                if entry.file_type().is_some_and(|kind| kind.is_file()) || path.is_file() {
+                    lock().add(path, is_code(path));
+                } else if let Some(cause) = oddity(path) {
+                    lock().errors.push(format!("skipped {}: {cause}", path.display()));
+                }
             }
             WalkState::Continue
         };
         walk.build_parallel().run(|| Box::new(&visit));
+        for folder in postponed.try_iter().filter(|folder| !self.skips_folder(folder)) {
+            self.search(&folder, found);
+        }
+    }
+
+    fn skips_folder(&self, folder: &Path) -> bool {
+        is_made_by_tool(folder) || self.excludes(folder, true)
     }
 
     fn excludes(&self, path: &Path, is_folder: bool) -> bool {
@@ -151,6 +174,24 @@ impl Scope {
         let pins = self.project.pins.values().filter_map(|pin| pin.place.as_ref());
         pins.chain(self.project.problems.iter().map(|problem| &problem.place)).map(Place::path)
     }
+}
+
+fn is_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_some_and(|kind| kind.is_dir())
+}
+
+/// A pipe, or a link to a device, which the walker would read for ever.
+fn endless_ignore_file(folder: &Path) -> Option<PathBuf> {
+    let is_endless = |path: &PathBuf| path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+    [".gitignore", ".ignore"].into_iter().map(|name| folder.join(name)).find(is_endless)
+}
+
+/// Why something that is named like code is no file, unless that is as it should be.
+fn oddity(path: &Path) -> Option<ReadError> {
+    // Emacs marks a file that is being edited with such a link.
+    let is_lock = path.file_name()?.as_encoded_bytes().starts_with(b".#");
+    let cause = if path.exists() { ReadError::NotAFile } else { ReadError::DanglingLink };
+    (is_code(path) && !path.is_dir() && !is_lock).then_some(cause)
 }
 
 fn holds_libraries(path: &Path) -> bool {

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::check::Severity;
 use crate::cli::findings::portable_path;
 use crate::cli::output::note;
-use crate::source::decode_text;
+use crate::source::{TEXT_LIMIT_MB, decode_text, read_stream, replace};
 use crate::wording::counted;
 use crate::workspace::Diagnostic;
 
@@ -21,6 +21,7 @@ pub(super) struct Baseline {
     file: PathBuf,
     /// The file's folder. Paths start from it, so that the working folder does not matter.
     folder: PathBuf,
+    saved: Vec<u8>,
     entries: Vec<Entry>,
 }
 
@@ -46,15 +47,16 @@ impl Baseline {
 
     /// A file that is something else is an error, so that it is never overwritten.
     pub(super) fn read_or_start(file: &Path) -> anyhow::Result<Self> {
-        let entries = match fs::read(file) {
-            Ok(bytes) => parse(&decode_text(&bytes)),
+        let unreadable = || format!("cannot read the baseline {}", file.display());
+        // It may be a pipe, as from `<(git show main:baseline.json)`.
+        let saved = match fs::File::open(file) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-            Err(error) => Err(error.into()),
+            opened => opened.map_err(Into::into).and_then(|file| read_stream(file, TEXT_LIMIT_MB)),
         };
-        let entries =
-            entries.with_context(|| format!("cannot read the baseline {}", file.display()))?;
+        let saved = saved.with_context(unreadable)?;
+        let entries = parse(&decode_text(&saved)).with_context(unreadable)?;
         let folder = real_folder(&path::absolute(file)?);
-        Ok(Self { file: file.to_owned(), folder, entries })
+        Ok(Self { file: file.to_owned(), folder, saved, entries })
     }
 
     /// Drops the accepted findings. Each entry accepts one.
@@ -96,8 +98,12 @@ impl Baseline {
         let mut entries: Vec<_> = kept.chain(accepted.map(|one| self.entry(&one))).collect();
         entries.sort();
         let shown = self.file.display();
-        fs::write(&self.file, render(&entries)?)
-            .with_context(|| format!("cannot write the baseline {shown}"))?;
+        let text = render(&entries)?;
+        let written = match self.saved.is_empty() {
+            true => fs::write(&self.file, text).map_err(Into::into),
+            false => replace(&self.file, &self.saved, text.as_bytes()),
+        };
+        written.with_context(|| format!("cannot write the baseline {shown}"))?;
         note(format_args!("Wrote {} to {shown}.", counted(entries.len(), "finding")));
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::paths::{portable_path, repository_top};
 use crate::check::Severity;
-use crate::cli::output::printable;
+use crate::cli::output::one_line;
 use crate::cli::project::WorkingFolder;
 use crate::source::Columns;
 use crate::workspace::Diagnostic;
@@ -35,7 +35,7 @@ pub(in crate::cli) fn github(here: &WorkingFolder, diagnostics: &[Diagnostic]) -
 
 /// Keeps text from a user's file from starting a command of its own.
 fn escape(text: &str) -> String {
-    printable(text).replace('%', "%25").replace('\n', "%0A")
+    one_line(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
 }
 
 fn escape_property(text: &str) -> String {

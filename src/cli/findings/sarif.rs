@@ -8,6 +8,7 @@ use url::Url;
 
 use super::paths::{portable_path, repository_top};
 use crate::check::{Rule, Severity};
+use crate::cli::output::one_line;
 use crate::cli::project::WorkingFolder;
 use crate::source::{Columns, Place};
 use crate::workspace::Diagnostic;
@@ -51,7 +52,7 @@ fn result(top: &Path, diagnostic: &Diagnostic) -> Value {
     json!({
         "ruleId": rule.name(),
         "level": level(*severity),
-        "message": {"text": in_cell.unwrap_or_default() + &escape(message)},
+        "message": {"text": in_cell.unwrap_or_default() + &escape(&one_line(message))},
         "locations": [{"physicalLocation": physical_location(top, place)}],
         "relatedLocations": pin.collect::<Vec<_>>(),
         "properties": {"library": library, "symbol": symbol},

@@ -5,6 +5,7 @@ use minijinja::value::Serde;
 use serde_json::{Value, json};
 
 use super::{Report, Scores, TaskResult};
+use crate::source::is_control;
 
 /// More would make the page slow. The JSON report has every task.
 const TASKS_SHOWN: usize = 300;
@@ -66,7 +67,7 @@ impl Report {
         // The name's ending makes the engine escape every value.
         let html =
             templates.render_named_str("page.html", include_str!("page.html"), Serde(page))?;
-        Ok(html.replace(|one: char| one.is_control() && !one.is_ascii_whitespace(), "\u{fffd}")
+        Ok(html.replace(|one: char| is_control(one) && !one.is_ascii_whitespace(), "\u{fffd}")
             + "\n")
     }
 }

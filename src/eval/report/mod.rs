@@ -23,6 +23,7 @@ use super::tasks::{Kind, Selection, Suite, require_format};
 use super::verdict::Verdict;
 use crate::lifecycle::write_atomically;
 use crate::pins::normalize_name;
+use crate::source::inert_json;
 
 const FORMAT: &str = "1.0.0";
 
@@ -111,6 +112,20 @@ pub(super) struct AnswerResult {
     pub(super) reasons: Vec<String>,
 }
 
+/// A stream for JSON that is safe to show. serde writes each piece of text whole.
+struct Inert<W>(W);
+
+impl<W: Write> Write for Inert<W> {
+    fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+        let text = str::from_utf8(piece).map_err(io::Error::other)?;
+        self.0.write_all(inert_json(text).as_bytes()).map(|()| piece.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
 impl Report {
     pub(super) fn new(k: &[usize], python: &str, execution: Option<Execution>) -> Result<Self> {
         Ok(Self {
@@ -181,7 +196,7 @@ impl Report {
     }
 
     pub(crate) fn write_json(&self, stream: impl Write) -> io::Result<()> {
-        let mut stream = BufWriter::new(stream);
+        let mut stream = Inert(BufWriter::new(stream));
         serde_json::to_writer_pretty(&mut stream, self)?;
         writeln!(stream)?;
         stream.flush()

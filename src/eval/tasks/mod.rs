@@ -47,7 +47,7 @@ pub(crate) struct Task {
 pub(crate) struct Snippet {
     /// An operator and a version, such as `==1.2.3` or `>=2.x`.
     pub(crate) version: String,
-    /// `YYYY-MM-DD`.
+    /// `YYYY-MM-DD` as a rule.
     pub(crate) date: Option<String>,
     pub(crate) code: String,
     /// The key name, which a right answer uses.
@@ -177,7 +177,8 @@ impl Task {
     }
 
     pub(crate) fn year(&self) -> Option<u16> {
-        self.target.date.as_ref()?.trim().get(..4)?.parse().ok()
+        let mut numbers = self.target.date.as_ref()?.split(|one: char| !one.is_ascii_digit());
+        numbers.find_map(|number| number.get(..4))?.parse().ok()
     }
 }
 

@@ -5,24 +5,29 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use include_dir::{Dir, include_dir};
 use rustc_hash::FxHashSet;
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::record::Record;
 use super::{FORMAT, Task, outputs};
+use crate::source::{Allowance, Archive, WithoutNonFinite};
 
 static STARTER_SUITE: Dir = include_dir!("$CARGO_MANIFEST_DIR/data/suite");
 
 /// Past this many, bad records are only counted.
 const BAD_RECORDS_NAMED: usize = 100;
+const RECORD_LIMIT_MB: u64 = 32;
+const ARCHIVE_LIMIT_GB: u64 = 16;
+/// A longer line may be a whole document, so it is streamed.
+const LINE_BYTES: usize = 4 << 20;
 
 /// A task, with the answers that its record holds.
 pub(crate) struct Entry {
@@ -72,17 +77,10 @@ pub(crate) fn require_format(found: &str, ours: &str) -> Result<()> {
 
 /// Hands each task to `take`. Without paths, they are the starter suite's.
 pub(super) fn read(paths: &[PathBuf], take: &mut dyn FnMut(Entry) -> Result<()>) -> Result<Suite> {
-    let mut reader = Reader {
-        take,
-        suite: Suite::default(),
-        ids: Default::default(),
-        file: String::new(),
-        records: 0,
-        fatal: None,
-    };
+    let mut reader = Reader::new(take);
     if paths.is_empty() {
         for file in STARTER_SUITE.files().filter(|file| holds_json(file.path())) {
-            reader.stream(file.path().display().to_string(), file.contents())?;
+            reader.stream(file.path(), file.contents())?;
         }
     }
     for path in paths {
@@ -118,67 +116,161 @@ fn holds_json(path: &Path) -> bool {
     (has_ending(path, "json") || has_ending(path, "jsonl")) && !is_hidden
 }
 
+/// What a mistake in the JSON costs.
+#[derive(Clone, Copy, PartialEq)]
+enum Lost {
+    Line,
+    Rest,
+}
+
 struct Reader<'a> {
     take: &'a mut dyn FnMut(Entry) -> Result<()>,
     suite: Suite,
     /// Hashes, since the ids of a large file would fill the memory.
     ids: (FxHashSet<u64>, RandomState),
-    file: String,
+    file: PathBuf,
     /// How many the current file has had.
     records: usize,
     /// An error that ends the reading, kept here while serde unwinds.
     fatal: Option<anyhow::Error>,
+    /// How much more may be read before the next record ends.
+    allowance: Allowance,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(take: &'a mut dyn FnMut(Entry) -> Result<()>) -> Self {
+        let (suite, ids, file, records, fatal) = Default::default();
+        Self { take, suite, ids, file, records, fatal, allowance: Allowance::new(0) }
+    }
+
+    /// A file in a folder that cannot be read counts as a bad record, and does not stop the rest.
     fn path(&mut self, path: &Path) -> Result<()> {
         if !path.is_dir() {
-            return self.file(path);
+            return self.file(path)?;
         }
         let mut walk = ignore::WalkBuilder::new(path);
         walk.standard_filters(false).hidden(true).sort_by_file_name(OsStr::cmp);
+        let is_wanted =
+            |path: &Path| path.is_file() && (holds_json(path) || has_ending(path, "zip"));
         for entry in walk.build() {
-            let path = entry?.into_path();
-            if path.is_file() && (holds_json(&path) || has_ending(&path, "zip")) {
-                self.file(&path)?;
+            let opened = match entry {
+                Ok(entry) if is_wanted(entry.path()) => self.file(entry.path()),
+                Ok(_) => continue,
+                Err(error) => Err(error.into()),
+            };
+            match opened {
+                Ok(read) => read?,
+                Err(error) => self.suite.bad_records.add(format!("{error:#}")),
             }
         }
         Ok(())
     }
 
-    fn file(&mut self, path: &Path) -> Result<()> {
-        let readable = || format!("cannot read {}", path.display());
-        let file = File::open(path).with_context(readable)?;
-        if !has_ending(path, "zip") {
-            return self.stream(path.display().to_string(), file);
-        }
-        let mut archive = zip::ZipArchive::new(BufReader::new(file)).with_context(readable)?;
-        for index in 0..archive.len() {
-            let member = archive.by_index(index).with_context(readable)?;
-            if let Some(name) = member.enclosed_name().filter(|name| holds_json(name)) {
-                self.stream(path.join(name).display().to_string(), member)?;
+    /// The outer error is that the file cannot be opened. The inner one ends all reading.
+    fn file(&mut self, path: &Path) -> Result<Result<()>> {
+        let read = match has_ending(path, "zip") {
+            true => self.archive(path),
+            false => File::open(path).map(|file| self.stream(path, file)).map_err(Into::into),
+        };
+        read.with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    fn archive(&mut self, path: &Path) -> Result<Result<()>> {
+        let mut archive = Archive::open(path)?;
+        let mut members = archive.members()?;
+        members.retain(|member| holds_json(Path::new(&member.name)));
+        Archive::require_size(&members, "JSON", ARCHIVE_LIMIT_GB)?;
+        Ok(members.iter().try_for_each(|member| {
+            let name = path.join(member.name.trim_start_matches('/'));
+            match archive.read(member.index) {
+                Ok(bytes) => return self.stream(&name, bytes),
+                Err(error) => self.suite.bad_records.add(format!("{}: {error}", name.display())),
             }
-        }
-        Ok(())
+            Ok(())
+        }))
     }
 
     /// A file is an array of records, an object with one in `data`, or a record on each line.
-    fn stream(&mut self, name: String, bytes: impl Read) -> Result<()> {
-        (self.file, self.records) = (name, 0);
-        let mut json = serde_json::Deserializer::from_reader(BufReader::new(as_utf8(bytes)));
-        while json.end().is_err() {
-            if let Err(error) = (&mut *self).deserialize(&mut json) {
-                let message =
-                    format!("{}: cannot be read as JSON tasks past this: {error}", self.file);
+    /// Such lines are parsed apart, so that a broken one costs only itself.
+    fn stream(&mut self, path: &Path, bytes: impl Read) -> Result<()> {
+        (self.file, self.records) = (path.to_owned(), 0);
+        self.allowance.set(RECORD_LIMIT_MB << 20);
+        let json = WithoutNonFinite::new(as_utf8(bytes), "null");
+        let mut json = BufReader::new(self.allowance.meter(json));
+        let mut line = Vec::new();
+        for lines_before in 0.. {
+            line.clear();
+            let (parsed, lost) =
+                match (&mut json).take(LINE_BYTES as u64).read_until(b'\n', &mut line) {
+                    Ok(0) => break,
+                    Err(error) => (Err(serde_json::Error::io(error)), Lost::Rest),
+                    Ok(_) if self.stands_alone(&line) => {
+                        let json = serde_json::Deserializer::from_slice(line.trim_ascii_end());
+                        (self.values(json), Lost::Line)
+                    }
+                    Ok(_) => {
+                        let rest = BufReader::new(line.as_slice().chain(&mut json));
+                        (self.values(serde_json::Deserializer::from_reader(rest)), Lost::Rest)
+                    }
+                };
+            self.fatal.take().map_or(Ok(()), Err)?;
+            if let Err(error) = parsed {
+                let message = self.describe(&error, lines_before, lost);
                 self.suite.bad_records.add(message);
+            }
+            if lost == Lost::Rest {
                 break;
             }
         }
-        self.fatal.take().map_or(Ok(()), Err)
+        Ok(())
+    }
+
+    /// Whether a line is meant to be whole JSON, rather than the start of a longer document.
+    fn stands_alone(&self, line: &[u8]) -> bool {
+        match line.trim_ascii_end().last() {
+            None => true,
+            _ if line.len() == LINE_BYTES => false,
+            Some(last) if self.records > 0 => !b"[{".contains(last),
+            Some(_) => match serde_json::from_slice::<IgnoredAny>(line) {
+                Ok(_) => true,
+                Err(error) => !error.is_eof() && has_ending(&self.file, "jsonl"),
+            },
+        }
+    }
+
+    fn values<'de>(
+        &mut self,
+        mut json: serde_json::Deserializer<impl serde_json::de::Read<'de>>,
+    ) -> serde_json::Result<()> {
+        while json.end().is_err() {
+            (&mut *self).deserialize(&mut json)?;
+        }
+        Ok(())
+    }
+
+    fn describe(&self, error: &serde_json::Error, lines_before: usize, lost: Lost) -> String {
+        let text = error.to_string();
+        let cause = match text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause) {
+            _ if error.is_io() && self.allowance.is_spent() => {
+                format!("a record is larger than the limit of {RECORD_LIMIT_MB} MB")
+            }
+            cause if cause.contains("unicode code point") => "it is not saved as UTF-8".to_owned(),
+            cause => cause.to_owned(),
+        };
+        let place = match error.line() {
+            0 => String::new(),
+            line => format!(" at line {} column {}", lines_before + line, error.column()),
+        };
+        let what = match lost {
+            Lost::Line => "a line cannot be read as JSON",
+            Lost::Rest => "cannot be read as JSON tasks past this",
+        };
+        format!("{}: {what}: {cause}{place}", self.file.display())
     }
 
     fn record<E: de::Error>(&mut self, record: serde_json::Result<Value>) -> Result<(), E> {
         self.records += 1;
+        self.allowance.set(RECORD_LIMIT_MB << 20);
         let id = record.as_ref().ok().and_then(|record| match record.get("id")? {
             Value::String(id) => Some(id.clone()),
             other => other.as_number().map(ToString::to_string),
@@ -189,7 +281,7 @@ impl Reader<'_> {
                 self.keep_fatal(taken)
             }
             Err(error) => {
-                let (file, number) = (&self.file, self.records);
+                let (file, number) = (self.file.display(), self.records);
                 let id = id.map(|id| format!(" ({id})")).unwrap_or_default();
                 self.suite.bad_records.add(format!("{file}: record {number}{id}: {error:#}"));
                 Ok(())
@@ -201,7 +293,7 @@ impl Reader<'_> {
         let Value::Object(mut fields) = record else { bail!("it is not an object") };
         fields.remove("id");
         let answers = outputs::take(&mut fields)?;
-        let file_name = last_name(Path::new(&self.file));
+        let file_name = last_name(&self.file);
         let record = Record::deserialize(fields)?;
         let mut task = record.into_task(id.clone().unwrap_or_default(), &file_name)?;
         // The files of one release may each count their ids from 1.
@@ -260,6 +352,6 @@ impl<'de> Visitor<'de> for &mut Reader<'_> {
         let text = |field| fields.get(field).and_then(Value::as_str);
         self.suite.origins.extend(text("origin").map(str::to_owned));
         let readable = require_format(text("format").unwrap_or(FORMAT), FORMAT);
-        self.keep_fatal(readable.with_context(|| format!("cannot read {}", self.file)))
+        self.keep_fatal(readable.with_context(|| format!("cannot read {}", self.file.display())))
     }
 }

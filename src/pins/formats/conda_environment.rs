@@ -35,7 +35,10 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         Ok(environment) => environment,
         Err(error) => {
             let message = format!("this is not a conda environment: {}", error.without_snippet());
-            reader.report(place(document, error.location().unwrap_or(Location::UNKNOWN)), message);
+            reader.report_syntax(
+                place(document, error.location().unwrap_or(Location::UNKNOWN)),
+                message,
+            );
             return Some(declared);
         }
     };

@@ -85,9 +85,17 @@ impl<'f> Reader<'f> {
         self.problems.push(Problem { place, message: message.into() });
     }
 
+    /// Reports what a parser of TOML, YAML or JSON says.
+    fn report_syntax(&mut self, place: Place, message: String) {
+        let hint = place.pasting_hint();
+        self.report(place, message + hint);
+    }
+
     fn toml<'d>(&mut self, document: &'d Arc<Document>) -> Toml<'d> {
         let toml = Toml::parse(document);
-        self.problems.extend(toml.error.clone());
+        if let Some(Problem { place, message }) = toml.error.clone() {
+            self.report_syntax(place, message);
+        }
         toml
     }
 

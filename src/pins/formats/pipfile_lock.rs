@@ -19,7 +19,7 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         Err(error) => {
             let line = document.lines().line(error.line().saturating_sub(1) as u32);
             let message = format!("this is not a valid lock file ({error}); run `pipenv lock`");
-            reader.report(document.place(line.unwrap_or_default()), message);
+            reader.report_syntax(document.place(line.unwrap_or_default()), message);
             return Some(Declared::default());
         }
     };

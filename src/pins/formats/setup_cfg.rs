@@ -21,7 +21,7 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         match (section, &*key) {
             ("metadata", "name") => declared.own_name = Some(normalize_name(lines.concat().trim())),
             ("options", "python_requires") => {
-                declared.requires_python = lines.concat().parse().ok()
+                declared.requires_python = lines.concat().trim_matches(['"', '\'']).parse().ok()
             }
             ("options", "install_requires") => {
                 declared.add(Role::Main, list(reader, document, &lines));

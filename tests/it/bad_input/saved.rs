@@ -1,0 +1,88 @@
+//! Files as people and other programs save them.
+
+use std::fs;
+
+use serde_json::json;
+
+use super::{OLD, PIN, assert_says, task};
+use crate::project::Project;
+
+#[test]
+fn every_encoding_and_line_end_reads_the_same() {
+    let notebook = json!({"cells": [{"cell_type": "code", "source": OLD}]});
+    let files = [
+        ("requirements.txt", "# café\nNumPy == 1.26.4\n".to_owned()),
+        ("versicode.toml", "[rules]\nremoved = 'Warning'\n".to_owned()),
+        ("a.ipynb", format!("{notebook:#}")),
+        ("tasks.jsonl", format!("{}\n{}\n", task("a"), task("b"))),
+    ];
+    let encodings: [fn(String) -> Vec<u8>; 3] = [
+        String::into_bytes,
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for (encode, line_end) in encodings.into_iter().zip(["\r", "\r\n", "\n"]) {
+        let project = Project::new(&[]);
+        for (name, text) in &files {
+            project.write(name, encode(format!("\u{feff}{}", text.replace('\n', line_end))));
+        }
+        assert_eq!(project.json("check")[0]["severity"], "warning");
+        assert_eq!(project.json("eval score tasks.jsonl")["task_count"], 2);
+    }
+}
+
+#[test]
+fn what_pasting_leaves_behind_is_named() {
+    let project = Project::new(&[
+        ("pyproject.toml", "```toml\n[project]\ndependencies = []\n```"),
+        ("environment.yml", "name:\u{a0}demo\ndependencies:\n  - numpy"),
+    ]);
+    assert_says(&project.run("pins").1, &["Markdown fence", "no-break space"]);
+    project.write("versicode.toml", "python-version =\u{a0}'3.11'");
+    assert_says(&project.run("check").1, &["versicode.toml:1", "no-break space"]);
+}
+
+#[test]
+fn a_notebook_with_nan_in_its_outputs_is_checked_and_fixed() {
+    let cell = |code| format!(r#"{{"cell_type": "code", "outputs": [NaN], "source": {code:?}}}"#);
+    let notebook = |code| format!(r#"{{"cells": [{}]}}"#, cell(code));
+    let project =
+        Project::new(&[PIN, ("a.ipynb", &notebook("import numpy\nnumpy.float(numpy.e)"))]);
+    assert_eq!(project.run("check --fix").0, 0);
+    let fixed = fs::read_to_string(project.path("a.ipynb")).unwrap();
+    assert_eq!(fixed, notebook("import numpy\nfloat(numpy.e)"));
+}
+
+#[test]
+fn nan_in_a_task_is_a_missing_value() {
+    let first = task("NaN").to_string().replace("\"Loads.\"", "NaN, \"loss\": -Infinity");
+    let project = Project::new(&[("tasks.json", &format!("[\n{first},\n{}\n]", task("b")))]);
+    let report = project.json("eval score tasks.json");
+    assert_eq!([&report["tasks"][0]["id"], &report["tasks"][0]["description"]], ["NaN", ""]);
+    assert_eq!([&report["task_count"], &report["suite"]["bad_records"]["count"]], [2, 0]);
+}
+
+#[test]
+fn a_broken_line_of_tasks_costs_only_itself() {
+    let project = Project::new(&[]);
+    let lines = format!("// a\n{}\n\n{{\"id\": 1,\n{}\n", task("a"), task("b"));
+    let pretty = format!("{:#}\n{:#}", task("c"), task("d"));
+    project
+        .write("tasks.jsonl", [lines.as_bytes(), b"{\"\xe9\": 1}\n", pretty.as_bytes()].concat());
+    let report = project.json("eval score tasks.jsonl");
+    assert_eq!([&report["task_count"], &report["suite"]["bad_records"]["count"]], [4, 3]);
+    let said = report["suite"]["bad_records"].to_string();
+    assert_says(&said, &["at line 1 ", "at line 4 ", "not saved as UTF-8 at line 6 "]);
+}
+
+#[test]
+fn a_tasks_year_is_found_in_any_form_of_date() {
+    let dated = |date| {
+        let mut task = task(date);
+        task["time"] = json!(date);
+        task
+    };
+    let tasks = ["2024-01-02", "02/01/2024", "Jan 2, 2024", "20240102"].map(dated);
+    let project = Project::new(&[("tasks.json", &json!(tasks).to_string())]);
+    assert_eq!(project.json("eval score tasks.json")["groups"]["year"]["2024"]["task_count"], 4);
+}
