@@ -5,6 +5,9 @@
 mod check;
 mod cli;
 mod eval;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 mod lifecycle;
 mod lsp;
 mod migrate;
