@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
 use super::draft::Draft;
-use super::history::Searches;
 use super::jobs::{Job, batches, jobs, joined};
 use super::names::Names;
+use super::searches::Searches;
 use super::survey::{Case, Survey};
 use super::tidying::Tidier;
 use super::trials::Extent;

@@ -1,10 +1,6 @@
 //! What the history shows to have become of a name, in either direction.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 
 use super::site::Site;
 use super::spelling::{is_within, prefixes};
@@ -16,26 +12,6 @@ use crate::resolve::{Access, LibraryId, World};
 /// A chain of renames and moves is followed through this many names.
 const MAX_NAMES: usize = 12;
 const MAX_SUCCESSORS: usize = 2;
-
-/// The searches of the history that one file has needed so far. Findings repeat, and so do trials.
-#[derive(Default)]
-pub(crate) struct Searches {
-    modules: RefCell<ModuleLists>,
-    successors: RefCell<FxHashMap<Question, Vec<Successor>>>,
-}
-
-/// The public modules of a distribution's release.
-type ModuleLists = FxHashMap<(String, ReleaseIndex), Rc<[ApiPath]>>;
-
-#[derive(PartialEq, Eq, Hash)]
-struct Question {
-    access: Rc<Access>,
-    distribution: String,
-    release: ReleaseIndex,
-    suggestion: Option<String>,
-    /// `None` for a member of a class.
-    dotted: Option<String>,
-}
 
 /// A name that can stand for another.
 #[derive(Clone)]
@@ -79,39 +55,7 @@ impl Link {
 }
 
 impl<'w> Site<'_, 'w> {
-    /// Full names, best first, that work under the pin in place of a module's attribute.
-    pub(super) fn successors(&self, cause: &Cause, dotted: &str) -> Vec<Successor> {
-        self.remembered(cause, Some(dotted), || self.search_names(cause, dotted))
-    }
-
-    /// Other members of the same class, best first.
-    pub(super) fn member_successors(&self, cause: &Cause) -> Vec<Successor> {
-        self.remembered(cause, None, || self.search_members(cause))
-    }
-
-    fn remembered(
-        &self,
-        cause: &Cause,
-        dotted: Option<&str>,
-        search: impl FnOnce() -> Vec<Successor>,
-    ) -> Vec<Successor> {
-        let question = Question {
-            access: cause.problem.access.clone(),
-            distribution: self
-                .world()
-                .context
-                .library(cause.library)
-                .history()
-                .distribution()
-                .into(),
-            release: cause.release,
-            suggestion: cause.suggestion.clone(),
-            dotted: dotted.map(str::to_owned),
-        };
-        self.fixer.searches.successors.borrow_mut().entry(question).or_insert_with(search).clone()
-    }
-
-    fn search_names(&self, cause: &Cause, dotted: &str) -> Vec<Successor> {
+    pub(super) fn search_names(&self, cause: &Cause, dotted: &str) -> Vec<Successor> {
         let package = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
         // Python has no history here, and nor has a package that the project lacks.
         let is_usable = |name: &str| self.is_usable(name) != Some(false) && name.contains('.');
@@ -156,7 +100,7 @@ impl<'w> Site<'_, 'w> {
         found.into_iter().map(successor).collect()
     }
 
-    fn search_members(&self, cause: &Cause) -> Vec<Successor> {
+    pub(super) fn search_members(&self, cause: &Cause) -> Vec<Successor> {
         let (old, here) = (&cause.problem.access, cause.world(self.world().context));
         let member = |world: &World, name: &str| {
             let access = Access { name: name.into(), ..(**old).clone() }.moved(
@@ -343,33 +287,6 @@ impl<'w> Site<'_, 'w> {
         let is_same = is_exception(&home, &old) && is_exception(&here, &first.path)
             || keywords(&home, dotted).is_some_and(|old| Some(old) == keywords(&here, &new_name));
         Some((if is_same { Link::SameNameAndSignature } else { Link::Recommended }, new_name))
-    }
-
-    fn public_modules(&self, library: LibraryId, release: ReleaseIndex) -> Rc<[ApiPath]> {
-        let history = self.world().context.library(library).history();
-        let list = || {
-            let mut modules: Vec<_> = history
-                .release(release)
-                .import_names
-                .iter()
-                .map(|name| ApiPath::new(&**name))
-                .collect();
-            let mut next = 0;
-            while let Some(package) = modules.get(next).cloned() {
-                let inner = history.submodules(release, &package).map(|(path, _)| path);
-                modules.extend(
-                    inner
-                        .filter(|path| {
-                            !path.is_private() && !matches!(path.name(), "tests" | "conftest")
-                        })
-                        .cloned(),
-                );
-                next += 1;
-            }
-            modules.into()
-        };
-        let key = (history.distribution().to_owned(), release);
-        self.fixer.searches.modules.borrow_mut().entry(key).or_insert_with(list).clone()
     }
 }
 

@@ -19,6 +19,7 @@ mod jobs;
 mod layout;
 mod names;
 mod rules;
+mod searches;
 mod site;
 mod spelling;
 mod survey;

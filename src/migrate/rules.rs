@@ -40,6 +40,7 @@ impl<'a> Site<'a, '_> {
         let around: Vec<_> = marked
             .flat_map(|node| [node].into_iter().chain(node.ancestors()))
             .take(MAX_LEVELS)
+            .take_while(|node| !matches!(node.kind(), "block" | "module"))
             .filter(|node| node.kind() != "parenthesized_expression")
             .map(|node| (node, Outline::of(node)))
             .collect();

@@ -403,6 +403,21 @@ fn a_value_that_old_releases_may_take_is_not_called_unheard_of() {
     assert_eq!(finding["fixes"][0]["applicability"], "safe");
 }
 
+#[test]
+#[ignore = "needs Python 3.11"]
+fn the_verifier_reports_any_text_in_an_ascii_locale_with_real_python() {
+    let fails_once = "import sys, verify_migrations as script\n\
+        script.verify = lambda rules, *_: [script.Failure(rules[0], 'it prints \\xe9')]\n\
+        sys.exit(script.main())";
+    let output = Command::new("python3")
+        .args(["-B", "-c", fails_once, "--no-migrate", "--library", "flask"])
+        .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts"))
+        .env("PYTHONIOENCODING", "ascii")
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("it prints \\xe9"), "{output:?}");
+}
+
 /// Each works in some of the releases below and not in others. `{}` stands for any expression.
 const EXPRESSIONS: [&str; 16] = [
     "np.float({})",
