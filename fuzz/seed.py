@@ -63,3 +63,5 @@ write("pins", pin_files())
 write("python", blocks("py"))
 write("library", [*rust_strings("src/mine/reader/tests/*.rs"), *blocks("py")])
 write("tasks", tasks())
+# One edit for each part. libFuzzer would take long to reach even the length of one.
+write("history", [f"{part}@@\x06aaaa" for part in "0123"])

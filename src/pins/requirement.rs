@@ -1,5 +1,6 @@
 //! One requirement, as PEP 508 spells it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
@@ -14,6 +15,13 @@ use crate::source::Place;
 /// The marker parser recurses into brackets, and its work can grow steeply with the clauses.
 const MARKER_LIMIT: usize = 2000;
 const BRACKET_LIMIT: usize = 100;
+/// Where `and` and `or` mix, every second test with `in` or of `extra` may double the parser's work.
+const FLAG_LIMIT: usize = 24;
+/// Combining a specifier's clauses takes time that grows with their square.
+const CLAUSE_LIMIT: usize = 200;
+
+static CONNECTIVE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\b(?:and|or)\b|[()]").expect("the pattern is valid"));
 
 /// pep508_rs's own parser of whole requirements panics on some half-typed names, and refuses the
 /// relative paths that pip accepts. So only the versions and the markers are left to it.
@@ -112,6 +120,9 @@ impl FromStr for Requirement {
             let code = u32::from(odd);
             return Err(format!("this has the character U+{code:04X}; retype the line in ASCII"));
         }
+        if versions.split(',').count() > CLAUSE_LIMIT {
+            return Err(format!("this is past the limit of {CLAUSE_LIMIT} clauses; shorten it"));
+        }
         let versions = versions.trim();
         let versions =
             versions.strip_prefix('(').and_then(|v| v.strip_suffix(')')).unwrap_or(versions);
@@ -146,6 +157,10 @@ pub(super) fn parse_marker(text: &str) -> Result<MarkerTree, String> {
         let limits = format!("{MARKER_LIMIT} characters or {BRACKET_LIMIT} brackets");
         return Err(format!("the marker is past the limit of {limits}; shorten it"));
     }
+    if count_mixed_flags(text) > FLAG_LIMIT {
+        let limit = format!("{FLAG_LIMIT} tests with `in` or of `extra`");
+        return Err(format!("the marker is past the limit of {limit}; shorten it"));
+    }
     // pep508_rs panics on this while it holds a lock that every later marker needs.
     let is_on_version = |at| {
         let key: &str = text[..at].trim_end();
@@ -155,6 +170,17 @@ pub(super) fn parse_marker(text: &str) -> Result<MarkerTree, String> {
         return Err("in a marker, `~=` works only on a version of Python; use `==`".to_owned());
     }
     text.parse::<MarkerTree>().map_err(|error| format!("the marker is invalid: {}", error.message))
+}
+
+/// The different tests that the parser cannot relate to each other, if `and` and `or` mix.
+fn count_mixed_flags(marker: &str) -> usize {
+    let has = |word| CONNECTIVE.find_iter(marker).any(|found| found.as_str() == word);
+    if !(marker.contains("or") && has("or") && has("and")) {
+        return 0;
+    }
+    let is_flag = |test: &&str| test.contains("extra") || !test.contains(['=', '<', '>']);
+    let tests = CONNECTIVE.split(marker).map(str::trim).filter(|test| !test.is_empty());
+    tests.filter(is_flag).collect::<BTreeSet<_>>().len()
 }
 
 /// Lower case, with one `-` for each run of `-`, `_` and `.`, as in PEP 503.

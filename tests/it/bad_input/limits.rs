@@ -100,6 +100,19 @@ fn includes_end_at_a_depth() {
 }
 
 #[test]
+fn a_requirement_that_would_take_for_ever_is_refused() {
+    let marker = |pairs| {
+        let pair = |at| format!("('{at}' in os_name or '{at}' in sys_platform)");
+        Vec::from_iter((0..pairs).map(pair)).join(" and ")
+    };
+    let gaps: String = (0..50_000).map(|at| format!(",!=1.{at}")).collect();
+    let pins = format!("a; {}\nb>0{gaps}\nc; {}\n{}", marker(36), marker(12), PIN.1);
+    let project = Project::new(&[("requirements.txt", &pins), ("a.py", OLD)]);
+    let said = ["limit of 24 tests", "limit of 200 clauses", "1 error, 2 warnings"];
+    assert_refuses(&project, "check --output-format concise", &said);
+}
+
+#[test]
 fn code_that_is_too_deep_to_check_does_not_pass_for_clean() {
     let project = Project::new(&[PIN]);
     let kinds = [("(", ")"), ("[", "]"), ("", "+1"), ("", ".a()"), ("-", ""), ("lambda: ", "")];
