@@ -30,6 +30,7 @@ pub(crate) fn from_rules(
             if let Some(expression) = rewrite.expression()
                 && let Some((rule, event)) = verdict(rewrite, version)
                 && let Some(key) = key_of(expression.pattern.root())
+                && context.file_has_name(key.text())
             {
                 let one = InForce { rewrite, expression, rule, event, pin: library.pin() };
                 in_force.entry(key.text()).or_default().push(one);

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use text_size::TextRange;
 use toml::Spanned;
+use toml::de::{DeTable, Deserializer};
 
 use super::rule::{Conditions, Lifetime};
 use super::{Applicability, Expression, Keyword, Pattern, RewriteRule, Shape};
@@ -102,10 +103,15 @@ pub(super) fn read(document: &Arc<Document>, problems: &mut Vec<Problem>) -> Vec
         Problem { place: document.place(range), message: message.to_owned() }
     };
     let invalid = |error: toml::de::Error| problem(error.span(), error.message());
-    let file = toml::from_str(document.text()).map_err(invalid).and_then(|Header { format }| {
+    let file = DeTable::parse(document.text()).map_err(invalid).and_then(|table| {
+        // A later format may have other keys, so the version is read first, and alone.
+        let mut head = Spanned::new(table.span(), DeTable::new());
+        let entry = table.get_ref().get_key_value("format");
+        head.get_mut().extend(entry.map(|(key, value)| (key.clone(), value.clone())));
+        let Header { format } = Header::deserialize(Deserializer::from(head)).map_err(invalid)?;
         require_known(format.as_ref().map(|format| format.get_ref().as_str()))
             .map_err(|message| problem(format.map(|format| format.span()), &message))?;
-        toml::from_str::<File>(document.text()).map_err(invalid)
+        File::deserialize(Deserializer::from(table)).map_err(invalid)
     });
     let Ok(file) = file.map_err(|problem| problems.push(problem)) else { return Vec::new() };
     let mut rules: Vec<RewriteRule> = Vec::new();

@@ -86,8 +86,8 @@ impl<'p> Context<'p> {
         project: &'p dyn Project,
         summaries: &'p Summaries,
     ) -> Self {
-        let summary = summaries.of(path, tree);
-        let file = Module { id: 0, path: path.into(), summary };
+        let path = Arc::from(path);
+        let file = Module { id: 0, summary: summaries.checked(&path, tree), path };
         Self {
             project,
             summaries,
@@ -101,6 +101,10 @@ impl<'p> Context<'p> {
     /// The checked file's uses of names and calls, in the order in which Python meets them.
     pub(crate) fn uses(&self) -> std::ops::Range<UseId> {
         0..self.file().summary.uses.len()
+    }
+
+    pub(crate) fn file_has_name(&self, name: &str) -> bool {
+        self.file().summary.names.contains(name)
     }
 
     /// A use and, if it is a call, the lookup of its callee. One release may fail at the lookup
@@ -169,7 +173,7 @@ impl<'p> Context<'p> {
         let next = self.modules.len();
         let id = *self.module_ids.borrow_mut().entry(path.clone()).or_insert(next);
         if id == next {
-            let summary = self.summaries.get(path, self.project);
+            let summary = self.summaries.imported(path, self.project);
             self.modules.push(Box::new(Module { id, path: path.clone(), summary }));
         }
         &self.modules[id]

@@ -11,13 +11,19 @@ use super::summary::Summary;
 use crate::source::Digest;
 use crate::syntax::Tree;
 
-type Slots = FxHashMap<Arc<Path>, Arc<OnceLock<Arc<Summary>>>>;
-
 /// What is known of the modules that checked files import. A summary depends on its module's text
 /// alone, so a change of pins or of another file leaves it valid.
 #[derive(Default)]
 pub(crate) struct Summaries {
-    modules: Mutex<Slots>,
+    modules: Mutex<FxHashMap<Arc<Path>, Slot>>,
+}
+
+#[derive(Default)]
+struct Slot {
+    /// What importers see. It is filled outside the lock, so that other modules can be read meanwhile.
+    imported: Arc<OnceLock<Arc<Summary>>>,
+    /// Of the text that was last checked under this path, which may have been an edited copy.
+    checked: Option<Arc<Summary>>,
 }
 
 impl Summaries {
@@ -26,25 +32,32 @@ impl Summaries {
         self.lock().remove(module);
     }
 
-    pub(super) fn get(&self, module: &Arc<Path>, project: &dyn Project) -> Arc<Summary> {
-        // The slot is filled outside the lock, so that other modules can be read meanwhile.
-        let slot = self.lock().entry(module.clone()).or_default().clone();
-        let read = || project.parse_module(module).map(|tree| lower(&tree, is_stub(module)));
-        slot.get_or_init(|| Arc::new(read().unwrap_or_default())).clone()
+    pub(super) fn imported(&self, module: &Arc<Path>, project: &dyn Project) -> Arc<Summary> {
+        let slot = self.lock().entry(module.clone()).or_default().imported.clone();
+        let read = || project.parse_module(module).map(|tree| self.of(module, &tree));
+        slot.get_or_init(|| read().unwrap_or_default()).clone()
     }
 
-    /// For the file under analysis, whose text may be an edited copy of its module's.
-    pub(super) fn of(&self, module: &Path, tree: &Tree) -> Arc<Summary> {
-        let known = self.lock().get(module).and_then(|slot| slot.get().cloned());
-        let same = known.filter(|known| known.digest == Digest::of(tree.text()));
-        same.unwrap_or_else(|| Arc::new(lower(tree, is_stub(module))))
+    pub(super) fn checked(&self, module: &Arc<Path>, tree: &Tree) -> Arc<Summary> {
+        let summary = self.of(module, tree);
+        // Tests are often half of a project, and are seldom imported.
+        if !module.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"test")) {
+            self.lock().entry(module.clone()).or_default().checked = Some(summary.clone());
+        }
+        summary
     }
 
-    fn lock(&self) -> MutexGuard<'_, Slots> {
+    fn of(&self, module: &Path, tree: &Tree) -> Arc<Summary> {
+        let digest = Digest::of(tree.text());
+        let known = self.lock().get(module).and_then(|slot| {
+            let mut both = slot.imported.get().into_iter().chain(&slot.checked);
+            both.find(|summary| summary.digest == digest).cloned()
+        });
+        let is_stub = module.extension().is_some_and(|ending| ending == "pyi");
+        known.unwrap_or_else(|| Arc::new(Summary { digest, ..lower(tree, is_stub) }))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, FxHashMap<Arc<Path>, Slot>> {
         self.modules.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn is_stub(module: &Path) -> bool {
-    module.extension().is_some_and(|ending| ending == "pyi")
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
 use super::failure::Failures;
@@ -34,6 +34,8 @@ pub(super) type Guard = Option<u32>;
 pub(crate) struct Summary {
     /// Of the code that it was made from.
     pub(super) digest: Digest,
+    /// Every name that it reads, binds or looks up.
+    pub(super) names: FxHashSet<Name>,
     pub(super) terms: Vec<Term>,
     /// Each with the step before it.
     pub(super) steps: Vec<(Guard, Step)>,

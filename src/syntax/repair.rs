@@ -12,7 +12,6 @@ const MAX_REPAIRS: usize = 25;
 
 /// `None` if no statement is broken. Only those that hold one of the faults are tried.
 pub(super) fn repaired(source: &str, faults: &[usize]) -> Option<String> {
-    faults.first()?;
     let mut repaired = source.as_bytes().to_vec();
     let (mut next, mut repairs) = (0, 0);
     let mut decorators = None;

@@ -1,4 +1,4 @@
-//! A parsed file.
+//! A file and its syntax tree.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,25 +10,21 @@ const MAX_REPAIR_ROUNDS: usize = 3;
 
 /// Python source and its syntax tree. Broken code parses too, with `ERROR` nodes.
 #[derive(Clone)]
-pub(crate) struct Tree(Arc<Parsed>);
+pub(crate) struct Tree(Arc<Parses>);
 
-struct Parsed {
+/// Each is made on demand: the checker needs none for a file that it has summarised already, and
+/// only the repaired one for a broken file.
+#[derive(Default)]
+struct Parses {
     text: Arc<str>,
-    /// The offsets at which the strict parser found errors, in order.
-    faults: Vec<usize>,
-    /// The tolerant parser is slow, and the checker needs only the repaired tree, so it runs on demand.
-    entries: OnceLock<Vec<Entry>>,
+    strict: OnceLock<Result<Vec<Entry>, Vec<usize>>>,
+    tolerant: OnceLock<Vec<Entry>>,
     repaired: OnceLock<Option<Tree>>,
 }
 
 impl Tree {
     pub(crate) fn parse(text: impl Into<Arc<str>>) -> Self {
-        let text = text.into();
-        let (entries, faults) = match strict::parse(&text) {
-            Ok(entries) => (entries.into(), Vec::new()),
-            Err(faults) => (OnceLock::new(), faults),
-        };
-        Self(Arc::new(Parsed { text, faults, entries, repaired: OnceLock::new() }))
+        Self(Arc::new(Parses { text: text.into(), ..Parses::default() }))
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -36,13 +32,19 @@ impl Tree {
     }
 
     pub(crate) fn root(&self) -> Node<'_> {
-        Node::root(self.0.entries.get_or_init(|| tolerant::parse(self.text())), self.text())
+        let tolerant = |_| self.0.tolerant.get_or_init(|| tolerant::parse(self.text()));
+        Node::root(self.strict().unwrap_or_else(tolerant), self.text())
     }
 
     /// The same tree without its broken statements and their blocks. Every offset stays valid.
     pub(crate) fn repaired(&self) -> Self {
-        let once = |tree: &Self| repair::repaired(tree.text(), &tree.0.faults).map(Self::parse);
+        let once =
+            |tree: &Self| repair::repaired(tree.text(), tree.strict().err()?).map(Self::parse);
         let repair = || std::iter::successors(once(self), once).take(MAX_REPAIR_ROUNDS).last();
         self.0.repaired.get_or_init(repair).as_ref().unwrap_or(self).clone()
+    }
+
+    fn strict(&self) -> Result<&Vec<Entry>, &Vec<usize>> {
+        self.0.strict.get_or_init(|| strict::parse(self.text())).as_ref()
     }
 }

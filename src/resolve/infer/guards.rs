@@ -94,27 +94,27 @@ impl<'w> Evaluator<'w> {
     /// chain, so it is followed no further than a place that was asked about before.
     fn reach_in_function(&mut self, module: &'w Module, guard: Guard) -> Reach {
         let Some(end) = guard else { return Reach::default() };
-        let (mut start, mut outer) = (guard, Reach::default());
+        let (mut start, mut known) = (guard, None);
         while let Some(at) = start {
-            if let Some(known) = self.memory.reaches.get(&(module.id, at)) {
-                outer = known.clone();
-                break;
-            }
+            known = self.memory.reach((module.id, at));
             match module.summary.steps[at as usize] {
+                _ if known.is_some() => break,
                 (_, Step::Enters) => break,
                 (before, _) => start = before,
             }
         }
+        let (outer, mut inputs) = known.cloned().unwrap_or_default();
+        self.inputs |= inputs;
         if start == guard {
             return outer;
         }
-        let mut reach = self.reach(module, guard, Start::Step(start));
+        let (mut reach, own) = self.tracked(|this| this.reach(module, guard, Start::Step(start)));
+        inputs |= own;
         reach.is_blocked |= outer.is_blocked;
         reach.settled_by = outer.settled_by.or(reach.settled_by);
         reach.doubts.extend(outer.doubts);
         reach.doubts.truncate(1);
-        self.memory.reaches.insert((module.id, end), reach.clone());
-        self.memory.reach_trail.push((module.id, end));
+        self.memory.keep_reach((module.id, end), reach.clone(), inputs);
         reach
     }
 

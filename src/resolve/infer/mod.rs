@@ -8,6 +8,7 @@ mod conditions;
 mod excuses;
 mod guards;
 mod hints;
+mod memory;
 mod modules;
 mod operations;
 mod parameters;
@@ -25,6 +26,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use self::classes::Lineage;
+use self::memory::{Inputs, Memory, TermKey};
 pub(crate) use self::screening::Screen;
 use self::value::{Definition, Subject, Value, Wrapper};
 use super::context::Module;
@@ -40,7 +42,6 @@ const MAX_ROUNDS: usize = 3;
 /// For one term. They are searched one by one.
 const MAX_SUPPOSITIONS_KEPT: usize = 32;
 
-type TermKey = (usize, TermId);
 type Given<'w> = Vec<(TermId, Value<'w>)>;
 
 pub(crate) struct Evaluator<'w> {
@@ -48,6 +49,10 @@ pub(crate) struct Evaluator<'w> {
     /// Unannotated parameters get the values that the file's own calls pass.
     follows_arguments: bool,
     memory: Memory<'w>,
+    /// Those that suppositions have set aside. In the first, nothing is supposed.
+    outer_memories: Vec<Memory<'w>>,
+    /// What the evaluation under way has read so far.
+    inputs: Inputs,
     suppositions: FxHashMap<TermKey, Vec<(Given<'w>, Value<'w>)>>,
     /// Whether the code shows each rare kind, by its signs.
     shown: FxHashMap<&'static [String], bool>,
@@ -58,24 +63,14 @@ pub(crate) struct Evaluator<'w> {
     steps: usize,
 }
 
-#[derive(Default)]
-struct Memory<'w> {
-    values: FxHashMap<TermKey, Value<'w>>,
-    /// The keys of `values` in order, so that what rests on a guess can be forgotten.
-    trail: Vec<TermKey>,
-    /// By a module and one of its steps.
-    reaches: FxHashMap<(usize, u32), guards::Reach>,
-    reach_trail: Vec<(usize, u32)>,
-    /// The value assumed for each term that is being evaluated, and whether anything relied on it.
-    guesses: FxHashMap<TermKey, (Value<'w>, bool)>,
-}
-
 impl<'w> Evaluator<'w> {
     pub(crate) fn new(world: &'w World<'w>) -> Self {
         Self {
             world,
             follows_arguments: true,
             memory: Memory::default(),
+            outer_memories: Vec::new(),
+            inputs: Inputs::default(),
             suppositions: FxHashMap::default(),
             shown: FxHashMap::default(),
             lookups: FxHashMap::default(),
@@ -94,24 +89,47 @@ impl<'w> Evaluator<'w> {
         // Most variables merely pass on a value that is known already.
         if let Term::Either(members) = term
             && let [only] = members[..]
-            && let Some(value) = self.memory.values.get(&(module.id, only))
+            && let Some(value) = self.recall((module.id, only))
         {
-            return value.clone();
+            return value;
         }
-        if let Some(value) = self.memory.values.get(&key) {
-            return value.clone();
+        if let Some(value) = self.recall(key) {
+            return value;
         }
         if let Some((guess, is_relied_on)) = self.memory.guesses.get_mut(&key) {
-            *is_relied_on = true;
+            (*is_relied_on, self.inputs) = (true, Inputs::ALL);
             return guess.clone();
         }
-        let value = self.limited(Value::Doubt(Subject::Any), |this| match term {
-            Term::Either(members) => this.either(module, key, members),
-            term => this.compute(module, term).trimmed(),
+        let (value, inputs) = self.tracked(|this| {
+            // An annotated parameter is one of the last two.
+            if matches!(term, Term::Parameter { .. } | Term::Declared { .. } | Term::Generator(_)) {
+                this.inputs = Inputs::of(id);
+            }
+            this.limited(Value::Doubt(Subject::Any), |this| match term {
+                Term::Either(members) => this.either(module, key, members),
+                term => this.compute(module, term).trimmed(),
+            })
         });
-        self.memory.values.insert(key, value.clone());
-        self.memory.trail.push(key);
+        self.memory.keep_value(key, value.clone(), inputs);
         value
+    }
+
+    fn recall(&mut self, key: TermKey) -> Option<Value<'w>> {
+        let unaffected = || {
+            let known = self.outer_memories.first()?.value(key)?;
+            (!known.1.overlap(self.memory.supposed)).then_some(known)
+        };
+        let (value, inputs) = self.memory.value(key).or_else(unaffected)?.clone();
+        self.inputs |= inputs;
+        Some(value)
+    }
+
+    /// Also gives what the result rests on.
+    fn tracked<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> (T, Inputs) {
+        let earlier = std::mem::take(&mut self.inputs);
+        let result = (evaluate(self), self.inputs);
+        self.inputs |= earlier;
+        result
     }
 
     fn limited<T>(&mut self, past_limits: T, evaluate: impl FnOnce(&mut Self) -> T) -> T {
@@ -127,7 +145,7 @@ impl<'w> Evaluator<'w> {
     /// A variable may depend on itself, as in `df = df.dropna()` in a loop. Its value is guessed,
     /// starting from nothing, until the guess reproduces itself.
     fn either(&mut self, module: &'w Module, key: TermKey, members: &[TermId]) -> Value<'w> {
-        let (start, reach_start) = (self.memory.trail.len(), self.memory.reach_trail.len());
+        let start = self.memory.mark();
         let mut guess = Value::Never;
         for _ in 0..MAX_ROUNDS {
             self.memory.guesses.insert(key, (guess.clone(), false));
@@ -142,14 +160,7 @@ impl<'w> Evaluator<'w> {
             if !was_relied_on || value == guess {
                 return value;
             }
-            for stale in self.memory.reach_trail.drain(reach_start..) {
-                self.memory.reaches.remove(&stale);
-            }
-            for stale in self.memory.trail.split_off(start) {
-                if self.memory.values.get(&stale) != Some(&Value::Unknown) {
-                    self.memory.values.remove(&stale);
-                }
-            }
+            self.memory.forget_since(start);
             if value == Value::Unknown {
                 return value;
             }
@@ -165,11 +176,16 @@ impl<'w> Evaluator<'w> {
         if let Some((_, value)) = earlier.find(|(supposed, _)| *supposed == given) {
             return value.clone();
         }
-        let values =
-            given.iter().map(|(term, value)| ((module.id, *term), value.clone())).collect();
-        let memory = std::mem::replace(&mut self.memory, Memory { values, ..Memory::default() });
+        let mut memory = Memory::default();
+        for (term, value) in &given {
+            memory.supposed |= Inputs::of(*term);
+            memory.keep_value((module.id, *term), value.clone(), Inputs::default());
+        }
+        self.outer_memories.push(std::mem::replace(&mut self.memory, memory));
+        // The result rests on the given values alone, and the caller has read those.
+        let inputs = self.inputs;
         let value = self.value(module, id);
-        self.memory = memory;
+        (self.memory, self.inputs) = (self.outer_memories.pop().unwrap_or_default(), inputs);
         let earlier = self.suppositions.entry(key).or_default();
         if earlier.len() < MAX_SUPPOSITIONS_KEPT && self.steps < MAX_STEPS_PER_USE {
             earlier.push((given, value.clone()));

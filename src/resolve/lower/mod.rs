@@ -15,7 +15,6 @@ use self::scopes::{Scope, ScopeKind};
 use super::failure::Failures;
 use super::summary::{Guard, Mention, Name, Place, Role, Step, Summary, Term, TermId, Use};
 use crate::lifecycle::Literal;
-use crate::source::Digest;
 use crate::syntax::{Node, Tree};
 
 /// Code that is nested more deeply is not checked. Python itself stops at about this depth.
@@ -24,7 +23,6 @@ const MAX_DEPTH: usize = 200;
 #[derive(Default)]
 struct Lowerer {
     summary: Summary,
-    names: FxHashSet<Name>,
     scopes: Vec<Scope>,
     guard: Guard,
     /// The current branch has returned, raised or left its loop.
@@ -52,18 +50,18 @@ pub(super) fn lower(tree: &Tree, is_stub: bool) -> Summary {
     for (name, mention) in mentions.into_iter().filter(|(name, _)| defined.contains(name)) {
         summary.mentions.entry(name).or_default().push(mention);
     }
-    summary.digest = Digest::of(tree.text());
     summary.spans.sort_by_key(|(range, _)| range.end());
     summary.terms.shrink_to_fit();
     summary.uses.shrink_to_fit();
+    summary.spans.shrink_to_fit();
     summary
 }
 
 impl Lowerer {
     fn name(&mut self, text: &str) -> Name {
-        self.names.get(text).cloned().unwrap_or_else(|| {
+        self.summary.names.get(text).cloned().unwrap_or_else(|| {
             let name = Name::from(text);
-            self.names.insert(name.clone());
+            self.summary.names.insert(name.clone());
             name
         })
     }
