@@ -73,7 +73,7 @@ pub(crate) fn examine<'w>(
     let matcher = &mut Matcher { world, evaluator };
     findings.extend(from_rules(input, matcher, &findings, &lifetimes::by_lifetime));
     findings.extend(ranges::outside_range(evaluator, world, &findings, &mut causes));
-    findings.extend(nesting::too_deep(input.tree));
+    findings.extend(nesting::too_deep(world.context));
     let mut findings = Suppressions::read(input.tree).apply(findings);
     findings.sort_by_key(|finding| (finding.range.start(), finding.range.end(), finding.rule));
     (findings, causes)

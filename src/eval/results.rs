@@ -67,12 +67,14 @@ impl Saved {
             );
             return Ok(Self::default());
         }
+        let (is_same_run, saved) = (manifest(folder)?.identity == identity, Self::load(folder)?);
+        // A run without answers, as after a mistyped model, has nothing to lose.
         ensure!(
-            manifest(folder)?.identity == identity,
+            is_same_run || saved.0.values().all(|(answers, _)| answers.is_empty()),
             "{} holds a run with another provider, other settings or other tasks; choose another folder",
             folder.display()
         );
-        Self::load(folder)
+        Ok(if is_same_run { saved } else { Self::default() })
     }
 
     fn load(folder: &Path) -> Result<Self> {
@@ -124,6 +126,11 @@ impl Journal {
             let mut file = File::options().create(true).read(true).append(true).open(path)?;
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
                 bail!("another run is using it");
+            }
+            if manifest(folder).is_ok_and(|earlier| earlier.identity != identity) {
+                // Answers may have come since the run was planned.
+                Saved::of(folder, identity)?;
+                File::create(folder.join(SAMPLES))?;
             }
             let mut last = *b"\n";
             if file.seek(SeekFrom::End(-1)).is_ok() {

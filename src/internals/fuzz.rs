@@ -2,19 +2,17 @@
 //! aborts on it before any `catch_unwind` can hide it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::json;
 
+pub use super::Checker;
+use super::{FOLDER, path};
 use crate::eval::tasks::Selection;
 use crate::lifecycle::HistoryFile;
 use crate::mine::{ReleaseFiles, read_release};
-use crate::pins::Entry;
 use crate::source::{Columns, Document, Files, Place, decode_text};
 use crate::workspace::{Options, Workspace};
-
-/// It does not exist, so a project in it has only the files that it is given.
-const FOLDER: &str = "/versicode-fuzz/project";
 
 /// Reads one file of a project as its pins, its configuration or its rewrite rules.
 pub fn project_file(name: &str, bytes: &[u8]) {
@@ -28,16 +26,7 @@ pub fn project_file(name: &str, bytes: &[u8]) {
     scope.project.pins.values().filter_map(|pin| pin.place.as_ref()).for_each(show);
 }
 
-/// Checks and fixes code under some pins.
-pub struct Checker(Workspace);
-
 impl Checker {
-    pub fn new(pins: &[&str]) -> Self {
-        let entry = |pin: &&str| Entry { requirement: pin.parse().unwrap(), place: None };
-        let pins = pins.iter().map(entry).collect();
-        Self(Workspace::new(Options { pins, ..Options::default() }))
-    }
-
     /// Takes the bytes as a file, and as a notebook's cell if a line may be a magic.
     pub fn check(&self, bytes: &[u8]) {
         let Ok(file) = Files::code_from(&path("a.py"), bytes) else { return };
@@ -101,10 +90,6 @@ pub fn tasks(bytes: &[u8]) {
         entry.answers.iter().for_each(|answer| drop(entry.task.program(answer)));
         Ok(())
     });
-}
-
-fn path(name: &str) -> PathBuf {
-    Path::new(FOLDER).join(name)
 }
 
 /// What the fronts ask of a place.

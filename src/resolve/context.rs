@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use elsa::FrozenVec;
 use rustc_hash::FxHashMap;
+use text_size::TextRange;
 
 use super::summary::{Summary, UseId};
 use super::{Library, Pin, Project, Summaries};
@@ -101,6 +102,10 @@ impl<'p> Context<'p> {
     /// The checked file's uses of names and calls, in the order in which Python meets them.
     pub(crate) fn uses(&self) -> std::ops::Range<UseId> {
         0..self.file().summary.uses.len()
+    }
+
+    pub(crate) fn first_too_deep(&self) -> Option<TextRange> {
+        self.file().summary.too_deep
     }
 
     pub(crate) fn file_has_name(&self, name: &str) -> bool {

@@ -20,6 +20,7 @@ mod world;
 pub(crate) use access::{Access, Owner};
 pub(crate) use context::{Context, LibraryId};
 pub(crate) use infer::{Evaluator, Screen, position};
+pub(crate) use lower::MAX_NESTING;
 pub(crate) use problem::{Aspect, Problem, State};
 pub(crate) use project::{Library, Pin, Project};
 pub(crate) use summaries::Summaries;

@@ -36,6 +36,8 @@ pub(crate) struct Summary {
     pub(super) digest: Digest,
     /// Every name that it reads, binds or looks up.
     pub(super) names: FxHashSet<Name>,
+    /// The start of the first code that is nested too deeply to follow.
+    pub(super) too_deep: Option<TextRange>,
     pub(super) terms: Vec<Term>,
     /// Each with the step before it.
     pub(super) steps: Vec<(Guard, Step)>,

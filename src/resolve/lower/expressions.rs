@@ -17,7 +17,7 @@ impl Lowerer {
     }
 
     pub(super) fn expression_as(&mut self, node: Node, role: Role) -> TermId {
-        let term = self.nested(None, |this| this.term_of(node, role)).unwrap_or(TermId::UNKNOWN);
+        let term = self.nested(node, |this| this.term_of(node, role)).unwrap_or(TermId::UNKNOWN);
         if !self.is_muted && term != TermId::UNKNOWN {
             self.summary.spans.push((node.range(), term));
         }

@@ -10,6 +10,7 @@ mod scopes;
 mod statements;
 
 use rustc_hash::FxHashSet;
+use text_size::{TextRange, TextSize};
 
 use self::scopes::{Scope, ScopeKind};
 use super::failure::Failures;
@@ -18,7 +19,7 @@ use crate::lifecycle::Literal;
 use crate::syntax::{Node, Tree};
 
 /// Code that is nested more deeply is not checked. Python itself stops at about this depth.
-const MAX_DEPTH: usize = 200;
+pub(crate) const MAX_NESTING: usize = 200;
 
 #[derive(Default)]
 struct Lowerer {
@@ -102,9 +103,13 @@ impl Lowerer {
         result
     }
 
-    fn nested<T>(&mut self, too_deep: T, lower: impl FnOnce(&mut Self) -> T) -> T {
-        if self.depth >= MAX_DEPTH {
-            return too_deep;
+    fn nested<T>(&mut self, node: Node, lower: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.depth >= MAX_NESTING {
+            // Muted code may be a quoted annotation, whose offsets are not the file's.
+            let first = node.text().chars().next().filter(|_| !self.is_muted);
+            let place = first.map(|first| TextRange::at(node.range().start(), TextSize::of(first)));
+            self.summary.too_deep = self.summary.too_deep.or(place);
+            return None;
         }
         self.depth += 1;
         let result = lower(self);

@@ -20,7 +20,7 @@ impl Lowerer {
     }
 
     pub(super) fn statement(&mut self, node: Node) {
-        self.nested(None, |this| {
+        self.nested(node, |this| {
             match node.kind() {
                 "ERROR" => {}
                 "if_statement" => this.if_statement(node),
@@ -125,7 +125,7 @@ impl Lowerer {
     }
 
     pub(super) fn bind_target(&mut self, target: Node, value: TermId) {
-        self.nested(None, |this| {
+        self.nested(target, |this| {
             match target.kind() {
                 "identifier" => this.bind(target.text(), value),
                 "attribute" => this.store_attribute(target, value)?,

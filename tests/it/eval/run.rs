@@ -120,6 +120,16 @@ fn an_interrupted_run_keeps_its_samples_and_resumes() {
 }
 
 #[test]
+fn a_run_without_answers_gives_up_its_folder() {
+    let project = with_tasks(&product_tasks(2));
+    project.write("failing", "t0 t1");
+    assert_ne!(run(&project, "tasks.json -o out").0, 0);
+    project.write("failing", "");
+    assert_eq!(run(&project, "tasks.json -o out --sample 1").0, 0);
+    assert_eq!(lines_of(&project, "out/samples.jsonl").len(), 1);
+}
+
+#[test]
 fn a_folder_with_other_content_is_left_alone() {
     let project = with_tasks(&product_tasks(2));
     assert_eq!(run(&project, "tasks.json -o out").0, 0);
