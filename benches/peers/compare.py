@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
@@ -30,14 +30,14 @@ class Cost:
     megabytes: float
 
 
-def run(folder: Path, *command: str | Path) -> Cost:
+def run(folder: Path, *command: str | Path, statuses: Container[int] = (0, 1)) -> Cost:
     start = time.perf_counter()
     silent = subprocess.DEVNULL
     process = subprocess.Popen(command, cwd=folder, stdout=silent, stderr=silent)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
+    if process.returncode not in statuses:
         sys.exit(f"{' '.join(map(str, command))} failed in {folder}; run it there to see why")
     return Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
@@ -65,7 +65,8 @@ class Bench:
         ]
 
     def check(self, folder: Path, *arguments: str) -> Cost:
-        return run(folder, self.binary, "check", *CONCISE, *arguments)
+        """Each input has an error, so a run that finds none has not done the work."""
+        return run(folder, self.binary, "check", *CONCISE, *arguments, statuses=[1])
 
     def cold(self) -> Iterator[Row]:
         project, ty = self.inputs.project(), self.inputs.peer("ty")
@@ -139,9 +140,8 @@ class Bench:
         # Even the shorter file is long, so that the time to start does not flatter the ratio.
         project = self.inputs.project()
         for repeats in (5, 50):
-            (project / f"long{repeats}.py").write_bytes(
-                (project / OPEN_FILE).read_bytes() * repeats
-            )
+            code = (project / OPEN_FILE).read_bytes() * repeats + b"\nnp.float\n"
+            (project / f"long{repeats}.py").write_bytes(code)
         ten, one = self.in_turns(
             lambda: self.check(project, "--no-cache", "long50.py"),
             lambda: self.check(project, "--no-cache", "long5.py"),
@@ -162,7 +162,7 @@ class Bench:
                 "import griffe; griffe.load('pandas', search_paths=['.'], allow_inspection=False)"
             )
             folder = next(project.glob(".venv/lib/*/site-packages"))
-            return run(folder, self.inputs.peer("python"), "-I", "-c", code)
+            return run(folder, self.inputs.peer("python"), "-I", "-c", code, statuses=[0])
 
         def compare(work: str, project: Path) -> Row:
             ours, theirs = self.in_turns(lambda: read(project), lambda: load(project))
@@ -173,7 +173,7 @@ class Bench:
 
     def scoring(self) -> Iterator[Row]:
         file = self.inputs.task_file()
-        cost = run(file.parent, self.binary, "eval", "score", file)
+        cost = run(file.parent, self.binary, "eval", "score", file, statuses=[0])
         yield memory("eval score, peak memory", cost.megabytes, "file", file.stat().st_size / 1e6)
 
 

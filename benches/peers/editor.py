@@ -2,13 +2,15 @@
 
 import json
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 # Typed a character at a time, so that the file's syntax is broken about half of the time.
-STATEMENT = "weights = np.asarray(self.exog, dtype=np.float).mean(axis=0)"
+STATEMENT = "weights{} = np.asarray(self.exog, dtype=np.float).mean(axis=0)"
 
 
 class Editor:
@@ -39,7 +41,7 @@ class Editor:
         self.send(method="initialized", params={})
         document = {"uri": self.uri, "languageId": "python", "version": 0, "text": text}
         self.send(method="textDocument/didOpen", params={"textDocument": document})
-        self.diagnostics()
+        self.check()
         self.seconds_to_start = time.perf_counter() - start
 
     def send(self, **message: Any) -> None:
@@ -66,8 +68,9 @@ class Editor:
             if "id" in message:
                 self.send(id=message["id"], result=None)
 
-    def diagnostics(self) -> Any:
-        return self.ask("textDocument/diagnostic", textDocument={"uri": self.uri})["items"]
+    def check(self) -> None:
+        document = {"uri": self.uri}
+        self.diagnostics = self.ask("textDocument/diagnostic", textDocument=document)["items"]
 
     def edit(self, start: int, end: int, text: str) -> float:
         """Replaces some columns of the line, and gives the seconds until the diagnostics came."""
@@ -82,16 +85,19 @@ class Editor:
             "contentChanges": [{"range": place, "text": text}],
         }
         self.send(method="textDocument/didChange", params=change)
-        self.diagnostics()
+        self.check()
         return time.perf_counter() - began
 
     def keystrokes(self) -> Iterator[float]:
-        """Types the statement and deletes it, for ever."""
-        while True:
+        """Types the statement and deletes it, for ever, with another name each time."""
+        for number in count():
+            statement = STATEMENT.format(number)
             yield self.edit(0, 0, " " * 8)
-            for column, character in enumerate(STATEMENT, 8):
+            for column, character in enumerate(statement, 8):
                 yield self.edit(column, column, character)
-            yield self.edit(0, 8 + len(STATEMENT), "")
+            if all(one["range"]["start"]["line"] != self.line for one in self.diagnostics):
+                sys.exit(f"{self.process.args!r} saw no mistake in `{statement}`")
+            yield self.edit(0, 8 + len(statement), "")
 
     def megabytes(self) -> float:
         kilobytes = subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process.pid)])

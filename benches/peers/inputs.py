@@ -75,7 +75,7 @@ class Inputs:
             site = next(project.glob(".venv/lib/*/site-packages"))
             # As a build from a folder it is read, though the database has this release.
             (next(site.glob("pandas-*")) / "direct_url.json").write_text('{"dir_info": {}}')
-            (project / "main.py").write_text("import pandas\n")
+            (project / "main.py").write_text("import pandas\npandas.DataFrame.append\n")
             if not has_tests:
                 shutil.rmtree(site / "pandas/tests")
         return self.done(name)

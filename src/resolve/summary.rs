@@ -149,6 +149,16 @@ pub(super) enum Term {
     Raises { uses: Box<[UseId]>, start: Guard, failures: Failures },
 }
 
+impl Term {
+    /// Whether it may be a parameter, with or without an annotation, or a comprehension's variable.
+    pub(super) fn may_be_supposed(&self) -> bool {
+        matches!(
+            self,
+            Self::Parameter { .. } | Self::Declared { .. } | Self::Generator(_) | Self::Element(_)
+        )
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Argument {
     pub(super) kind: ArgumentKind,

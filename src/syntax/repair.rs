@@ -118,14 +118,14 @@ fn block_end(source: &str, start: usize) -> usize {
 
 /// An assignment keeps its target, so that the variable's earlier value is forgotten.
 fn blank(text: &mut [u8], range: Range<usize>, statement: &str) {
-    let target = first_word(statement);
-    let is_assignment =
-        !target.is_empty() && statement[target.len()..].trim_start().starts_with('=');
-    let mut stub = match target {
+    let assignment = || {
+        let (target, _) = statement.lines().next()?.split_once('=')?;
+        Some(format!("{}=0", target.trim_end())).filter(|stub| is_sound(stub))
+    };
+    let mut stub = match first_word(statement) {
         "elif" | "else" | "except" | "finally" => String::new(),
         _ if statement.starts_with('@') => String::new(),
-        _ if is_assignment => format!("{target}=0"),
-        _ => "0".to_owned(),
+        _ => assignment().unwrap_or_else(|| "0".to_owned()),
     };
     if stub.len() > statement.find('\n').unwrap_or(statement.len()) {
         stub = "0".to_owned();
@@ -151,6 +151,7 @@ mod tests {
     #[test]
     fn only_the_broken_statement_goes() {
         assert_eq!(repaired("x = f(1,\n\ndef g():\n  a.b\n"), "x=0||def g():|  a.b");
+        assert_eq!(repaired("a.b: c = [1,\nd, e = f(\ng(h=\n"), "a.b: c=0|d, e=0|0");
         assert_eq!(repaired("def g():\n  f('é\n  a.b\n"), "def g():|  0|  a.b");
         assert_eq!(repaired("if a\n  b\nelse:\n  c\nd\n"), "0||||d");
         assert_eq!(repaired("@d\ndef f(:\n  b\nf(\n1)\n"), "0|||f(|1)");

@@ -101,8 +101,7 @@ impl<'w> Evaluator<'w> {
             return guess.clone();
         }
         let (value, inputs) = self.tracked(|this| {
-            // An annotated parameter is one of the last two.
-            if matches!(term, Term::Parameter { .. } | Term::Declared { .. } | Term::Generator(_)) {
+            if term.may_be_supposed() {
                 this.inputs = Inputs::of(id);
             }
             this.limited(Value::Doubt(Subject::Any), |this| match term {
@@ -178,6 +177,7 @@ impl<'w> Evaluator<'w> {
         }
         let mut memory = Memory::default();
         for (term, value) in &given {
+            debug_assert!(module.summary.term(*term).may_be_supposed());
             memory.supposed |= Inputs::of(*term);
             memory.keep_value((module.id, *term), value.clone(), Inputs::default());
         }

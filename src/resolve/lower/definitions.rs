@@ -81,6 +81,7 @@ impl Lowerer {
         let (guard, has_exited) = (self.guard, self.has_exited);
         self.step(Step::Enters);
         self.scopes.push(Scope::new(ScopeKind::Function(id)));
+        self.bind_type_parameters(node);
         parameters.iter().for_each(|parameter| self.bind(&parameter.name, parameter.term));
         let result = self.body(node, annotation);
         self.close_scope();
@@ -89,6 +90,13 @@ impl Lowerer {
         let function = &mut self.summary.functions[id];
         (function.parameters, function.result) = (parameters, result);
         self.add(Term::Function(id))
+    }
+
+    fn bind_type_parameters(&mut self, function: Node) {
+        let all = function.field("type_parameters").into_iter().flat_map(Node::children);
+        for name in all.filter_map(|one| one.descendants().find_map(Node::identifier)) {
+            self.bind(name, TermId::UNKNOWN);
+        }
     }
 
     fn parameter(&mut self, written: syntax::Parameter, unannotated: Term) -> Parameter {

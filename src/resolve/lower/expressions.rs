@@ -139,7 +139,8 @@ impl Lowerer {
         }
         let term = self.add(Term::Attribute { object, name: name.clone() });
         // After a half-typed `np.` the parser takes the next line's first word for the attribute.
-        if attribute.starts_line() {
+        // Python folds some other letters to ASCII, and we don't.
+        if attribute.starts_line() || !name.is_ascii() {
             return None;
         }
         self.record(term, role, attribute);

@@ -195,7 +195,7 @@ fn caught_by_any<'t>(classes: impl Iterator<Item = Node<'t>>) -> (Failures, bool
             named if named.kind() == "as_pattern" => {
                 named.first_child().map(spelled).unwrap_or_default()
             }
-            several if several.kind() == "tuple" => {
+            several if matches!(several.kind(), "tuple" | "expression_list") => {
                 several.children().filter_map(last_name).map(Node::text).collect()
             }
             one => last_name(one).map(Node::text).into_iter().collect(),
@@ -209,7 +209,7 @@ fn caught_by_any<'t>(classes: impl Iterator<Item = Node<'t>>) -> (Failures, bool
 
 /// The failures against which an `except` clause is a guard, and not mere error handling.
 fn guarded_failures(body: Node, clause: Node) -> Failures {
-    let (named, is_broad) = caught_by_any(clause.field("value").into_iter());
+    let (named, is_broad) = caught_by_any(clause.children().filter(|one| one.kind() != "block"));
     let is_broad = is_broad || clause.field("value").is_none();
     let Some(handler) = handler_block(clause) else { return named };
     let always_raises =

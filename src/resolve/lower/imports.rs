@@ -1,7 +1,7 @@
 //! Import statements, and imports spelled as strings.
 
 use super::scopes::Key;
-use super::{Lowerer, MAX_DEPTH};
+use super::{Lowerer, MAX_NESTING};
 use crate::resolve::summary::{Role, Term, TermId};
 use crate::syntax::Node;
 
@@ -59,7 +59,7 @@ impl Lowerer {
             package = Some(module);
             module
         };
-        dotted.children().take(MAX_DEPTH).map(import).collect()
+        dotted.children().take(MAX_NESTING).map(import).collect()
     }
 
     fn import_one(&mut self, package: Option<TermId>, name: &str) -> TermId {

@@ -11,7 +11,9 @@ mod strings;
 #[cfg(test)]
 mod tests;
 
-use ruff_python_ast::PySourceType;
+use ruff_python_ast::token::TokenKind;
+use ruff_python_ast::{ModModule, PySourceType};
+use ruff_python_parser::Parsed;
 use text_size::{TextRange, TextSize};
 
 use self::builder::Builder;
@@ -21,6 +23,7 @@ use super::scan::depth_bound;
 /// Ruff's parser and its tree are recursive. Past this bound, tree-sitter does the work.
 const MAX_DEPTH_BOUND: usize = 20_000;
 const STACK_BYTES_PER_LEVEL: usize = 2 << 10;
+const DROP_BYTES_PER_TOKEN: usize = 256;
 
 /// The error has the offset of each fault in order, and none if the code is merely too deep.
 pub(super) fn parse(text: &str) -> Result<Vec<Entry>, Vec<usize>> {
@@ -31,16 +34,24 @@ pub(super) fn parse(text: &str) -> Result<Vec<Entry>, Vec<usize>> {
     let stack = (depth + builder::MAX_DEPTH) * STACK_BYTES_PER_LEVEL;
     stacker::maybe_grow(stack, stack, || {
         let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
-        if parsed.has_invalid_syntax() {
-            let mut faults =
-                Vec::from_iter(parsed.errors().iter().map(|e| e.location.start().into()));
-            faults.sort_unstable();
-            return Err(faults);
-        }
-        let mut builder = Builder::new(text, parsed.tokens());
-        parsed.suite().iter().for_each(|statement| builder.statement(statement));
-        let mut entries = builder.finish().ok_or(Vec::new())?;
-        entries[0].range = TextRange::new(entries[0].range.start(), TextSize::of(text));
-        Ok(entries)
+        let entries = convert(text, &parsed);
+        // Quotes within an f-string can mislead the bound, and the tokens can't.
+        let lines = parsed.tokens().split(|token| token.kind() == TokenKind::Newline);
+        let stack = lines.map(<[_]>::len).max().unwrap_or(0) * DROP_BYTES_PER_TOKEN;
+        stacker::maybe_grow(stack, 2 * stack, || drop(parsed));
+        entries
     })
+}
+
+fn convert(text: &str, parsed: &Parsed<ModModule>) -> Result<Vec<Entry>, Vec<usize>> {
+    if parsed.has_invalid_syntax() {
+        let mut faults = Vec::from_iter(parsed.errors().iter().map(|e| e.location.start().into()));
+        faults.sort_unstable();
+        return Err(faults);
+    }
+    let mut builder = Builder::new(text, parsed.tokens());
+    parsed.suite().iter().for_each(|statement| builder.statement(statement));
+    let mut entries = builder.finish().ok_or(Vec::new())?;
+    entries[0].range = TextRange::new(entries[0].range.start(), TextSize::of(text));
+    Ok(entries)
 }

@@ -42,7 +42,8 @@ fn new_syntax_is_no_error() {
 #[test]
 fn code_that_is_too_deep_for_recursion_still_parses() {
     for links in [1_000, 9_000, 100_000] {
-        for code in ["a+".repeat(links) + "a", "[".repeat(links) + &"]".repeat(links)] {
+        let (chain, brackets) = ("a+".repeat(links) + "a", "[".repeat(links) + &"]".repeat(links));
+        for code in [format!("f'{{'#'}}'+{chain}"), chain, brackets] {
             let tree = Tree::parse(code);
             assert!(!tree.root().has_error() && tree.root().descendants().count() > links);
         }
