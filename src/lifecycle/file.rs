@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::block::Block;
 use super::packing::{self, GROWTH_LIMIT, PART_LIMIT_MB, pack, serialize, unpack, unpack_warily};
 use super::renames::{self, Side};
 use super::{ApiPath, Bodies, Body, Kind, Release, Rename, Surface, Symbol, Symbols};
@@ -61,15 +61,9 @@ pub(crate) struct HistoryFile {
     index: Index,
     bytes: Cow<'static, [u8]>,
     blocks_start: usize,
-    decoded: Vec<OnceLock<Block>>,
+    decoded: Vec<OnceLock<Block<Vec<Span<Symbol>>>>>,
     appendix_start: usize,
     bodies: OnceLock<Vec<Entry<Body>>>,
-}
-
-struct Block {
-    entries: Vec<Entry>,
-    /// Paths share long prefixes, which makes a binary search slow.
-    positions: FxHashMap<ApiPath, u32>,
 }
 
 /// One release of a file.
@@ -227,8 +221,7 @@ impl HistoryFile {
     }
 
     pub(super) fn symbol(&self, release: usize, path: &ApiPath) -> Option<&Symbol> {
-        let block = self.block(self.block_of(path.as_str()))?;
-        value_in(&block.entries[*block.positions.get(path)? as usize].1, release)
+        value_in(self.block(self.block_of(path.as_str()))?.get(path)?, release)
     }
 
     pub(super) fn symbols_with_prefix(
@@ -236,8 +229,12 @@ impl HistoryFile {
         release: usize,
         prefix: ApiPath,
     ) -> impl Iterator<Item = (&ApiPath, &Symbol)> {
-        self.entries_from(prefix.as_str())
-            .take_while(move |(path, _)| path.as_str().starts_with(prefix.as_str()))
+        let first = self.block_of(prefix.as_str());
+        let later = self.index.blocks.iter().skip(first + 1);
+        let more = later.take_while(|(path, _)| path.as_str().starts_with(prefix.as_str())).count();
+        (first..=first + more)
+            .filter_map(|number| self.block(number))
+            .flat_map(move |block| block.with_prefix(prefix.as_str()))
             .filter_map(move |(path, spans)| Some((path, value_in(spans, release)?)))
     }
 
@@ -281,23 +278,14 @@ impl HistoryFile {
         }
     }
 
-    fn entries_from(&self, start: &str) -> impl Iterator<Item = &Entry> + use<'_> {
-        let entries = |number| self.block(number).map_or(&[][..], |block| &block.entries);
-        let first = self.block_of(start);
-        let skipped = entries(first).partition_point(|(path, _)| path.as_str() < start);
-        entries(first)[skipped..].iter().chain((first + 1..self.decoded.len()).flat_map(entries))
-    }
-
     fn block_of(&self, path: &str) -> usize {
         self.index.blocks.partition_point(|(first, _)| first.as_str() <= path).saturating_sub(1)
     }
 
-    fn block(&self, number: usize) -> Option<&Block> {
+    fn block(&self, number: usize) -> Option<&Block<Vec<Span<Symbol>>>> {
         let decode = || {
             let bytes = self.bytes[self.blocks_start..].get(self.index.blocks[number].1.clone());
-            let entries: Vec<Entry> = bytes.and_then(unpack).unwrap_or_default();
-            let positions = entries.iter().map(|(path, _)| path.clone()).zip(0..).collect();
-            Block { entries, positions }
+            Block::new(bytes.and_then(packing::decompress).unwrap_or_default())
         };
         Some(self.decoded.get(number)?.get_or_init(decode))
     }

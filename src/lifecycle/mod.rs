@@ -1,5 +1,6 @@
 //! What each release of a library contains, and where that knowledge is kept.
 
+mod block;
 mod bundled;
 mod file;
 mod history;

@@ -16,7 +16,7 @@ use super::{FormatError, HistoryFile, cache_folder, write_atomically};
 const READER_REVISION: u32 = 2;
 const ENDING: &str = ".history";
 const CHECKSUM_BYTES: usize = 32;
-const MAX_FILE_BYTES: u64 = 256 << 20;
+const FILE_LIMIT_MB: u64 = 256;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {
@@ -155,7 +155,11 @@ fn history_stems(folder: &Path) -> impl Iterator<Item = String> + use<> {
 /// `None` if there is no such file.
 fn load(path: PathBuf, open: fn(Vec<u8>) -> Result<HistoryFile, FormatError>) -> Option<Loaded> {
     let metadata = fs::metadata(&path).ok()?;
-    if !metadata.is_file() || metadata.len() > MAX_FILE_BYTES {
+    if metadata.len() > FILE_LIMIT_MB << 20 {
+        let cause = io::Error::other(format!("it is larger than the limit of {FILE_LIMIT_MB} MB"));
+        return Some(Err(StoreError::Io { action: "read", path, cause }));
+    }
+    if !metadata.is_file() {
         return Some(Err(StoreError::Format { path, source: FormatError::Corrupt }));
     }
     Some(match fs::read(&path) {

@@ -6,6 +6,7 @@ mod definitions;
 mod expressions;
 mod imports;
 mod node;
+mod pieces;
 mod repair;
 mod scan;
 mod strict;

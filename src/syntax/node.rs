@@ -1,6 +1,6 @@
 //! Nodes that know their text.
 
-use text_size::TextRange;
+use text_size::{TextRange, TextSize};
 
 /// A tree is a list of these in source order, each followed by its descendants.
 pub(super) struct Entry {
@@ -45,6 +45,24 @@ impl Entries {
         let entry = &mut self.all[self.innermost_open as usize];
         (entry.end, self.innermost_open) = (end, entry.parent);
         entry
+    }
+
+    /// One module of the statements of several, each given with its offset.
+    pub(super) fn joined(modules: &[(TextSize, &[Entry])], length: TextSize) -> Vec<Entry> {
+        let mut entries = Self::with_capacity(modules.iter().map(|(_, one)| one.len()).sum());
+        let start = modules.first().map_or(length, |(_, first)| first[0].range.start());
+        entries.open("module", "", TextRange::new(start, length), true);
+        for (offset, module) in modules {
+            let shift = entries.all.len() as u32 - 1;
+            entries.all.extend(module[1..].iter().map(|entry| Entry {
+                range: entry.range + *offset,
+                parent: if entry.parent == 0 { 0 } else { entry.parent + shift },
+                end: entry.end + shift,
+                ..*entry
+            }));
+        }
+        entries.close();
+        entries.all
     }
 
     pub(super) fn finish(self) -> Vec<Entry> {

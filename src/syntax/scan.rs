@@ -25,6 +25,31 @@ pub(super) fn string_end(bytes: &[u8], start: usize) -> usize {
     bytes.len()
 }
 
+/// Where each top-level `def` or `class` starts, with its decorators, unless it starts the file.
+pub(super) fn definition_starts(source: &str) -> Vec<usize> {
+    let bytes = source.as_bytes();
+    let (mut starts, mut is_decorated) = (Vec::new(), source.starts_with('@'));
+    let mut at = 0;
+    while let Some(skipped) = bytes[at..].iter().position(|byte| b"\n#'\"".contains(byte)) {
+        at += skipped;
+        at = match bytes[at] {
+            b'#' => comment_end(bytes, at),
+            b'\n' => {
+                let line = &bytes[at + 1..];
+                let is_definition =
+                    ["def ", "class ", "async def "].iter().any(|w| line.starts_with(w.as_bytes()));
+                if is_definition || line.starts_with(b"@") && !line.starts_with(b"@ ") {
+                    starts.extend((!is_decorated).then_some(at + 1));
+                    is_decorated = !is_definition;
+                }
+                at + 1
+            }
+            _ => string_end(bytes, at),
+        };
+    }
+    starts
+}
+
 /// A bound on the depth of the syntax tree: the most bytes that lead into one part of a statement,
 /// leaving out the items and the brackets that have ended before it.
 pub(super) fn depth_bound(source: &str) -> usize {

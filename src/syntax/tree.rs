@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::node::Entry;
-use super::{Node, repair, strict, tolerant};
+use super::{Node, pieces, repair, strict, tolerant};
 
 /// One error can hide others from the parser, which then show in the repaired text.
 const MAX_REPAIR_ROUNDS: usize = 3;
@@ -32,7 +32,9 @@ impl Tree {
     }
 
     pub(crate) fn root(&self) -> Node<'_> {
-        let tolerant = |_| self.0.tolerant.get_or_init(|| tolerant::parse(self.text()));
+        // The file may have been cut into pieces in a wrong place, and be valid as a whole.
+        let whole = || strict::parse(self.text()).unwrap_or_else(|_| tolerant::parse(self.text()));
+        let tolerant = |_| self.0.tolerant.get_or_init(whole);
         Node::root(self.strict().unwrap_or_else(tolerant), self.text())
     }
 
@@ -45,6 +47,6 @@ impl Tree {
     }
 
     fn strict(&self) -> Result<&Vec<Entry>, &Vec<usize>> {
-        self.0.strict.get_or_init(|| strict::parse(self.text())).as_ref()
+        self.0.strict.get_or_init(|| pieces::parse(self.text())).as_ref()
     }
 }
