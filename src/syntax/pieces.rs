@@ -71,7 +71,7 @@ mod tests {
     #[test]
     fn a_fault_costs_only_its_statement() {
         for (broken, stub) in [("x = f(1,\n", "x=0     \n"), ("if x\n", "0   \n")] {
-            let around = |middle| [&UNIT.repeat(200), middle, &UNIT.repeat(200)].concat();
+            let around = |middle| UNIT.repeat(200) + middle + &UNIT.repeat(200);
             assert!(Tree::parse(around(broken)).repaired().text() == around(stub));
         }
     }

@@ -83,7 +83,9 @@ impl Lowerer {
         self.scopes.push(Scope::new(ScopeKind::Function(id)));
         self.bind_type_parameters(node);
         parameters.iter().for_each(|parameter| self.bind(&parameter.name, parameter.term));
-        let result = self.body(node, annotation);
+        // Each scope adds a link to every outer name, and inference follows only so many.
+        let result = self.nested(node, |this| Some(this.body(node, annotation)));
+        let result = result.unwrap_or(TermId::UNKNOWN);
         self.close_scope();
         (self.guard, self.has_exited) = (guard, has_exited);
 
