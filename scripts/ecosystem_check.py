@@ -50,7 +50,8 @@ def compare(arguments: argparse.Namespace) -> int:
     for project in listed_projects(arguments):
         changes = reports.changes(old.check(project, mode), new.check(project, mode))
         if changes:
-            print(project.package, *reports.by_rule(changes, project.root(mode)), sep="\n")
+            print(project.package)
+            print("\n".join(reports.by_rule(changes, project.root(mode))))
         every_change += changes
     print("\n".join(reports.totals(every_change)) or "No finding came or went")
     return 0
@@ -88,7 +89,7 @@ def try_packages(arguments: argparse.Namespace) -> int:
         warnings += [(finding, root) for finding in report.with_severity("warning")]
     if arguments.sample and warnings:
         print(f"\nA sample of the warnings, with seed {arguments.seed}:")
-        print(*reports.sample(warnings, arguments.sample, arguments.seed), sep="\n")
+        print("\n".join(reports.sample(warnings, arguments.sample, arguments.seed)))
     tried = len(arguments.requests) - len(skipped)
     print(f"\n{tried} packages: {errors} errors, {len(warnings)} warnings")
     if skipped:
