@@ -97,7 +97,7 @@ pub(super) fn explain(
     only: Option<LibraryId>,
 ) -> Option<Explanation> {
     let mut libraries = problem.libraries(world);
-    let is_fully_known = libraries.iter().all(|&id| world.context.library(id).is_fully_known);
+    let is_fully_known = libraries.iter().all(|&id| world.is_fully_known(id));
     libraries.retain(|&id| only.is_none_or(|only| only == id));
     let timeline = |library| {
         let (history, here) = (world.context.library(library).history(), world.release(library)?);
@@ -168,7 +168,9 @@ impl Names {
             Owner::Members { .. } => full.rsplit('.').next().unwrap_or_default().to_owned(),
             _ => full.clone(),
         };
-        if &*access.name != "__init__" {
+        if access.owner == Owner::SearchPath {
+            (full, short) = (access.name.to_string(), access.name.to_string());
+        } else if &*access.name != "__init__" {
             (full, short) = (format!("{full}.{}", access.name), format!("{short}.{}", access.name));
         }
         let object = format!("`{short}`");

@@ -46,8 +46,7 @@ pub(crate) struct Input<'a> {
 pub(crate) struct Report {
     /// In source order, with suppression comments applied. Every rule is on.
     pub(crate) findings: Vec<Finding>,
-    /// The imported names that are neither the project's nor Python's, known to us or not. They
-    /// are top-level, or dotted where [`Project::library`] knew one inside a namespace.
+    /// The imported dotted paths that are neither the project's nor Python's, known to us or not.
     pub(crate) imports: BTreeSet<String>,
     /// The project's other modules that the findings rest on, each with the digest of its code.
     pub(crate) modules: Vec<(Arc<Path>, Digest)>,
@@ -82,7 +81,7 @@ pub(crate) fn examine<'w>(
 /// For each release in the history of the library with this import name, oldest first, the errors
 /// that rule it out for this file. Code fits a release that has none.
 ///
-/// Guards and suppression comments count, and code that fits no release sets no bound. The project
+/// Guards and suppression comments count, and a name that no release has rules them all out. The project
 /// must give the library some pin, at which the types of objects are inferred. Other libraries stay
 /// at theirs.
 pub(crate) fn obstacles_by_release(input: Input, import_name: &str) -> Vec<Vec<Finding>> {
@@ -93,7 +92,7 @@ pub(crate) fn obstacles_by_release(input: Input, import_name: &str) -> Vec<Vec<F
     let screen = Evaluator::new(&pinned).screen(library.id);
     let obstacles = |release| {
         let world = World::at(&context, library.id, release);
-        let changes = ranges::breaking_changes(&world, library.id, &screen, |_| true);
+        let changes = ranges::errors_in(&world, library.id, &screen, |_| true);
         let findings = changes.into_iter().map(|change| change.into_finding(&context, ""));
         findings.filter(|finding| !suppressions.covers(finding)).collect()
     };

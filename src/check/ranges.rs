@@ -8,8 +8,8 @@ use super::survey::{explained, pin_label};
 use super::{Causes, Finding, Rule, Severity};
 use crate::resolve::{Evaluator, LibraryId, Pin, Screen, World};
 
-/// The uses that fail in this world though another release of the library runs them.
-pub(super) fn breaking_changes(
+/// The uses of the library that fail in this world.
+pub(super) fn errors_in(
     world: &World,
     library: LibraryId,
     screen: &Screen,
@@ -24,7 +24,7 @@ pub(super) fn breaking_changes(
             changes.extend(explained(&mut evaluator, world, used, problems, Some(library)));
         }
     }
-    changes.retain(|change| change.is_change && change.rule.default_severity() == Severity::Error);
+    changes.retain(|change| change.rule.default_severity() == Severity::Error);
     changes
 }
 
@@ -47,9 +47,8 @@ pub(super) fn outside_range(
                 continue;
             }
             let other = World::at(context, library.id, index);
-            for change in
-                breaking_changes(&other, library.id, &screen, |range| !marked.contains(&range))
-            {
+            let errors = errors_in(&other, library.id, &screen, |range| !marked.contains(&range));
+            for change in errors.into_iter().filter(|error| error.is_change) {
                 marked.insert(change.range);
                 let remark = format!(
                     ", but the pin allows {} ({})",

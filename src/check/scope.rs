@@ -31,7 +31,7 @@ pub(super) fn names<'w>(problem: &Problem, world: &'w World) -> BTreeSet<&'w str
 /// Whether the read releases around a library's pin have the same names there. If they don't, the
 /// scope was being changed, and a name may have come and gone between them.
 pub(super) fn is_steady(problem: &Problem, world: &World, library: LibraryId) -> bool {
-    world.context.library(library).witnesses.iter().all(|&release| {
+    world.witnesses(library).iter().all(|&release| {
         let other = World::witness(world.context, library, release);
         let moved = problem.moved(library, world, &other);
         moved.is_some_and(|moved| names(&moved, &other) == names(problem, world))

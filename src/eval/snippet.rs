@@ -22,7 +22,7 @@ impl Pinned {
     pub(super) fn new(releases: impl IntoIterator<Item = (Arc<History>, Version)>) -> Self {
         let library = |(history, version)| {
             let pin = Pin::Declared { version, range: None, label: String::new() };
-            Arc::new(Library { history, pin, has_plugins: false })
+            Arc::new(Library { history, pin, has_plugins: false, guests: Vec::new() })
         };
         Self(releases.into_iter().map(library).collect())
     }

@@ -23,6 +23,8 @@ pub(crate) enum Owner {
     Module(ModuleName),
     /// `import package.name`.
     Package(ModuleName),
+    /// `import name`, where the name is a library's outermost one. It is dotted in a namespace.
+    SearchPath,
     /// A member of a class, or of a user's class that has these bases.
     Members { classes: Rc<[ApiPath]>, on_instance: bool, origin: Origin },
 }
@@ -56,7 +58,7 @@ impl Access {
     pub(super) fn origin(&self) -> Origin {
         match self.owner {
             Owner::Members { origin, .. } => origin,
-            Owner::Module(_) | Owner::Package(_) => Origin::Exact,
+            Owner::Module(_) | Owner::Package(_) | Owner::SearchPath => Origin::Exact,
         }
     }
 
@@ -74,6 +76,7 @@ impl Access {
         let (on_instance, origin) = match &self.owner {
             Owner::Module(module) => return world.module_attribute(&module.path, &self.name),
             Owner::Package(package) => return world.submodule(&package.path, &self.name),
+            Owner::SearchPath => return world.import(&self.name),
             Owner::Members { on_instance, origin, .. } => (*on_instance, *origin),
         };
         let ancestry = self.ancestry(world);
@@ -159,7 +162,7 @@ impl Access {
                 !module.spelled.contains('.')
                     && world.context.library_of(&module.path).is_some_and(|one| one.has_plugins())
             }
-            Owner::Package(_) => false,
+            Owner::Package(_) | Owner::SearchPath => false,
             Owner::Members { .. } => {
                 self.ancestry(world).iter().filter_map(|(_, class)| *class).any(|class| {
                     let is_custom = |metaclass: &ApiPath| class_at(world, metaclass).is_some();
@@ -180,6 +183,7 @@ impl Access {
         let owner = match &self.owner {
             Owner::Module(module) => Owner::Module(module_in(module)?),
             Owner::Package(package) => Owner::Package(module_in(package)?),
+            Owner::SearchPath => Owner::SearchPath,
             &Owner::Members { ref classes, on_instance, origin } => {
                 let classes = classes.iter().map(|class| moved_class(class, library, from, to));
                 Owner::Members { classes: classes.collect::<Option<_>>()?, on_instance, origin }
@@ -192,6 +196,7 @@ impl Access {
     pub(crate) fn owner_name(&self, world: &World) -> String {
         match &self.owner {
             Owner::Module(module) | Owner::Package(module) => module.spelled.to_string(),
+            Owner::SearchPath => String::new(),
             Owner::Members { classes, .. } => {
                 let known =
                     classes.iter().rev().find_map(|path| Some((path, class_at(world, path)?)));

@@ -9,13 +9,13 @@ use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
 use super::summary::{Summary, UseId};
-use super::{Library, Pin, Project, Summaries};
+use super::{Library, Pin, Project, Summaries, is_within};
 use crate::lifecycle::{ApiPath, Coverage, History, ReleaseIndex, stdlib};
 use crate::source::Digest;
 use crate::syntax::Tree;
 
-/// A shared namespace is at most this deep, as in `google.cloud.storage`.
-pub(super) const MAX_NAMESPACE_DEPTH: usize = 3;
+/// An import name has at most so many parts, one more than in `opentelemetry.exporter.otlp.proto.grpc`.
+pub(super) const MAX_NAMESPACE_DEPTH: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LibraryId(usize);
@@ -73,6 +73,10 @@ impl PinnedLibrary {
 
     pub(super) fn has_plugins(&self) -> bool {
         self.library.has_plugins
+    }
+
+    pub(super) fn lacks(&self, release: ReleaseIndex, import_name: &str) -> bool {
+        self.library.lacks(release, import_name)
     }
 
     pub(crate) fn pin(&self) -> &Pin {
@@ -144,6 +148,22 @@ impl<'p> Context<'p> {
     /// The library that installs the module in which this path lies.
     pub(crate) fn library_of(&self, path: &ApiPath) -> Option<&PinnedLibrary> {
         let module = path.module();
+        let host = self.outermost_library(module)?;
+        let guests = host.library.guests.iter().filter(|guest| is_within(module, guest));
+        match guests.max_by_key(|guest| guest.len()) {
+            Some(guest) => self.library_named(guest),
+            None => Some(host),
+        }
+    }
+
+    /// Whether this is a module that one distribution puts in another's package, or a folder on
+    /// the way to one. It exists even if neither's history has it.
+    pub(super) fn leads_to_guest(&self, path: &ApiPath) -> bool {
+        let Some(host) = self.outermost_library(path.module()) else { return false };
+        host.library.guests.iter().any(|guest| is_within(guest, path.as_str()))
+    }
+
+    fn outermost_library(&self, module: &str) -> Option<&PinnedLibrary> {
         let ends = (0..module.len()).filter(|&at| module.as_bytes()[at] == b'.');
         let ends = ends.chain([module.len()]);
         ends.take(MAX_NAMESPACE_DEPTH).find_map(|end| self.library_named(&module[..end]))

@@ -22,7 +22,7 @@ pub(crate) use context::{Context, LibraryId};
 pub(crate) use infer::{Evaluator, Screen, position};
 pub(crate) use lower::MAX_NESTING;
 pub(crate) use problem::{Aspect, Problem, State};
-pub(crate) use project::{Library, Pin, Project};
+pub(crate) use project::{Library, Pin, Project, is_within};
 pub(crate) use summaries::Summaries;
 pub(crate) use summary::UseId;
 pub(crate) use world::World;

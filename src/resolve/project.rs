@@ -1,11 +1,13 @@
 //! What the analysis asks of the project around a file, since it does no I/O itself.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 use pep440_rs::{Version, VersionSpecifiers};
 
-use crate::lifecycle::History;
+use crate::lifecycle::{History, Release, ReleaseIndex};
+use crate::pins::normalize_name;
 use crate::syntax::Tree;
 
 /// The surroundings of one file. The same questions come up for file after file: cache the answers.
@@ -13,7 +15,7 @@ pub(crate) trait Project {
     /// The library that installs this import name, if it has both a pin and a history.
     ///
     /// The name is top-level (`yaml`). If that gives `None`, longer ones (`google.protobuf`) are
-    /// asked for, in case it is a shared namespace.
+    /// asked for, in case it is a shared namespace. So are a library's [guests](Library::guests).
     fn library(&self, import_name: &str) -> Option<Arc<Library>>;
 
     /// Like [`library`](Self::library), by a distribution's name as code spells it (`PyYAML`).
@@ -39,6 +41,48 @@ pub(crate) struct Library {
     pub(crate) pin: Pin,
     /// The project has a package named as its plugins are, which may add names to its top level.
     pub(crate) has_plugins: bool,
+    /// The modules that other distributions install inside its packages. Each is an import name.
+    pub(crate) guests: Vec<String>,
+}
+
+impl Library {
+    /// Whether installing this release surely doesn't give an import name that another one has.
+    pub(crate) fn lacks(&self, release: ReleaseIndex, import_name: &str) -> bool {
+        let here = self.history.release(release);
+        let is_related =
+            |given: &String| is_within(given, import_name) || is_within(import_name, given);
+        // A release with no code of its own is there to install others.
+        if here.import_names.is_empty() || here.import_names.iter().any(is_related) {
+            return false;
+        }
+        let has_it = |(_, other): &(usize, &Release)| {
+            other.import_names.iter().any(|given| given == import_name)
+        };
+        let givers = self.history.releases().enumerate().filter(has_it);
+        let Some((_, nearest)) = givers.min_by_key(|(at, _)| at.abs_diff(release)) else {
+            return false;
+        };
+        // A dependency that came as the name went may have taken it over.
+        possible_heirs(here, import_name).is_subset(&possible_heirs(nearest, import_name))
+    }
+}
+
+/// What a release always requires, and those of its extras that are named like the module.
+fn possible_heirs(release: &Release, import_name: &str) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for line in &release.requires {
+        let is_in_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
+        let name = normalize_name(line.split(|c| !is_in_name(c)).next().unwrap_or_default());
+        if !line.contains("extra ==") || name.contains(&normalize_name(import_name)) {
+            names.insert(name);
+        }
+    }
+    names
+}
+
+/// Whether a dotted name is this package, or lies inside it.
+pub(crate) fn is_within(name: &str, package: &str) -> bool {
+    name.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,12 @@ use std::cell::RefCell;
 use pep440_rs::Version;
 
 use super::{Context, LibraryId, Pin};
-use crate::lifecycle::{ApiPath, ReleaseIndex, Symbol, Symbols};
+use crate::lifecycle::{ApiPath, Kind, Lookup, Module, ReleaseIndex, Status, Symbol, Symbols};
+
+static UNREAD_MODULE: Symbol = Symbol {
+    kind: Kind::Module(Module { is_open: true, has_open_path: true, exports: None }),
+    status: Status::Present,
+};
 
 /// Every library at its pin, except at most one.
 pub(crate) struct World<'c> {
@@ -42,6 +47,32 @@ impl<'c> World<'c> {
         }
     }
 
+    /// Whether the library's release here has no name that its history lacks.
+    pub(crate) fn is_fully_known(&self, library: LibraryId) -> bool {
+        self.is_moved(library) || self.context.library(library).is_fully_known
+    }
+
+    /// The other read releases that stand for the library's release here.
+    pub(crate) fn witnesses(&self, library: LibraryId) -> &[ReleaseIndex] {
+        if self.is_moved(library) { &[] } else { &self.context.library(library).witnesses }
+    }
+
+    fn is_moved(&self, library: LibraryId) -> bool {
+        !self.keeps_version && self.moved.is_some_and(|(moved, _)| moved == library)
+    }
+
+    /// `import name`, for a name that is a library's own outermost one in some release.
+    pub(super) fn import(&self, import_name: &str) -> Lookup<'_> {
+        if let Some(found) = self.follow(&ApiPath::new(import_name)) {
+            return Lookup::Found(found);
+        }
+        let Some(library) = self.context.library_named(import_name) else { return Lookup::Unknown };
+        match self.release(library.id) {
+            Some(release) if library.lacks(release, import_name) => Lookup::Absent(None),
+            _ => Lookup::Unknown,
+        }
+    }
+
     /// What the library's `__version__` says; `None` if that isn't known.
     pub(super) fn version(&self, library: LibraryId) -> Option<&'c Version> {
         let pinned = self.context.library(library);
@@ -65,14 +96,21 @@ impl<'c> World<'c> {
     pub(crate) fn consulted(&self) -> Vec<LibraryId> {
         self.consulted.borrow().clone()
     }
-}
 
-impl Symbols for World<'_> {
-    fn symbol(&self, path: &ApiPath) -> Option<&Symbol> {
+    fn stored_symbol(&self, path: &ApiPath) -> Option<&Symbol> {
         let library = self.context.library_of(path)?;
         if !self.consulted.borrow().contains(&library.id) {
             self.consulted.borrow_mut().push(library.id);
         }
         library.history().symbol(self.release(library.id)?, path)
+    }
+}
+
+impl Symbols for World<'_> {
+    fn symbol(&self, path: &ApiPath) -> Option<&Symbol> {
+        match self.stored_symbol(path) {
+            None if path.is_module() && self.context.leads_to_guest(path) => Some(&UNREAD_MODULE),
+            stored => stored,
+        }
     }
 }

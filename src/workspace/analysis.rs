@@ -46,9 +46,7 @@ impl Workspace {
                 .chain(own.filter_map(|problem| scope.invalid_pin(problem)));
             let mut report =
                 FileReport { diagnostics: diagnostics.collect(), unchecked: Vec::new() };
-            for import_name in imports {
-                self.note_gap(scope, import_name, &mut report);
-            }
+            scope.note_gaps(&imports, &mut report);
             report
         })
     }
@@ -100,19 +98,6 @@ impl Workspace {
         };
         catch_unwind(AssertUnwindSafe(analysis)).map_err(|_| FileError::Panicked)
     }
-
-    fn note_gap(&self, scope: &Scope, import_name: String, report: &mut FileReport) {
-        let provider = scope.libraries.provider(&import_name);
-        let is_present = |name: &String| {
-            scope.project.pins.contains_key(name) || scope.libraries.choice(name).is_some()
-        };
-        let Some(library) = provider.filter(is_present) else {
-            return report.unchecked.push((import_name, "Not checked (no pin found)"));
-        };
-        let knowledge = scope.libraries.knowledge_in_use(&library);
-        report.diagnostics.extend(scope.no_data(&library, knowledge));
-        report.unchecked.extend(knowledge.gap().map(|reason| (import_name, reason)));
-    }
 }
 
 struct Surroundings<'a> {
@@ -133,8 +118,7 @@ impl Project for Surroundings<'_> {
         let root = self.scope.project.root.as_deref();
         let modules =
             Modules { files: &self.workspace.sources, known: &self.workspace.modules, root };
-        let is_taken =
-            |top: &str| stdlib::is_module(top) || self.scope.libraries.provider(top).is_some();
+        let is_taken = |top: &str| stdlib::is_module(top) || self.scope.libraries.has_module(top);
         modules.find(importer, level, dotted, is_taken)
     }
 

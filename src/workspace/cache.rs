@@ -139,8 +139,8 @@ impl Question {
 }
 
 fn digest_of_library(library: Option<&Library>) -> Digest {
-    library.map_or_else(Digest::default, |Library { history, pin, has_plugins }| {
-        history.digest().and(Digest::of(format!("{pin:?} {has_plugins}")))
+    library.map_or_else(Digest::default, |Library { history, pin, has_plugins, guests }| {
+        history.digest().and(Digest::of(format!("{pin:?} {has_plugins} {guests:?}")))
     })
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
 
+use super::gaps::Imported;
 use super::{Diagnostic, FileError, Workspace, sort_diagnostics};
 use crate::check;
 use crate::lifecycle::History;
@@ -42,16 +43,20 @@ impl Workspace {
     ) -> Result<Compatibility, FileError> {
         self.analyse(document, |scope, input| {
             let mut whole = Compatibility::default();
-            for import_name in check::check_file(input).imports {
-                let Some(library) = input.project.library(&import_name) else {
-                    whole.unknown.push(import_name);
+            let imports = check::check_file(input).imports;
+            for Imported { import_name, .. } in scope.libraries.origins(&imports) {
+                let Some(library) = input.project.library(import_name) else {
+                    whole.unknown.push(import_name.to_owned());
                     continue;
                 };
+                if whole.libraries.contains_key(library.history.distribution()) {
+                    continue;
+                }
                 let locate = |findings: Vec<check::Finding>| {
                     let located = |f: check::Finding| scope.diagnostic(document.place(f.range), f);
                     findings.into_iter().filter_map(located).collect()
                 };
-                let by_release = check::obstacles_by_release(input, &import_name);
+                let by_release = check::obstacles_by_release(input, import_name);
                 let obstacles = by_release.into_iter().map(locate).collect();
                 whole.add_fit(Fit { history: library.history.clone(), obstacles });
             }

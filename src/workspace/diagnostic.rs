@@ -107,6 +107,12 @@ impl Scope {
         })
     }
 
+    /// Says on a library's pin why some code is not checked, where no sync would help.
+    pub(super) fn no_data_because(&self, library: &str, message: String) -> Option<Diagnostic> {
+        let place = self.project.pins.get(library)?.place.as_ref()?;
+        self.on_pin(Rule::NoData, place, Some(library), message)
+    }
+
     /// `None` if the rule is switched off.
     pub(super) fn diagnostic(&self, place: Place, finding: Finding) -> Option<Diagnostic> {
         let Finding { rule, library, symbol, message, .. } = finding;

@@ -9,13 +9,13 @@ use super::Workspace;
 use super::histories::Histories;
 use super::installed::{Installations, Outcome};
 use super::memo::Memo;
-use super::providers::Providers;
+use super::providers::{Providers, Supply};
 use super::release::{Choice, Knowledge};
 use super::resolution::Resolution;
 use crate::lifecycle::History;
 use crate::mine::is_covered;
-use crate::pins::{Installed, Project};
-use crate::resolve::{Library, Pin};
+use crate::pins::{Installed, Project, exact_version};
+use crate::resolve::{Library, Pin, is_within};
 use crate::source::Files;
 
 /// Each answer is worked out when it is first needed.
@@ -83,19 +83,19 @@ impl Libraries {
         self.load(distribution).library
     }
 
-    /// The library that gives this import name.
+    /// The library that gives this import name, or that surely lacks it in this release alone.
     pub(super) fn imported(&self, import_name: &str) -> Option<Arc<Library>> {
-        let library = self.library(&self.provider(import_name)?)?;
-        let history = &library.history;
-        let is_given = history.releases().any(|r| r.import_names.iter().any(|n| n == import_name));
-        // A release with no code of its own gets the name from one of its dependencies.
-        let is_hollow = match &library.pin {
-            Pin::Declared { version, .. } => history
-                .releases()
-                .any(|release| release.version == *version && release.import_names.is_empty()),
-            Pin::Dependency { .. } => false,
-        };
-        (is_given && !is_hollow).then_some(library)
+        match self.supply(import_name) {
+            Supply::Current(name) => self.library(&name).filter(|library| {
+                let mut given = library.history.releases().flat_map(|r| &r.import_names);
+                given.any(|given| is_within(import_name, given))
+            }),
+            Supply::OtherReleases(name) => self.library(&name).filter(|library| {
+                let releases = self.possible_releases(&name, &library.history);
+                releases.into_iter().all(|release| library.lacks(release, import_name))
+            }),
+            Supply::Contested(_) | Supply::Unknown => None,
+        }
     }
 
     /// Every distribution that the project's code may import.
@@ -137,20 +137,30 @@ impl Libraries {
                 .keys()
                 .chain(self.project.pins.keys())
                 .any(|name| name.starts_with(&prefix));
-            Loaded {
-                library: history.map(|history| Arc::new(Library { history, pin, has_plugins })),
-                is_being_read,
-            }
+            let library = history.map(|history| {
+                let mut guests = self.guests(distribution);
+                if !known.is_curated() {
+                    guests.extend(self.guess_guests(&history));
+                }
+                Arc::new(Library { history, pin, has_plugins, guests })
+            });
+            Loaded { library, is_being_read }
         })
     }
 
     fn pin(&self, distribution: &str) -> Option<Pin> {
         let declared = self.project.pins.get(distribution);
-        // A few synced releases cannot speak for all that a requirement allows.
-        let is_curated = || self.histories.known(distribution).is_curated();
+        let known = self.histories.known(distribution);
+        let is_read = |demand: &VersionSpecifiers| {
+            let exact = known.history.as_ref().zip(exact_version(demand));
+            exact.is_some_and(|(history, version)| is_covered(history, version))
+        };
+        // A few synced releases cannot speak for all that a range allows.
+        let is_known =
+            |demands: &[VersionSpecifiers]| known.is_curated() || demands.iter().any(is_read);
         match (self.choice(distribution), self.resolution().demands.get(distribution)) {
             (Some(choice), _) => Some(choice.clone().into_pin(declared)),
-            (None, Some(demands)) if declared.is_none() && is_curated() => {
+            (None, Some(demands)) if declared.is_none() && is_known(demands) => {
                 Some(Pin::Dependency { allowed: demands.iter().cloned().flatten().collect() })
             }
             _ => self
@@ -160,7 +170,7 @@ impl Libraries {
     }
 
     /// The installation of the chosen release, if the database cannot speak for it.
-    fn installation_to_read(&self, distribution: &str) -> Option<&Installed> {
+    pub(super) fn installation_to_read(&self, distribution: &str) -> Option<&Installed> {
         let (installed, choice) =
             (self.project.installed(distribution)?, self.choice(distribution)?);
         let public = |version: &pep440_rs::Version| version.clone().without_local();

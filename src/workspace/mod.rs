@@ -7,6 +7,8 @@ mod config;
 mod diagnostic;
 mod discovery;
 mod exports;
+mod gaps;
+mod guesses;
 mod histories;
 pub(crate) mod insight;
 mod installed;

@@ -45,7 +45,7 @@ impl Scope {
     pub(crate) fn needs(&self, imports: &BTreeSet<String>, takes_all: bool) -> Vec<Need> {
         let pins = &self.project.pins;
         let imported: BTreeSet<_> =
-            imports.iter().filter_map(|name| self.libraries.provider(name)).collect();
+            imports.iter().flat_map(|name| self.libraries.possible_providers(name)).collect();
         let takes_all = takes_all || pins.values().all(|pin| pin.is_only_locked);
         let wanted = pins
             .iter()

@@ -1,135 +1,238 @@
-//! Which distribution an import name comes from.
+//! Which distribution supplies a module.
+//!
+//! A distribution's import names are its outermost modules with code. Several distributions may
+//! meet under one top-level name, in three ways:
+//!
+//! - In a namespace package, each has its own dotted import names.
+//! - A guest's import name lies inside a host's package. The longest name that fits a module counts.
+//! - Rivals install the same package. Only the modules in it that one of them alone has are judged.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+
+use pep440_rs::Version;
 
 use super::libraries::Libraries;
 use super::memo::Memo;
-use crate::lifecycle::{ApiPath, Coverage};
+use crate::lifecycle::{ApiPath, Coverage, History, ReleaseIndex};
 use crate::mine::ReleaseFiles;
-use crate::pins::normalize_name;
+use crate::resolve::is_within;
 
-/// By top-level name, each distribution that puts something there.
-type ByTopLevel = BTreeMap<String, BTreeSet<String>>;
+type Names = BTreeSet<String>;
 
 #[derive(Default)]
 pub(super) struct Providers {
-    in_histories: OnceLock<ByTopLevel>,
-    on_disk: OnceLock<ByTopLevel>,
-    import_names: Memo<String, BTreeSet<String>>,
-    answers: Memo<String, Option<String>>,
+    /// By top-level name, each distribution that puts something there in any known release.
+    by_top_level: OnceLock<BTreeMap<String, Names>>,
+    import_names: Memo<String, Arc<Names>>,
+    answers: Memo<String, Supply>,
+}
+
+#[derive(Clone)]
+pub(super) enum Supply {
+    /// The release that the project runs has the name.
+    Current(String),
+    /// Only other releases of this distribution have it.
+    OtherReleases(String),
+    /// Any of these may have written its files last.
+    Contested(Vec<String>),
+    /// It is no import name of a known distribution.
+    Unknown,
 }
 
 impl Libraries {
-    /// The distribution that gives this import name, if the project has exactly one.
-    pub(super) fn provider(&self, import_name: &str) -> Option<String> {
-        self.providers.answers.get(import_name, || {
-            let top_level = top_level(import_name);
-            let known = self.providers.in_histories.get_or_init(|| self.index_histories());
-            let mut candidates = known.get(top_level).cloned().unwrap_or_default();
-            // The environment is only searched when it must be, since that reads every RECORD.
-            let is_settled = |name: &String| {
-                self.histories.known(name).is_curated() && self.gives(name, import_name)
-            };
-            if !candidates.iter().any(is_settled) {
-                let installed = self.providers.on_disk.get_or_init(|| self.index_environment());
-                candidates.extend(installed.get(top_level).into_iter().flatten().cloned());
+    pub(super) fn supply(&self, name: &str) -> Supply {
+        self.providers.answers.get(name, || {
+            let givers = self.neighbours(name).filter(|one| self.import_names(one).contains(name));
+            let givers: Vec<_> = givers.cloned().collect();
+            if !givers.is_empty() {
+                return self.choose_among(givers, name);
             }
-            if candidates.is_empty() {
-                return self.guess_provider(import_name);
+            if let Some((parent, _)) = name.rsplit_once('.')
+                && let Supply::Contested(rivals) = self.supply(parent)
+            {
+                return self.supply_inside_contested(rivals, name);
             }
-            // When one distribution installs into another's package, neither knows all of it.
-            let inside = format!("{import_name}.");
-            let extends = |name: &String| {
-                !self.gives(name, import_name)
-                    && self.import_names(name).iter().any(|n| n.starts_with(&inside))
-            };
-            if candidates.iter().any(extends) {
-                return None;
-            }
-            candidates.retain(|name| self.gives(name, import_name));
-            let standing =
-                |name: &str| (self.choice(name).is_some(), self.project.pins.contains_key(name));
-            let best = candidates.iter().map(|name| standing(name)).max()?;
-            let mut rivals = candidates.iter().filter(|name| standing(name) == best);
-            let first = rivals.next()?;
-            let layout = |name| self.layout(name, import_name);
-            // Builds of one release are as good as each other. Otherwise either may be in use.
-            rivals
-                .all(|rival| layout(rival).is_some() && layout(rival) == layout(first))
-                .then(|| first.clone())
+            self.supply_in_other_releases(name)
         })
     }
 
-    fn gives(&self, distribution: &str, import_name: &str) -> bool {
-        self.import_names(distribution).contains(import_name)
+    /// Whether a library has a module of this top-level name, which goes before a mere folder.
+    pub(super) fn has_module(&self, top_level: &str) -> bool {
+        matches!(self.supply(top_level), Supply::Current(_)) || self.namesake(top_level).is_some()
     }
 
-    /// Those of any known release, and of the installed one.
-    fn import_names(&self, distribution: &str) -> BTreeSet<String> {
+    /// Whether known distributions have their import names beneath this one.
+    pub(super) fn is_namespace(&self, name: &str) -> bool {
+        let mut names = self.neighbours(name).map(|one| self.import_names(one));
+        names.any(|names| names.iter().any(|given| given != name && is_within(given, name)))
+    }
+
+    /// The modules that other distributions put inside this one's packages.
+    pub(super) fn guests(&self, host: &str) -> Vec<String> {
+        let packages = self.import_names(host);
+        let mut guests = Names::new();
+        let top_levels: BTreeSet<_> = packages.iter().map(|name| top_level(name)).collect();
+        let others = top_levels.into_iter().flat_map(|name| self.neighbours(name));
+        for other in others.filter(|other| *other != host) {
+            let is_inside = |name: &&String| {
+                packages.iter().any(|package| *name != package && is_within(name, package))
+            };
+            guests.extend(self.import_names(other).iter().filter(is_inside).cloned());
+        }
+        Vec::from_iter(guests)
+    }
+
+    /// The distributions that put something under the same top-level name.
+    pub(super) fn neighbours(&self, name: &str) -> impl Iterator<Item = &String> + use<'_> {
+        let index = self.providers.by_top_level.get_or_init(|| self.index());
+        index.get(top_level(name)).into_iter().flatten()
+    }
+
+    /// Those of the release that the project runs, or else of any release that may be it.
+    pub(super) fn import_names(&self, distribution: &str) -> Arc<Names> {
         self.providers.import_names.get(distribution, || {
             let known = self.histories.known(distribution);
-            let releases = known.history.iter().flat_map(|history| history.releases());
-            let mut names: BTreeSet<_> = releases.flat_map(|r| r.import_names.clone()).collect();
-            if let Some(installed) =
-                self.project.installed(distribution).filter(|_| !known.is_curated())
-            {
+            let installed = match known.history {
+                Some(_) => self.installation_to_read(distribution),
+                None => self.project.installed(distribution),
+            };
+            if let Some(installed) = installed {
                 let files = ReleaseFiles::from_installed(&installed.metadata);
-                names.extend(files.iter().flat_map(ReleaseFiles::import_names));
+                let names: Names = files.iter().flat_map(ReleaseFiles::import_names).collect();
+                if !names.is_empty() || !known.is_curated() {
+                    return Arc::new(names);
+                }
             }
-            names
+            let Some(history) = &known.history else { return Arc::default() };
+            let releases = self.possible_releases(distribution, history).into_iter();
+            Arc::new(releases.flat_map(|at| history.release(at).import_names.clone()).collect())
         })
     }
 
-    /// The chosen version and the modules directly in a package, to tell builds from parts.
-    fn layout(&self, distribution: &str, package: &str) -> Option<(String, Vec<ApiPath>)> {
-        let (version, history) =
-            (&self.choice(distribution)?.version, self.histories.get(distribution)?);
-        let Coverage::Exact(release) = history.coverage(version) else { return None };
-        let package = ApiPath::new(package);
-        let modules = history.submodules(release, &package);
-        Some((version.to_string(), modules.map(|(path, _)| path.clone()).collect()))
+    /// The read releases that stand for the one that the project runs.
+    pub(super) fn possible_releases(&self, name: &str, history: &History) -> Vec<ReleaseIndex> {
+        match self.choice(name).map(|choice| history.coverage(&choice.version)) {
+            Some(Coverage::Exact(at) | Coverage::After(at)) => vec![at],
+            Some(Coverage::WithinSeries(a, b) | Coverage::BetweenSeries(a, b)) => vec![a, b],
+            Some(Coverage::Before) | None => Vec::from_iter(0..history.releases().len()),
+        }
     }
 
-    /// A pin with no history and no installation has only its name to go by. The guess decides
-    /// nothing but where `no-data` is shown.
-    fn guess_provider(&self, import_name: &str) -> Option<String> {
-        let name = normalize_name(import_name);
-        let affixes =
-            [("", ""), ("python-", ""), ("py", ""), ("", "-python"), ("", "-py"), ("", "-binary")];
-        let mut guesses = affixes.iter().map(|(before, after)| format!("{before}{name}{after}"));
-        guesses.find(|guess| {
-            self.project.pins.contains_key(guess) && self.histories.get(guess).is_none()
-        })
+    fn choose_among(&self, mut rivals: Vec<String>, name: &str) -> Supply {
+        let standing =
+            |one: &str| (self.choice(one).is_some(), self.project.pins.contains_key(one));
+        let is_installed = |one: &str| self.project.installed(one).is_some();
+        let Some(best) = rivals.iter().max_by_key(|one| standing(one)).cloned() else {
+            return Supply::Unknown;
+        };
+        // Once two are installed, a pin doesn't say whose files are on disk.
+        rivals.retain(|one| {
+            standing(one) == standing(&best) || (is_installed(one) && is_installed(&best))
+        });
+        if rivals.len() == 1 {
+            return Supply::Current(best);
+        }
+        // Builds of one release are as good as each other.
+        let version = |one: &str| self.choice(one).map(|c| c.version.clone().without_local());
+        let first: Option<Version> = version(&rivals[0]);
+        if first.is_none() || rivals.iter().any(|one| version(one) != first) {
+            return Supply::Contested(rivals);
+        }
+        if let Some(curated) = rivals.iter().find(|one| self.histories.known(one).is_curated()) {
+            return Supply::Current(curated.clone());
+        }
+        let modules = self.modules_in(&best, name);
+        if modules.is_some() && rivals.iter().all(|one| self.modules_in(one, name) == modules) {
+            return Supply::Current(best);
+        }
+        Supply::Contested(rivals)
     }
 
-    fn index_histories(&self) -> ByTopLevel {
-        let mut index = ByTopLevel::new();
+    fn supply_inside_contested(&self, rivals: Vec<String>, name: &str) -> Supply {
+        let mut givers = Vec::new();
+        for rival in &rivals {
+            let Some((history, release)) = self.read_release(rival) else {
+                return Supply::Unknown;
+            };
+            if history.symbol(release, &ApiPath::new(name)).is_some() {
+                givers.push(rival.clone());
+            }
+        }
+        match givers.len() {
+            0 => Supply::Unknown,
+            1 => Supply::Current(givers.remove(0)),
+            _ => Supply::Contested(givers),
+        }
+    }
+
+    fn supply_in_other_releases(&self, name: &str) -> Supply {
+        let is_related = |given: &String| is_within(given, name) || is_within(name, given);
+        let is_there =
+            self.neighbours(name).any(|one| self.import_names(one).iter().any(is_related));
+        if is_there || self.guess_provider(name).is_some() {
+            return Supply::Unknown;
+        }
+        self.giver_in_any_release(name).map_or(Supply::Unknown, Supply::OtherReleases)
+    }
+
+    /// A distribution that has this import name in some release, and a pinned one if there is any.
+    pub(super) fn giver_in_any_release(&self, name: &str) -> Option<String> {
+        let has_it = |one: &&String| {
+            let history = self.histories.get(one);
+            let mut releases = history.iter().flat_map(|history| history.releases());
+            releases.any(|release| release.import_names.iter().any(|given| given == name))
+        };
+        let givers = self.neighbours(name).filter(has_it);
+        givers.max_by_key(|one| self.project.pins.contains_key(*one)).cloned()
+    }
+
+    /// A package and all the modules in it, to tell builds from parts.
+    fn modules_in(&self, distribution: &str, package: &str) -> Option<Vec<ApiPath>> {
+        let (history, release) = self.read_release(distribution)?;
+        let (mut modules, mut pending) = (Vec::new(), vec![ApiPath::new(package)]);
+        while let Some(module) = pending.pop() {
+            pending.extend(history.submodules(release, &module).map(|(path, _)| path.clone()));
+            modules.push(module);
+        }
+        Some(modules)
+    }
+
+    fn read_release(&self, distribution: &str) -> Option<(Arc<History>, ReleaseIndex)> {
+        let history = self.library(distribution)?.history.clone();
+        match history.coverage(&self.choice(distribution)?.version) {
+            Coverage::Exact(release) | Coverage::WithinSeries(_, release) => {
+                Some((history, release))
+            }
+            _ => None,
+        }
+    }
+
+    fn index(&self) -> BTreeMap<String, Names> {
+        let mut index = BTreeMap::<_, Names>::new();
+        let mut add = |import_name: &str, distribution: &String| {
+            index.entry(top_level(import_name).to_owned()).or_default().insert(distribution.clone())
+        };
         for name in self.candidates() {
             let Some(history) = self.histories.get(&name) else { continue };
             let given: BTreeSet<_> = history.releases().flat_map(|r| &r.import_names).collect();
             for import_name in given {
-                index.entry(top_level(import_name).to_owned()).or_default().insert(name.clone());
+                add(import_name, &name);
             }
         }
-        index
-    }
-
-    fn index_environment(&self) -> ByTopLevel {
-        let mut index = ByTopLevel::new();
         for (name, installed) in self.project.all_installed() {
             let mut names = installed.top_level_names(&self.files);
             if installed.is_own_build(&self.files) {
-                names.extend(self.import_names(name));
+                names.extend(self.import_names(name).iter().cloned());
             }
             for import_name in names {
-                index.entry(top_level(&import_name).to_owned()).or_default().insert(name.clone());
+                add(&import_name, name);
             }
         }
         index
     }
 }
 
-fn top_level(import_name: &str) -> &str {
+pub(super) fn top_level(import_name: &str) -> &str {
     import_name.split('.').next().unwrap_or(import_name)
 }

@@ -152,7 +152,7 @@ fn what_is_not_checked_is_said_on_the_pin_and_in_the_summary() {
     let (status, output) = project.run("check");
     assert_eq!(status, 0);
     assert!(output.contains("(no data): private_tool\n"), "{output}");
-    assert!(output.contains("(no pin found): stranger\n"), "{output}");
+    assert!(output.contains("(no data, or no pin): stranger\n"), "{output}");
     assert_eq!(project.findings("check --pin numpy==99"), ["a.py:2 removed", wanted[1]]);
 }
 
@@ -214,6 +214,22 @@ fn compat_names_the_lines_that_set_each_bound() {
         ["no release fits", "a.py:2", "c.py:2"].iter().all(|part| output.contains(part)),
         "{output}"
     );
+}
+
+#[test]
+fn compat_finds_no_release_for_what_none_has() {
+    for code in [
+        "from sklearn.cross_validation import train_test_split",
+        "import numpy\nnumpy.invented_name(1)",
+        "import requests\nrequests.Session(invented=1)",
+    ] {
+        let project = Project::new(&[("a.py", code)]);
+        let fit = &project.json("compat")[0];
+        assert!(fit["specifier"].is_null() && fit["bounds"][0]["kind"] == "conflict", "{fit}");
+        assert_eq!(project.run("compat").0, 1, "{code}");
+    }
+    let guarded = "try:\n    import sklearn.cross_validation\nexcept ImportError:\n    pass";
+    assert_eq!(Project::new(&[("a.py", guarded)]).json("compat")[0]["specifier"], "");
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod installed;
 mod markdown;
 mod migrate;
 mod project;
+mod providers;
 mod server;
 mod specifications;
 mod survival;

@@ -25,10 +25,20 @@ esac
 "#;
 
 pub(crate) fn publish(project: &Project, name: &str, version: &str, tag: &str, file: (&str, &str)) {
+    publish_with(project, [name, version, tag], "", &[file]);
+}
+
+/// `headers` are more lines of the wheel's metadata.
+pub(crate) fn publish_with(
+    project: &Project,
+    [name, version, tag]: [&str; 3],
+    headers: &str,
+    files: &[(&str, &str)],
+) {
     let info = format!("{name}-{version}.dist-info");
-    let metadata = format!("Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n");
+    let metadata = format!("Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{headers}");
     let wheel = format!("Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n");
-    let mut files = vec![(file.0.to_owned(), file.1.to_owned())];
+    let mut files = Vec::from_iter(files.iter().map(|&(name, text)| (name.into(), text.into())));
     files.extend([(format!("{info}/METADATA"), metadata), (format!("{info}/WHEEL"), wheel)]);
     let record: String = files.iter().map(|(name, _)| format!("{name},,\n")).collect();
     files.push((format!("{info}/RECORD"), format!("{record}{info}/RECORD,,\n")));

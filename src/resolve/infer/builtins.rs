@@ -176,6 +176,7 @@ impl<'w> Evaluator<'w> {
             Owner::Module(module) | Owner::Package(module) => {
                 self.world.context.library_of(&module.path)
             }
+            Owner::SearchPath => self.world.context.library_named(&access.name),
             Owner::Members { classes, .. } => {
                 classes.iter().find_map(|class| self.world.context.library_of(class))
             }

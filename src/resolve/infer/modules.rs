@@ -5,45 +5,64 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Evaluator;
 use super::attributes::Member;
 use super::value::{OwnModule, Value};
 use crate::lifecycle::{ApiPath, Kind, Lookup, Symbols, stdlib};
 use crate::resolve::access::ModuleName;
 use crate::resolve::context::{MAX_NAMESPACE_DEPTH, Module};
-use crate::resolve::summary::{Name, Term, TermId};
+use crate::resolve::summary::{Name, Role, Term, TermId, Use};
 use crate::resolve::{Access, Owner};
 
 impl<'w> Evaluator<'w> {
-    /// The checked file's imports from outside the project and Python: top-level names, or dotted
-    /// ones where a known library lies in a namespace.
+    /// The dotted paths that the checked file imports from outside the project and Python.
     pub(crate) fn third_party_imports(&mut self) -> BTreeSet<String> {
         let file = self.world.context.file();
-        let (mut names, mut namespaces) = (BTreeSet::new(), Vec::new());
+        // For each import: its path, and whether that is outside the project.
+        let mut paths: FxHashMap<TermId, (String, bool)> = FxHashMap::default();
         for &import in &file.summary.imports {
-            self.steps = 0;
-            let (parent, name) = match *file.summary.term(import) {
-                Term::Import { ref name, .. } => {
-                    let is_foreign =
-                        matches!(self.value(file, import), Value::External(_) | Value::Module(_));
-                    if is_foreign && !stdlib::is_module(name) {
-                        names.insert(name.to_string());
-                    }
-                    continue;
+            let (path, is_in_foreign) = match file.summary.term(import) {
+                Term::Import { name, .. } if !stdlib::is_module(name) => (name.to_string(), false),
+                Term::Submodule { package: parent, name }
+                | Term::Imported { module: parent, name } => {
+                    let Some((parent, is_foreign)) = paths.get(parent) else { continue };
+                    (format!("{parent}.{name}"), *is_foreign)
                 }
-                Term::Submodule { package: parent, ref name }
-                | Term::Imported { module: parent, ref name } => (parent, name),
                 _ => continue,
             };
-            if let Value::External(namespace) = self.value(file, parent)
-                && self.world.context.library_named(&format!("{namespace}.{name}")).is_some()
-            {
-                names.insert(format!("{namespace}.{name}"));
-                namespaces.extend(namespace.split('.').next().map(str::to_owned));
-            }
+            self.steps = 0;
+            let is_foreign = is_in_foreign
+                || match self.value(file, import) {
+                    Value::External(dotted) => *dotted == *path,
+                    Value::Module(module) => *module.spelled == *path,
+                    _ => false,
+                };
+            paths.insert(import, (path, is_foreign));
         }
-        names.retain(|name| !namespaces.contains(name));
-        names
+        paths.into_values().filter(|(_, is_foreign)| *is_foreign).map(|(path, _)| path).collect()
+    }
+
+    /// The lookup that an import makes of a library's outermost module, which a release may lack.
+    pub(super) fn outermost_import(
+        &mut self,
+        module: &'w Module,
+        used: &Use,
+    ) -> Option<Rc<Access>> {
+        let parent = match *module.summary.term(used.term) {
+            _ if used.role != Role::Read => return None,
+            Term::Import { .. } => None,
+            Term::Submodule { package: parent, .. } | Term::Imported { module: parent, .. } => {
+                Some(parent)
+            }
+            _ => return None,
+        };
+        if parent.is_some_and(|parent| !matches!(self.value(module, parent), Value::External(_))) {
+            return None;
+        }
+        let Value::Module(imported) = self.value(module, used.term) else { return None };
+        Some(Rc::new(Access { owner: Owner::SearchPath, name: (*imported.spelled).into() }))
     }
 
     pub(super) fn import(&mut self, importer: &Module, level: usize, name: &str) -> Value<'w> {
@@ -99,16 +118,36 @@ impl<'w> Evaluator<'w> {
         if let Value::OwnModule(own) = imported { own.path.clone() } else { None }
     }
 
-    fn own_submodule(&self, package: &OwnModule, name: &str) -> Option<Value<'w>> {
+    fn own_submodule(&mut self, package: &OwnModule, name: &str) -> Option<Value<'w>> {
         let OwnModule { importer, level, dotted, .. } = package;
         let dotted = if dotted.is_empty() { name.to_owned() } else { format!("{dotted}.{name}") };
-        let path = Some(self.world.context.project.find_module(importer, *level, &dotted)?);
+        let Some(path) = self.world.context.project.find_module(importer, *level, &dotted) else {
+            return self.in_other_portion(package, &dotted);
+        };
         Some(Value::OwnModule(Rc::new(OwnModule {
-            path,
+            path: Some(path),
             importer: importer.clone(),
             level: *level,
             dotted,
         })))
+    }
+
+    /// A module that libraries may add to a namespace package, of which the project has a portion.
+    fn in_other_portion(&mut self, package: &OwnModule, dotted: &str) -> Option<Value<'w>> {
+        let own = package.path.as_ref().filter(|_| package.level == 0)?;
+        if own.extension().is_none() {
+            return Some(self.external(dotted));
+        }
+        let names = &self.world.context.module(own).summary.names;
+        if !names.contains("extend_path") && !names.contains("declare_namespace") {
+            return None;
+        }
+        match self.world.follow(&ApiPath::new(dotted)) {
+            Some(found) => {
+                Some(Value::Module(ModuleName { path: found.path, spelled: dotted.into() }))
+            }
+            None => Some(self.external(dotted)),
+        }
     }
 
     /// What a module of the project has under this name, if anything is known to bind it.

@@ -151,6 +151,7 @@ fn siblings<'w>(world: &'w World, access: &Access) -> Vec<Candidate<'w>> {
     let scopes = match &access.owner {
         Owner::Module(module) | Owner::Package(module) => vec![module.path.clone()],
         Owner::Members { .. } => access.ancestry(world).into_iter().map(|(path, _)| path).collect(),
+        Owner::SearchPath => Vec::new(),
     };
     let candidate =
         |name: &str| {

@@ -66,6 +66,9 @@ impl<'w> Evaluator<'w> {
     /// `None` if only evaluating the use in another release can tell what it refers to.
     fn accesses(&mut self, used: &Use) -> Option<Vec<(Rc<Access>, Called)>> {
         let file = self.world.context.file();
+        if let Some(access) = self.outermost_import(file, used) {
+            return Some(vec![(access, None)]);
+        }
         match (used.role, file.summary.origin(used.term)) {
             (Role::Passed | Role::Base | Role::Store, _) => Some(Vec::new()),
             (_, Term::Starred { .. }) => None,

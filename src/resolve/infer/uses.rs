@@ -38,6 +38,11 @@ fn common(alternatives: Vec<Vec<Problem>>) -> Vec<Problem> {
 impl<'w> Evaluator<'w> {
     /// Several problems have one range where the receiver may have several classes.
     pub(super) fn examine(&mut self, module: &'w Module, used: &Use) -> Vec<Problem> {
+        if let Some(access) = self.outermost_import(module, used)
+            && matches!(self.look_up(&access), Lookup::Absent(_))
+        {
+            return vec![problem(used.range, &access, Aspect::Name, State::Fails(None))];
+        }
         match (used.role, module.summary.origin(used.term)) {
             (Role::Call, Term::Call { callee, arguments }) => {
                 self.examine_call(module, used, *callee, arguments)
@@ -135,7 +140,7 @@ impl<'w> Evaluator<'w> {
                 .world
                 .symbol(&module.path)
                 .is_some_and(|symbol| matches!(symbol.status, Status::Deprecated(_))),
-            Owner::Members { .. } => false,
+            Owner::Members { .. } | Owner::SearchPath => false,
         };
         let warns = (notice.trigger == Trigger::Access || is_module) && !is_covered;
         warns.then(|| problem(range, access, Aspect::Name, State::of(found.status)))
