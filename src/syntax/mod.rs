@@ -16,5 +16,6 @@ mod tree;
 
 pub(crate) use definitions::{Parameter, ParameterKind};
 pub(crate) use expressions::Argument;
+pub(crate) use imports::ImportedName;
 pub(crate) use node::Node;
 pub(crate) use tree::Tree;

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::docstring::DocFacts;
 use super::files::ModuleFiles;
 use super::messages::is_identifier;
-use crate::lifecycle::{ApiPath, Kind, Module, Release, Status, Surface, Symbol};
+use crate::lifecycle::{ApiPath, Kind, Module, Release, Signature, Status, Surface, Symbol, Type};
 
 pub(crate) struct Mined {
     pub(crate) surface: Surface,
@@ -106,6 +106,18 @@ impl Draft {
             other => self.presence.insert(path.clone(), other),
         };
         self.surface.symbols.insert(path, symbol);
+    }
+
+    /// Code may put something else in the place of the function at `path`.
+    pub(super) fn doubt_signature(&mut self, path: &ApiPath) {
+        let Some(symbol) = self.surface.symbols.get_mut(path) else { return };
+        match &mut symbol.kind {
+            Kind::Function(function) => {
+                function.signature.iter_mut().for_each(Signature::give_up_exactness)
+            }
+            Kind::Alias(_) => symbol.kind = Symbol::attribute(Type::Unknown).kind,
+            _ => {}
+        }
     }
 
     /// Removes a name, and its members if it is a class.

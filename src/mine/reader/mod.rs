@@ -69,7 +69,9 @@ fn read_module(files: &ReleaseFiles, module: &ModuleFiles) -> ReadModule {
         let file = file.filter(|_| !module.is_in_tests())?;
         let text = files.read(file).and_then(|bytes| Ok(decode_python(&bytes)?));
         let text = text.map_err(|e| note = Some(format!("{file} is unknown, since {e:#}"))).ok()?;
-        Some(ModuleOutline::of(&Tree::parse(text), module, file.ends_with(".pyi")))
+        // Python prefers compiled code to the source beside it, which then only describes it.
+        let is_stub = file.ends_with(".pyi") || module.is_compiled;
+        Some(ModuleOutline::of(&Tree::parse(text), module, is_stub))
     };
     let (main, stub) = match (outline(module.source), outline(module.stub)) {
         (Some(source), stub) => (source, stub),

@@ -20,10 +20,30 @@ impl Linker<'_> {
             if let (Action::Raise(_), When::If(tests)) = (&event.action, &event.when)
                 && let [Test { parameter, check: Check::Among(table), is_negated: true }] =
                     &tests[..]
+                && !self.is_extensible(scope, table)
                 && let Some(accepted) = self.strings(scope, table)
             {
                 close(signature, parameter, accepted, Vec::new());
             }
+        }
+    }
+
+    /// Whether it is a public list, set or dictionary, to which users may add their own strings.
+    fn is_extensible(&self, scope: &ApiPath, table: &Expr) -> bool {
+        match table {
+            Expr::Joined(tables) => tables.iter().any(|table| self.is_extensible(scope, table)),
+            Expr::Name(name) => self.resolve(scope, name).is_none_or(|path| {
+                let is_frozen =
+                    self.outline(&path).is_some_and(|m| m.frozen_tables.contains(path.name()));
+                !is_frozen && !path.name().starts_with('_')
+            }),
+            Expr::Call(call) => {
+                match call.callee.as_name().and_then(|name| name.strip_suffix(".keys")) {
+                    Some(table) => self.is_extensible(scope, &Expr::Name(table.to_owned())),
+                    None => call.values().any(|table| self.is_extensible(scope, table)),
+                }
+            }
+            _ => false,
         }
     }
 

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use super::changes::Changes;
 use super::decorators::Role;
+use super::layers::Layer;
 use super::{Entry, Linked, Linker};
 use crate::lifecycle::{ApiPath, Attribute, Class, Function, Kind, Status, Symbol, Type, stdlib};
 use crate::mine::draft::Presence;
-use crate::mine::messages::{has_any, is_identifier};
-use crate::mine::reader::outline::{ClassOutline, Effects, Expr, FunctionOutline, What};
+use crate::mine::messages::has_any;
+use crate::mine::reader::outline::{ClassOutline, Expr, What};
+
+const UNNAMED: &str = "?:?";
 
 impl Linker<'_> {
     pub(super) fn class(
@@ -30,17 +34,31 @@ impl Linker<'_> {
             ["__getattr__", "__getattribute__"].iter().any(|m| outline.scope.contains_key(*m));
         let mut assigned = outline.methods().flat_map(|(_, method)| &method.attributes);
         let changes_class = assigned.any(|attribute| attribute.name == "__class__");
+        let mut on_instances = Changes::default();
+        for (name, method) in outline.methods().filter(|(name, _)| *name == "__init__") {
+            self.add_parameter(&path.child(name), method, Some(0), &mut on_instances, 0);
+        }
+        // Its instances are classes, with whatever names they are made with.
+        let is_metaclass = self
+            .lineage(path, 0)
+            .iter()
+            .any(|base| matches!(base.as_str(), "builtins:type" | "abc:ABCMeta"));
         let bases = outline.bases.iter().map(|base| self.base(&scope, base));
         let mut class = Class {
             bases: bases.filter(|base| base.as_str() != "builtins:object").collect(),
             metaclass: outline.metaclass.as_ref().map(|metaclass| self.base(&scope, metaclass)),
             is_open: has_rival || is_stub || outline.is_dynamic || sets_computed("cls"),
-            has_open_instances: has_hook || changes_class || sets_computed("self"),
+            has_open_instances: has_hook
+                || changes_class
+                || is_metaclass
+                || on_instances.sets_computed
+                || sets_computed("self"),
             ..Class::default()
         };
+        // A base that has no name may share ancestors with the others, and so hide what they inherit.
+        class.bases.sort_by_key(|base| base.as_str() != UNNAMED);
         let mut members = self.instance_attributes(path, outline);
         let mut status = Status::Present;
-        let mut modifiers: Vec<&Effects> = Vec::new();
         // Decorators in the style of `dataclass` write a constructor, and a rival has its own.
         let mut hides_constructor = has_rival;
         for decorator in &outline.decorators {
@@ -48,41 +66,26 @@ impl Linker<'_> {
                 status = Status::Deprecated(self.decorator_notice(&scope, decorator, path.name()));
                 continue;
             }
-            let name = decorator.head().unwrap_or_default();
-            let is_standard =
-                self.resolve(&scope, name).is_some_and(|p| stdlib::is_module(p.top_level()));
-            match self.function_named(&scope, name) {
-                Some((_, function)) if !function.wrapper.alters_arguments => {
-                    modifiers.extend(function.effects.as_deref());
-                    let delegates =
-                        function.returned.iter().any(|value| matches!(value, Expr::Call(_)));
-                    class.is_open |= delegates;
-                    hides_constructor |= delegates || function.effects.is_some();
+            let writes_one = |layer: &Layer| match layer {
+                Layer::Standard(decorator) => decorator.name() == "dataclass",
+                Layer::Handling(scope, handling) => {
+                    let mut changes = Changes::default();
+                    self.add_handling(scope, handling, &mut changes, 0);
+                    changes.escapes
+                        || changes.sets_computed
+                        || ["__init__", "__dataclass_fields__"]
+                            .iter()
+                            .any(|name| changes.sets.contains(*name))
                 }
-                _ => {
-                    class.is_open |= !is_standard;
-                    hides_constructor = true;
-                }
-            }
+                Layer::Events(..) => false,
+                Layer::Property | Layer::Wrapper(_) | Layer::Unknown => true,
+            };
+            hides_constructor |= self.layers(&scope, decorator).iter().any(writes_one);
         }
-        for metaclass in class.metaclass.iter().flat_map(|metaclass| self.lineage(metaclass, 0)) {
-            match self.class_at(&metaclass) {
-                Some(meta) => {
-                    modifiers.extend(meta.methods().filter_map(|(_, m)| m.effects.as_deref()))
-                }
-                None => class.is_open |= stdlib::class_has(metaclass.as_str(), "").is_none(),
-            }
-        }
-        let class_level = outline.methods().filter(|(name, method)| is_class_level(name, method));
+        let class_level = outline.methods().filter(|(name, method)| method.is_class_level(name));
         for (_, method) in class_level {
             let names = method.attributes.iter().map(|attribute| &attribute.name);
             members.extend(names.map(|name| uncertain(path.child(name))));
-        }
-        for effects in modifiers {
-            class.is_open |= !effects.computed_targets.is_empty();
-            let names = effects.stored_attributes.iter().chain(&effects.stored_keys);
-            members
-                .extend(names.filter(|n| is_identifier(n)).map(|name| uncertain(path.child(name))));
         }
         if hides_constructor {
             let signature = self.dataclass_constructor(path).filter(|_| !has_rival);
@@ -103,16 +106,16 @@ impl Linker<'_> {
     /// The classes that are only declared in a stub, or that another branch defines too.
     pub(super) fn unread_classes(&self) -> impl Iterator<Item = &ApiPath> {
         let is_unread = |(path, entry): &(&ApiPath, &Entry)| {
-            matches!(entry, Entry::Defined(class) if matches!(class.what, What::Class(_))
-                && (class.has_rival || self.outline(path).is_none_or(|module| module.is_stub)))
+            matches!(entry, Entry::Defined(class) if matches!(class.what, What::Class(_)))
+                && (self.has_rival(path) || self.outline(path).is_none_or(|module| module.is_stub))
         };
         self.entries.iter().filter(is_unread).map(|(path, _)| path)
     }
 
     /// A base that can't be named gets a path that leads nowhere, which opens the class.
-    fn base(&self, scope: &ApiPath, base: &Expr) -> ApiPath {
+    pub(super) fn base(&self, scope: &ApiPath, base: &Expr) -> ApiPath {
         let named = base.head().filter(|_| !matches!(base, Expr::Call(_)));
-        let path = named.and_then(|name| self.resolve(scope, name));
+        let path = named.and_then(|name| self.resolve_surely(scope, name));
         match path {
             Some(path) if matches!(path.module(), "typing" | "typing_extensions") => {
                 let name = path.name();
@@ -125,13 +128,13 @@ impl Linker<'_> {
                     .find(|real| stdlib::class_has(real, "").is_some())
                     .map_or(path, ApiPath::new)
             }
-            path => path.unwrap_or_else(|| ApiPath::new("?:?")),
+            path => path.unwrap_or_else(|| ApiPath::new(UNNAMED)),
         }
     }
 
     fn instance_attributes(&self, path: &ApiPath, outline: &ClassOutline) -> Vec<Linked> {
         let mut types: BTreeMap<&str, (Option<Type>, Vec<Type>)> = BTreeMap::new();
-        for (name, method) in outline.methods().filter(|(name, m)| !is_class_level(name, m)) {
+        for (name, method) in outline.methods().filter(|(name, m)| !m.is_class_level(name)) {
             let place = path.child(name);
             for attribute in &method.attributes {
                 let (declared, assigned) = types.entry(&attribute.name).or_default();
@@ -155,12 +158,6 @@ impl Linker<'_> {
         };
         types.into_iter().map(linked).collect()
     }
-}
-
-/// Whether the method's first parameter is the class.
-fn is_class_level(name: &str, method: &FunctionOutline) -> bool {
-    matches!(name, "__init_subclass__" | "__new__")
-        || method.decorators.iter().any(|decorator| decorator.last_name() == "classmethod")
 }
 
 fn uncertain(path: ApiPath) -> Linked {

@@ -3,7 +3,7 @@
 use super::Linker;
 use super::functions::spelled;
 use crate::lifecycle::{ApiPath, Literal, Parameter, Signature, stdlib};
-use crate::mine::reader::outline::Expr;
+use crate::mine::reader::outline::{Context, Expr};
 use crate::syntax::ParameterKind;
 
 impl Linker<'_> {
@@ -30,7 +30,13 @@ impl Linker<'_> {
                 return None;
             }
             for field in outline.fields.iter().filter(|_| decorator.is_some()) {
-                if matches!(field.annotation.last_name(), "ClassVar" | "KW_ONLY")
+                // `dataclass` can't recognise a marker that only type checkers import.
+                let marker =
+                    field.annotation.head().map(|name| ApiPath::new(path.module()).child(name));
+                let is_hidden = marker
+                    .and_then(|marker| self.entries.get(&marker))
+                    .is_some_and(|entry| entry.context() == Context::TypeChecking);
+                if matches!(field.annotation.last_name(), "ClassVar" | "KW_ONLY") && !is_hidden
                     || field.value.as_ref().is_some_and(leaves_out_of_constructor)
                 {
                     continue;

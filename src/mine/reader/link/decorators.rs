@@ -4,14 +4,13 @@
 
 use super::Linker;
 use super::functions::Decorated;
+use super::layers::Layer;
 use crate::lifecycle::{
-    ApiPath, Binding, Literal, Notice, Parameter, Signature, Status, Trigger, Type, stdlib,
+    ApiPath, Binding, Literal, Notice, Parameter, Signature, Status, Trigger, Type,
 };
 use crate::mine::messages::{self, has_any, is_identifier};
-use crate::mine::reader::outline::{Call, Expr, FunctionOutline, What};
+use crate::mine::reader::outline::{Call, Expr, Wrapper};
 use crate::syntax::ParameterKind;
-
-const MAX_DELEGATIONS: usize = 3;
 
 /// Words that don't narrow `deprecated` down to some part of a function.
 const GENERAL_WORDS: [&str; 17] = [
@@ -49,7 +48,7 @@ impl Linker<'_> {
         let name = path.as_ref().map_or(decorator.last_name(), ApiPath::name).to_ascii_lowercase();
         let words: Vec<_> =
             name.split('_').filter(|word| word.contains(char::is_alphabetic)).collect();
-        let is_key_word = |word: &str| word.starts_with("deprecat") || word == "legacy";
+        let is_key_word = |word: &str| word.starts_with("deprecat");
         let deprecates = has_any(&name, &["deprecat"]);
         let has_method =
             |method| path.as_ref().is_some_and(|p| self.class_member(p, method, 0).is_some());
@@ -101,97 +100,106 @@ impl Linker<'_> {
         let call = if let Expr::Call(call) = decorator { call } else { &no_arguments };
         match self.role(scope, decorator) {
             Role::Property => target.is_property = true,
+            Role::Deprecates if names_parameters(call, &target.signature) => {
+                target.signature.give_up_exactness()
+            }
             Role::Deprecates => {
                 target.is_property |= has_any(decorator.last_name(), &["property"]);
                 if !matches!(target.status, Status::Tombstone(_)) {
                     target.status =
                         Status::Deprecated(self.decorator_notice(scope, decorator, name));
                 }
+                self.wrap(scope, decorator, target);
             }
             Role::DeprecatesParameters => deprecate_parameters(call, &mut target.signature),
             Role::DeprecatesPositions => deprecate_positions(call, &mut target.signature),
             Role::Other => {
                 call.values()
                     .for_each(|v| self.add_tabled_choices(scope, v, &mut target.signature));
-                self.wrap(scope, decorator, target, 0);
+                self.wrap(scope, decorator, target);
             }
         }
     }
 
-    fn wrap(&self, scope: &ApiPath, decorator: &Expr, target: &mut Decorated, depth: usize) {
-        let path = decorator.head().and_then(|name| self.resolve(scope, name));
-        let Some(path) = path.filter(|_| depth <= MAX_DELEGATIONS) else {
-            return target.signature.give_up_exactness();
-        };
-        let own_scope = path.parent().unwrap_or_else(|| path.clone());
-        match self.what(&path) {
-            Some(What::Function(function)) => self.wrap_in(&own_scope, function, target, depth),
-            Some(What::Variable { value: Some(value @ Expr::Call(call)), .. }) => {
-                let partial = call.positional().next().filter(|_| value.last_name() == "partial");
-                self.wrap(&own_scope, partial.unwrap_or(value), target, depth + 1);
-            }
-            Some(What::Class(_)) => {
-                // As a factory its `__call__` makes a wrapper; otherwise its instance is one.
-                match self.function_named(&path, "self.__call__") {
-                    Some((_, call))
-                        if call.parameters.len() == 2 && call.keywords.destination.is_none() =>
-                    {
-                        self.wrap_in(&path, call, target, depth);
-                    }
-                    _ => target.signature.give_up_exactness(),
+    fn wrap(&self, scope: &ApiPath, decorator: &Expr, target: &mut Decorated) {
+        for layer in self.layers(scope, decorator) {
+            match layer {
+                Layer::Standard(path) => apply_standard(path.name(), target),
+                Layer::Property => target.is_property = true,
+                Layer::Wrapper(wrapper) => apply_wrapper(wrapper, &mut target.signature),
+                Layer::Handling(_, handling)
+                    if handling.sets.iter().any(|name| {
+                        matches!(&**name, "__code__" | "__defaults__" | "__kwdefaults__")
+                    }) =>
+                {
+                    target.signature.give_up_exactness();
                 }
-            }
-            _ if stdlib::is_module(path.top_level()) || path.top_level() == "typing_extensions" => {
-                apply_standard(path.name(), target);
-            }
-            _ => target.signature.give_up_exactness(),
-        }
-    }
-
-    fn wrap_in(
-        &self,
-        scope: &ApiPath,
-        decorator: &FunctionOutline,
-        target: &mut Decorated,
-        depth: usize,
-    ) {
-        let wrapper = &decorator.wrapper;
-        // A decorator that is itself decorated may be anything but what its body shows.
-        let is_plain =
-            |inner: &Expr| matches!(inner.last_name(), "staticmethod" | "classmethod" | "wraps");
-        if wrapper.alters_arguments || !decorator.decorators.iter().all(is_plain) {
-            target.signature.give_up_exactness();
-        }
-        for keyword in &wrapper.own_keywords {
-            target.signature.accept_keyword(keyword);
-        }
-        if target.status == Status::Present {
-            target.status = self.status_of(scope, &wrapper.events, Trigger::Call, "");
-        }
-        for returned in decorator.returned.iter().filter(|value| matches!(value, Expr::Call(_))) {
-            if returned.head().is_some_and(|name| self.resolve(scope, name).is_some()) {
-                match self.role(scope, returned) {
-                    Role::Property => target.is_property = true,
-                    _ => self.wrap(scope, returned, target, depth + 1),
+                Layer::Events(scope, events) if target.status == Status::Present => {
+                    target.status = self.status_of(&scope, events, Trigger::Call, "");
                 }
+                Layer::Handling(..) | Layer::Events(..) => {}
+                Layer::Unknown => target.signature.give_up_exactness(),
             }
         }
     }
 }
 
+fn apply_wrapper(wrapper: &Wrapper, signature: &mut Signature) {
+    let is_same = |(at, name): (usize, &String)| {
+        signature
+            .parameters
+            .get(at)
+            .is_some_and(|p| p.name == *name || at == 0 && matches!(&*p.name, "self" | "cls"))
+    };
+    if !wrapper.leading.iter().enumerate().all(is_same) {
+        signature.give_up_exactness();
+    }
+    for keyword in &wrapper.own_keywords {
+        signature.accept_keyword(keyword);
+    }
+}
+
 fn apply_standard(name: &str, target: &mut Decorated) {
     match name {
-        "staticmethod" => target.function.binding = Binding::Static,
-        "classmethod" => target.function.binding = Binding::Class,
+        "staticmethod" | "abstractstaticmethod" => target.function.binding = Binding::Static,
+        "classmethod" | "abstractclassmethod" => target.function.binding = Binding::Class,
         "contextmanager" | "asynccontextmanager" => {
             target.function.returns = match std::mem::take(&mut target.function.returns) {
                 Type::Iterable(yielded) => Type::ContextManager(yielded),
                 _ => Type::Unknown,
             };
         }
-        "singledispatch" | "singledispatchmethod" => target.signature.give_up_exactness(),
-        _ => {}
+        "abstractmethod"
+        | "cache"
+        | "coroutine"
+        | "dataclass_transform"
+        | "deprecated"
+        | "final"
+        | "lru_cache"
+        | "no_type_check"
+        | "overload"
+        | "override"
+        | "recursive_repr"
+        | "register"
+        | "wraps" => {}
+        _ => target.signature.give_up_exactness(),
     }
+}
+
+/// Whether a deprecating decorator is about some parameters, and not the whole function.
+fn names_parameters(call: &Call, signature: &Signature) -> bool {
+    let is_about_one = |keyword: &str| {
+        keyword.split('_').any(|word| {
+            matches!(
+                word,
+                "arg" | "args" | "argument" | "kwarg" | "kwargs" | "param" | "params" | "parameter"
+            )
+        })
+    };
+    call.arguments.iter().any(|(keyword, value)| match keyword {
+        Some(keyword) => is_about_one(keyword),
+        None => identifiers(value).iter().any(|name| signature.parameter(name).is_some()),
+    })
 }
 
 /// The names in an argument that is a string or a list of them.
@@ -257,14 +265,26 @@ fn deprecate_positions(call: &Call, signature: &mut Signature) {
     let names_the_rest = has_any(call.callee.last_name(), &["nonkeyword"]);
     let listed = call.positional().find(|value| matches!(value, Expr::Items(_)));
     let allowed = keyword("allowed").map(|(_, value)| value).or(listed.filter(|_| names_the_rest));
+    let has_receiver = parameters.first().is_some_and(|p| matches!(&*p.name, "self" | "cls"));
     let named = call.values().filter_map(Expr::as_str).find_map(|name| {
-        parameters.iter().position(|p| p.is_named(name) && p.kind == ParameterKind::Ordinary)
+        let at =
+            parameters.iter().position(|p| p.is_named(name) && p.kind == ParameterKind::Ordinary);
+        at.filter(|at| *at >= usize::from(has_receiver))
+    });
+    // Libraries differ on whether a limit counts `self`, so the higher one is taken.
+    let limit = call.arguments.iter().find_map(|(keyword, value)| match value {
+        Expr::Literal(Literal::Int(count))
+            if keyword.as_deref().is_some_and(|k| has_any(k, &["num", "max", "count"])) =>
+        {
+            Some(usize::try_from(*count).ok()? + usize::from(has_receiver))
+        }
+        _ => None,
     });
     let first = match allowed {
         Some(Expr::Items(items)) => Some(items.len()),
         Some(Expr::Literal(Literal::Int(count))) => usize::try_from(*count).ok(),
         _ if names_the_rest => parameters.iter().position(|p| p.default.is_some()),
-        _ => named,
+        _ => limit.or(named),
     };
     let has_star = parameters.iter().any(|p| p.kind == ParameterKind::Star);
     for (position, parameter) in parameters.iter_mut().enumerate() {

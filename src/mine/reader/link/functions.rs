@@ -1,13 +1,13 @@
 //! Builds a function's signature, and marks what its body deprecates.
 
-use super::Linker;
+use super::{Entry, Linker};
 use crate::lifecycle::{
     ApiPath, Forward, Function, Kind, Literal, Notice, Overload, Parameter, Signature, Status,
     Symbol, Trigger, Type,
 };
 use crate::mine::messages::{self, has_any};
 use crate::mine::reader::outline::{
-    Action, Check, Destination, Expr, FunctionOutline, ParameterOutline, Test, When,
+    Action, Check, Context, Destination, Expr, FunctionOutline, ParameterOutline, Test, When,
 };
 use crate::syntax::ParameterKind;
 
@@ -36,10 +36,10 @@ impl Decorated {
 impl Linker<'_> {
     pub(super) fn function(&self, path: &ApiPath, outline: &FunctionOutline) -> Decorated {
         let scope = path.parent().unwrap_or_else(|| path.clone());
-        let is_declaration = outline.is_overload() || self.outline(path).is_none_or(|m| m.is_stub);
+
         let mut signature = Signature {
             parameters: outline.parameters.iter().map(parameter).collect(),
-            is_exact: !is_declaration,
+            is_exact: !self.is_declaration(path, outline),
             forward: outline.keywords.destination.as_ref().and_then(|to| self.forward(&scope, to)),
         };
         for (name, default) in &outline.keywords.taken {
@@ -68,6 +68,32 @@ impl Linker<'_> {
             decorated.status = Status::Present;
         }
         decorated
+    }
+
+    /// Whether something else may run in the place of the `def`.
+    fn is_declaration(&self, path: &ApiPath, outline: &FunctionOutline) -> bool {
+        let context = self.entries.get(path).map_or(Context::Always, Entry::context);
+        let Some(module) = self.outline(path) else { return true };
+        if context == Context::TypeChecking || outline.is_overload() || module.is_stub {
+            return true;
+        }
+        let Some(class) = path.parent().filter(|scope| !scope.is_module()) else {
+            return module.effects.edits_globals;
+        };
+        // Where the branch doesn't run, a base's method does.
+        if matches!(context, Context::Sometimes | Context::Fallback) {
+            return true;
+        }
+        let is_decorated = |name| outline.decorators.iter().any(|d| d.last_name() == name);
+        let has_receiver =
+            outline.parameters.first().is_some_and(|p| matches!(&*p.name, "self" | "cls"));
+        if !outline.is_empty && (has_receiver || is_decorated("staticmethod")) {
+            return false;
+        }
+        let mut bases = self.class_at(&class).into_iter().flat_map(|class| &class.bases);
+        let is_abstract =
+            is_decorated("abstractmethod") || bases.any(|base| base.last_name() == "Protocol");
+        is_abstract || !self.has_plain_bases(&class)
     }
 
     fn forward(&self, scope: &ApiPath, destination: &Destination) -> Option<Forward> {
@@ -132,7 +158,11 @@ impl Linker<'_> {
             let default = declared.and_then(|declared| declared.default.as_ref());
             let spelling = default.map_or("", |d| d.as_str().unwrap_or_else(|| d.last_name()));
             // A default that says so marks a parameter whose warning comes later, in another method.
-            if has_any(spelling, &["deprecat"]) && parameter.status == Status::Present {
+            let is_marker = !spelling.ends_with("Warning")
+                && !spelling.contains(' ')
+                && !has_any(spelling, &["message", "msg"]);
+            if has_any(spelling, &["deprecat"]) && is_marker && parameter.status == Status::Present
+            {
                 parameter.status = Status::Deprecated(Notice::default());
             }
         }

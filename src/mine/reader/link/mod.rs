@@ -2,14 +2,18 @@
 
 mod annotations;
 mod bodies;
+mod changes;
 mod choices;
+mod class_building;
 mod classes;
 mod dataclasses;
 mod decorators;
 mod functions;
 mod inference;
+mod layers;
 mod modules;
 mod names;
+mod patches;
 mod stars;
 mod stored_parameters;
 mod variables;
@@ -36,6 +40,14 @@ pub(super) struct Linker<'a> {
     starred_open: FxHashSet<ApiPath>,
     /// Those of them whose names come from another library.
     starred_foreign: FxHashSet<ApiPath>,
+    /// Modules in which code may set names that we can't tell.
+    opened: FxHashSet<ApiPath>,
+    /// Modules in which code from elsewhere writes, perhaps in `__all__` too.
+    filled: FxHashSet<ApiPath>,
+    /// Variables whose list, set or dictionary is added to somewhere.
+    changed_tables: FxHashSet<ApiPath>,
+    /// Names that an `import *` may bind to something else.
+    disputed: FxHashSet<ApiPath>,
 }
 
 #[derive(Clone)]
@@ -47,6 +59,12 @@ enum Entry<'a> {
 impl Entry<'_> {
     fn is_guess(&self) -> bool {
         matches!(self, Self::Starred { is_guess: true, .. })
+    }
+
+    fn offset(&self) -> u32 {
+        match self {
+            Self::Defined(Definition { offset, .. }) | Self::Starred { offset, .. } => *offset,
+        }
     }
 
     fn context(&self) -> Context {
@@ -88,8 +106,16 @@ impl<'a> Linker<'a> {
             entries,
             starred_open: FxHashSet::default(),
             starred_foreign: FxHashSet::default(),
+            opened: FxHashSet::default(),
+            filled: FxHashSet::default(),
+            changed_tables: FxHashSet::default(),
+            disputed: FxHashSet::default(),
         };
         linker.expand_star_imports();
+        linker.find_changed();
+        // What was found makes more star imports incomplete.
+        linker.expand_star_imports();
+        linker.find_disputed();
         linker
     }
 
@@ -105,8 +131,9 @@ impl<'a> Linker<'a> {
         for Linked { path, symbol, presence, doc } in linked {
             draft.define(path, symbol, presence, doc);
         }
+        self.apply_class_building(draft);
         for (path, outline) in self.modules.iter().filter(|(_, outline)| is_wanted(outline)) {
-            self.apply_side_effects(path, outline, draft);
+            self.apply_patches(path, outline, draft);
             draft.twins.extend(self.twins(path, outline));
         }
     }
@@ -126,7 +153,7 @@ impl<'a> Linker<'a> {
             Entry::Defined(definition) => Some(*definition),
             Entry::Starred { .. } => None,
         };
-        let has_rival = definition.is_some_and(|definition| definition.has_rival);
+        let has_rival = self.has_rival(path);
         let mut more = Vec::new();
         match definition.map(|definition| &definition.what) {
             Some(What::Class(class)) => {
@@ -149,6 +176,12 @@ impl<'a> Linker<'a> {
         }
         more.insert(0, linked);
         more
+    }
+
+    /// Whether the name may be bound to something else than its entry says.
+    fn has_rival(&self, path: &ApiPath) -> bool {
+        self.disputed.contains(path)
+            || matches!(self.entries.get(path), Some(Entry::Defined(one)) if one.has_rival)
     }
 
     /// The outline of the module that holds `path`.

@@ -4,10 +4,10 @@ use std::ops::Bound;
 
 use super::{Linked, Linker};
 use crate::lifecycle::{ApiPath, Kind, Module, Status, Symbol, Trigger, Type};
-use crate::mine::draft::{Draft, Presence};
+use crate::mine::draft::Presence;
 use crate::mine::messages::{self, is_identifier};
 use crate::mine::reader::outline::{
-    Action, Call, Check, Context, Expr, FunctionOutline, ModuleOutline, Test, What, When,
+    Action, Check, Context, Expr, FunctionOutline, ModuleOutline, Test, What, When,
 };
 
 impl Linker<'_> {
@@ -23,6 +23,8 @@ impl Linker<'_> {
         self.modules.get(module).is_none_or(|outline| {
             outline.is_unknown || outline.is_stub || outline.effects.edits_globals
         }) || self.starred_open.contains(module)
+            || self.opened.contains(module)
+            || self.filled.contains(module)
     }
 
     pub(super) fn module(&self, path: &ApiPath, outline: &ModuleOutline) -> Vec<Linked> {
@@ -43,13 +45,17 @@ impl Linker<'_> {
             sees_through &= shown.any(|context| context == Context::TypeChecking);
             extra.extend(self.lazy_candidates(path, outline).map(|name| (name, Status::Uncertain)));
         }
-        extra.extend(exports.iter().flatten().map(|name| (name.clone(), Status::Uncertain)));
+        // A hook is there to serve what `__all__` lists and no statement binds.
+        let listed = if outline.scope.contains_key("__getattr__") {
+            Status::Present
+        } else {
+            Status::Uncertain
+        };
+        extra.extend(exports.iter().flatten().map(|name| (name.clone(), listed.clone())));
 
         let module = Module {
-            is_open: self.has_unseen_names(path)
-                || !sees_through
-                || self.is_filled_by_others(path, outline),
-            has_open_path: outline.is_unknown || outline.effects.edits_import_system,
+            is_open: self.has_unseen_names(path) || !sees_through,
+            has_open_path: outline.is_unknown || outline.effects.edits_path,
             exports,
         };
         let status = self.status_of(path, &outline.events, Trigger::Access, path.name());
@@ -63,30 +69,6 @@ impl Linker<'_> {
             }
         }
         linked
-    }
-
-    /// Whether it leaves an empty `__all__` to be filled in, or hands itself to code that sets names.
-    fn is_filled_by_others(&self, path: &ApiPath, outline: &ModuleOutline) -> bool {
-        let decorators = outline.scope.values().flat_map(|definition| match &definition.what {
-            What::Class(class) => &class.decorators[..],
-            What::Function(function) => &function.decorators,
-            _ => &[],
-        });
-        let mut callees = decorators.chain(outline.calls.iter().map(|call| &call.callee));
-        let sets_module_names = |callee: &Expr| {
-            let function = callee.head().and_then(|name| self.function_named(path, name));
-            let effects = function.and_then(|(_, function)| function.effects.as_ref());
-            effects.is_some_and(|e| {
-                e.computed_targets.iter().any(|t| messages::has_any(t, &["mod", "globals"]))
-            })
-        };
-        let passes_itself = |call: &Call| {
-            call.values().any(|value| value.as_name() == Some("__name__"))
-                && !call.callee.last_name().contains("ogger")
-        };
-        outline.exports.as_deref() == Some(&[Expr::Items(Vec::new())])
-            || outline.calls.iter().any(passes_itself)
-            || callees.any(sets_module_names)
     }
 
     /// The names that a module's `__getattr__` answers to, if it tests each against constants.
@@ -144,7 +126,7 @@ impl Linker<'_> {
         });
         let mut pending: Vec<&Expr> =
             values.chain(outline.calls.iter().flat_map(|c| c.values())).collect();
-        pending.extend(outline.patches.iter().map(|(_, value)| value));
+        pending.extend(&outline.stored_values);
         let mut names = Vec::new();
         while let Some(value) = pending.pop() {
             match value {
@@ -171,43 +153,5 @@ impl Linker<'_> {
             (usual.is_stub || usual.is_unknown).then_some((name, twin))
         };
         outline.fallbacks.iter().filter_map(twin).collect()
-    }
-
-    /// Module-level code may add to classes and modules that are defined anywhere.
-    pub(super) fn apply_side_effects(
-        &self,
-        path: &ApiPath,
-        outline: &ModuleOutline,
-        draft: &mut Draft,
-    ) {
-        draft.surface.assigned_names.extend(outline.effects.stored_attributes.iter().cloned());
-        for (target, _) in &outline.patches {
-            if let Some((owner, name)) = target.rsplit_once('.')
-                && let Some(owner) = self.resolve(path, owner)
-                && (self.class_at(&owner).is_some() || self.modules.contains_key(&owner))
-            {
-                let symbol = Symbol::attribute(Type::Unknown);
-                draft.define(owner.child(name), symbol, Presence::Conditional, None);
-            }
-        }
-        let mut changed: Vec<&str> =
-            outline.effects.computed_targets.iter().map(String::as_str).collect();
-        for call in &outline.calls {
-            let callee = call.callee.as_name().unwrap_or_default();
-            if !callee.contains("register") && callee != "setattr" {
-                changed.extend(call.values().filter_map(Expr::as_name));
-                let owner = callee.rsplit_once('.').map(|(owner, _)| owner);
-                let is_class =
-                    |name: &&str| self.resolve(path, name).is_some_and(|p| !p.is_module());
-                changed.extend(owner.filter(is_class));
-            }
-        }
-        for target in changed.into_iter().filter_map(|name| self.resolve(path, name)) {
-            match draft.surface.symbols.get_mut(&target).map(|symbol| &mut symbol.kind) {
-                Some(Kind::Module(module)) => module.is_open = true,
-                Some(Kind::Class(class)) => class.is_open = true,
-                _ => {}
-            }
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! Finds where a name is defined, and evaluates constant tables of strings.
 
+use super::layers::is_standard;
 use super::{Entry, Linker, MAX_DEPTH};
 use crate::lifecycle::{ApiPath, stdlib};
 use crate::mine::reader::outline::{ClassOutline, Expr, FunctionOutline, What};
@@ -8,6 +9,16 @@ impl<'a> Linker<'a> {
     /// Where the dotted name, as used in a module or class, is defined. It may be in another library.
     pub(super) fn resolve(&self, scope: &ApiPath, dotted: &str) -> Option<ApiPath> {
         self.resolve_within(scope, dotted, 0)
+    }
+
+    /// Like [`resolve`](Self::resolve), but `None` if another branch binds the name otherwise.
+    pub(super) fn resolve_surely(&self, scope: &ApiPath, dotted: &str) -> Option<ApiPath> {
+        let head = dotted.split('.').next()?;
+        let path = self.resolve(scope, dotted)?;
+        // Branches that import from the standard library choose between its backports.
+        let is_disputed =
+            self.has_rival(&ApiPath::new(scope.module()).child(head)) && !is_standard(&path);
+        (!is_disputed && !self.has_rival(&path)).then_some(path)
     }
 
     pub(super) fn function_named(
@@ -43,7 +54,7 @@ impl<'a> Linker<'a> {
         let Entry::Defined(definition) = self.entries.get(&path)? else { return None };
         let is_changed = self.outline(&path)?.calls.iter().any(|call| {
             call.callee.head().and_then(|name| name.split('.').next()) == Some(path.name())
-        });
+        }) || self.changed_tables.contains(&path);
         match &definition.what {
             What::Variable { value: Some(value), .. } if !definition.has_rival && !is_changed => {
                 Some((path.parent()?, value))
@@ -95,15 +106,23 @@ impl<'a> Linker<'a> {
             return None;
         }
         match self.entries.get(path) {
+            _ if self.disputed.contains(path) => Some(path.clone()),
             Some(Entry::Starred { from, .. }) => self.attribute(from, path.name(), depth + 1),
             Some(Entry::Defined(definition)) => match &definition.what {
                 What::Module(module) => Some(module.clone()),
-                What::Imported { module, name } => self.attribute(module, name, depth + 1),
+                What::Imported { module, name } if !definition.has_rival || is_standard(module) => {
+                    self.attribute(module, name, depth + 1)
+                }
                 What::Variable { value: Some(Expr::Name(name)), .. } if !definition.has_rival => {
-                    // In a class, `name = name` means the module's.
-                    let is_own_name = name.split('.').next() == Some(path.name());
-                    let scope =
-                        if is_own_name { ApiPath::new(path.module()) } else { path.parent()? };
+                    let (own, head) = (path.parent()?, name.split('.').next()?);
+                    let is_bound_later = self.outline(path).is_some_and(|module| !module.is_stub)
+                        && matches!(self.entries.get(&own.child(head)), Some(Entry::Defined(later)) if later.offset > definition.offset);
+                    if is_bound_later && own.is_module() {
+                        return Some(path.clone());
+                    }
+                    // In a class, a name that it has not bound yet is the module's.
+                    let is_outer = is_bound_later || head == path.name();
+                    let scope = if is_outer { ApiPath::new(path.module()) } else { own };
                     self.resolve_within(&scope, name, depth + 1).or(Some(path.clone()))
                 }
                 _ => Some(path.clone()),

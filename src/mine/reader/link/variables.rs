@@ -2,7 +2,7 @@
 
 use super::decorators::Role;
 use super::{Linked, Linker};
-use crate::lifecycle::{ApiPath, Kind, Status, Symbol, Type};
+use crate::lifecycle::{ApiPath, Kind, Signature, Status, Symbol, Type};
 use crate::mine::draft::Presence;
 use crate::mine::reader::outline::{Call, Expr, What};
 
@@ -25,6 +25,14 @@ impl Linker<'_> {
         let wrapped = match value {
             Some(Expr::Call(call)) => self.wrapped(path, scope, call),
             Some(Expr::Name(name)) if scope.is_module() => self.bound_method(scope, name),
+            // Read from another class, a static or class method no longer binds as it did there.
+            Some(Expr::Name(name)) if name.contains('.') => {
+                let is_method =
+                    target.as_ref().is_some_and(|target| target.qualified_name().contains('.'));
+                let is_decorated =
+                    self.function_named(scope, name).is_some_and(|(_, f)| !f.decorators.is_empty());
+                (is_method && is_decorated).then(|| Symbol::attribute(Type::Unknown))
+            }
             _ => None,
         };
         linked.symbol = match (wrapped, declared.filter(|t| *t != Type::Unknown), target) {
@@ -60,6 +68,9 @@ impl Linker<'_> {
         let mut symbol = self.function(&path, method).into_symbol();
         let Kind::Function(function) = &mut symbol.kind else { return None };
         function.bind();
+        if !self.has_plain_bases(&class) {
+            function.signature.iter_mut().for_each(Signature::give_up_exactness);
+        }
         Some(symbol)
     }
 
@@ -67,7 +78,7 @@ impl Linker<'_> {
     /// position and path, and the decorator.
     pub(super) fn wrapping(&self, scope: &ApiPath, call: &Call) -> Option<(usize, ApiPath, Expr)> {
         let (position, target) = call.values().enumerate().find_map(|(position, value)| {
-            let target = self.resolve(scope, value.as_name()?)?;
+            let target = self.resolve_surely(scope, value.as_name()?)?;
             let is_category = target.name().ends_with("Warning");
             let is_definition = matches!(self.what(&target)?, What::Function(_) | What::Class(_));
             (is_definition && !is_category).then_some((position, target))

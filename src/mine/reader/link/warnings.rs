@@ -75,7 +75,7 @@ impl Linker<'_> {
         // A public function's own deprecation is for its callers to deal with, not for theirs.
         let is_helper = name.starts_with('_') && !name.starts_with("__")
             || has_any(name, &["warn", "deprecat"]);
-        let mut found = Vec::new();
+        let (mut found, helper_is_known) = (Vec::new(), helper.is_some());
         if let Some((path, helper)) = helper.filter(|_| depth < MAX_HELPERS) {
             let helper_scope = path.parent().unwrap_or(path);
             for event in &helper.events {
@@ -88,7 +88,9 @@ impl Linker<'_> {
                 }
             }
         }
-        if found.is_empty() && is_warning && is_deprecation {
+        // A helper that is given no text looks at its arguments, to decide whether to warn at all.
+        let decides = helper_is_known && message.is_empty();
+        if found.is_empty() && is_warning && is_deprecation && !decides {
             found.push((When::Always, message));
         }
         found

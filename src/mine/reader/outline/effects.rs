@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::handling::is_only_read;
 use crate::syntax::{Argument, Node};
 
 #[derive(Default)]
@@ -11,6 +12,14 @@ pub(in crate::mine::reader) struct Effects {
     pub(in crate::mine::reader) stored_keys: BTreeSet<String>,
     /// The objects, as spelled, on which attributes with computed names are set.
     pub(in crate::mine::reader) computed_targets: BTreeSet<String>,
+    /// Each object, as spelled, with an attribute that is set on it.
+    pub(in crate::mine::reader) patches: BTreeSet<(String, String)>,
+    /// The lists, sets and dictionaries, as spelled, that something is put in.
+    pub(in crate::mine::reader) changed_tables: BTreeSet<String>,
+    /// Each loop variable, with a name that it stands for in turn.
+    pub(in crate::mine::reader) aliases: BTreeSet<(String, String)>,
+    /// The modules that it takes from `sys.modules`, or replaces there, by a constant name.
+    pub(in crate::mine::reader) taken_modules: BTreeSet<String>,
     /// Declared with `global`.
     pub(super) global_names: BTreeSet<String>,
     /// It may bind any name in its module: `globals()`, `exec`.
@@ -19,8 +28,10 @@ pub(in crate::mine::reader) struct Effects {
     pub(in crate::mine::reader) edits_exports: bool,
     /// It puts another object in its own place in `sys.modules`, or changes its class.
     pub(in crate::mine::reader) replaces_module: bool,
-    /// It makes modules importable that have no file here.
-    pub(in crate::mine::reader) edits_import_system: bool,
+    /// It gives its package other folders to find submodules in.
+    pub(in crate::mine::reader) edits_path: bool,
+    /// It makes modules importable that have no file.
+    pub(in crate::mine::reader) adds_modules: bool,
 }
 
 impl Effects {
@@ -43,8 +54,12 @@ impl Effects {
                     }
                 }
                 _ if at < hooks_end => {}
-                "subscript" if node.text() == "sys.modules[__name__]" => {
-                    scanner.effects.edits_globals |= !scanner.effects.replaces_module;
+                "subscript" if node.field("value").is_some_and(is_module_table) => {
+                    scanner.module(node, node.field("subscript"));
+                }
+                "for_statement" => scanner.loop_variable(node),
+                "attribute" if !scanner.is_in_function && node.text().ends_with(".f_globals") => {
+                    scanner.effects.edits_globals = true;
                 }
                 "assignment" | "augmented_assignment" => scanner.assignment(node),
                 "global_statement" => {
@@ -75,8 +90,53 @@ impl<'t> Scanner<'t> {
             || self.namespaces.contains(&text)
     }
 
+    /// `found` is the module that the import system has under `key`.
+    fn module(&mut self, found: Node, key: Option<Node>) {
+        let Some(key) = key else { return };
+        if key.text() == "__name__" {
+            self.effects.edits_globals |= !self.effects.replaces_module;
+        } else if found.kind() == "subscript" {
+            self.effects.taken_modules.extend(key.string_value());
+        }
+    }
+
+    fn loop_variable(&mut self, statement: Node) {
+        let (Some(left), Some(items)) = (statement.field("left"), statement.field("right")) else {
+            return;
+        };
+        if !matches!(items.kind(), "list" | "tuple" | "set" | "expression_list") {
+            return;
+        }
+        let is_item = |node: &Node| {
+            node.parent()
+                .is_some_and(|p| matches!(p.kind(), "list" | "tuple" | "set" | "expression_list"))
+        };
+        for variable in targets(left).into_iter().filter_map(Node::identifier) {
+            for name in items.descendants().filter(is_item).filter_map(Node::dotted_name) {
+                self.effects.aliases.insert((variable.to_owned(), name.join(".")));
+            }
+        }
+    }
+
+    /// `object.name = ...`
+    fn set(&mut self, object: Node, name: String) {
+        if object.text() != "self" && object.dotted_name().is_some() {
+            self.effects.patches.insert((object.text().to_owned(), name.clone()));
+        }
+        self.effects.stored_attributes.insert(name);
+    }
+
+    fn change_table(&mut self, table: Node) {
+        if table.dotted_name().is_some_and(|parts| parts[0] != "self") {
+            self.effects.changed_tables.insert(table.text().to_owned());
+        }
+    }
+
     fn assignment(&mut self, node: Node<'t>) {
         let Some(left) = node.field("left") else { return };
+        if node.kind() == "augmented_assignment" && left.kind() == "attribute" {
+            self.change_table(left);
+        }
         if node.field("right").is_some_and(|right| self.is_namespace(right.text())) {
             self.effects.edits_globals |= left.identifier().is_none();
             self.namespaces.push(left.text());
@@ -95,29 +155,37 @@ impl<'t> Scanner<'t> {
             match name.text() {
                 "__dict__" => self.set_computed(target.text()),
                 "__class__" => self.effects.replaces_module |= object.text().contains("modules["),
-                name if object.text() != "self" => {
-                    self.effects.stored_attributes.insert(name.into());
-                }
+                "__bases__" => self.set_computed(object.text()),
+                name if object.text() != "self" => self.set(object, name.into()),
                 _ => {}
             }
         } else if let (Some(table), Some(key)) = (target.field("value"), target.field("subscript"))
         {
-            let is_modules = table.text().rsplit('.').next() == Some("modules");
+            let is_modules = is_module_table(table);
+            self.change_table(table);
             let holds_attributes =
                 table.text().ends_with("__dict__") || self.is_namespace(table.text());
             match key.string_value() {
                 _ if is_modules && key.text() == "__name__" => self.effects.replaces_module = true,
-                _ if is_modules => self.effects.edits_import_system = true,
+                Some(_) if is_modules => {}
+                None if is_modules => self.effects.adds_modules = true,
                 Some(key) if !holds_attributes => drop(self.effects.stored_keys.insert(key)),
                 _ => self.set_computed(table.text()),
             }
         } else if target.text() == "__path__" {
-            self.effects.edits_import_system = true;
+            self.effects.edits_path = true;
         }
     }
 
     fn call(&mut self, call: Node) {
         let Some(function) = call.field("function").map(Node::text) else { return };
+        if self.is_namespace(call.text()) {
+            // Where it is assigned or passed on, that statement decides.
+            let is_handed_on = call.parent().is_some_and(|parent| {
+                matches!(parent.kind(), "assignment" | "argument_list" | "keyword_argument")
+            });
+            self.effects.edits_globals |= !is_handed_on && !is_only_read(call);
+        }
         let only_reads =
             ["dict", "iter", "len", "list", "set", "sorted", "tuple"].contains(&function);
         if !only_reads && (call.text().contains("s()") || !self.namespaces.is_empty()) {
@@ -127,26 +195,39 @@ impl<'t> Scanner<'t> {
             };
             self.effects.edits_globals |= call.arguments().iter().any(passes);
         }
-        match function.rsplit_once('.').unwrap_or(("", function)) {
+        let (object, name) = function.rsplit_once('.').unwrap_or(("", function));
+        if ["add", "append", "extend", "insert", "setdefault", "update"].contains(&name)
+            && let Some(table) = call.field("function").and_then(|f| f.field("object"))
+        {
+            self.change_table(table);
+        }
+        let first = || call.arguments().first().map(|argument| argument.value());
+        if matches!(name, "import_module" | "__import__") || object.ends_with("sys.modules") {
+            self.module(call, first());
+        }
+        if call.text().contains("__all__") && !only_reads && name != "extend" {
+            self.effects.edits_exports |=
+                call.arguments().iter().any(|a| a.value().text() == "__all__");
+        }
+        match (object, name) {
             ("", "exec") => self.effects.edits_globals |= !self.is_in_function,
             ("", "setattr") | ("object", "__setattr__") => {
                 if let [object, name, ..] = call.arguments()[..] {
                     match name.value().string_value() {
-                        Some(name) => drop(self.effects.stored_attributes.insert(name)),
+                        Some(name) => self.set(object.value(), name),
                         None => self.set_computed(&format!("{}.__dict__", object.value().text())),
                     }
                 }
             }
-            ("__all__", _) => self.effects.edits_exports |= self.is_in_function,
-            (object, _) if object.ends_with("meta_path") || object == "__path__" => {
-                self.effects.edits_import_system = true;
-            }
+            ("__all__", _) => self.effects.edits_exports |= self.is_in_function || name == "insert",
+            (hooks, _) if hooks.ends_with("meta_path") => self.effects.adds_modules = true,
+            ("__path__", _) => self.effects.edits_path = true,
             ("self.__dict__", "update") if call.text().ends_with(".__dict__)") => {}
             (table, "update" | "setdefault") => {
-                self.effects.edits_import_system |= table.ends_with("sys.modules");
+                self.effects.adds_modules |= table.ends_with("sys.modules");
                 self.set_computed(table);
             }
-            (_, name) => self.effects.edits_import_system |= name == "declare_namespace",
+            _ => self.effects.edits_path |= name == "declare_namespace",
         }
     }
 
@@ -161,6 +242,10 @@ impl<'t> Scanner<'t> {
         let object = object.unwrap_or(target.trim_end_matches(".__dict__"));
         self.effects.computed_targets.insert(object.chars().take(80).collect());
     }
+}
+
+fn is_module_table(table: Node) -> bool {
+    table.text() == "modules" || table.text().ends_with("sys.modules")
 }
 
 /// The parts of an assignment's left side.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::effects::targets;
 use super::keywords::Keywords;
-use super::{Code, Effects, Event, Expr, Wrapper, events};
+use super::{Code, Decorating, Effects, Event, Expr, Gives, Handling, events, wrapper};
 use crate::lifecycle::Literal;
 use crate::mine::docstring::DocFacts;
 use crate::syntax::{Node, ParameterKind};
@@ -28,7 +28,13 @@ pub(in crate::mine::reader) struct FunctionOutline {
     /// Only for a function that sets something in a way that may matter.
     pub(in crate::mine::reader) effects: Option<Box<Effects>>,
     /// How it would treat a function that it decorates.
-    pub(in crate::mine::reader) wrapper: Wrapper,
+    pub(in crate::mine::reader) decorating: Option<Box<Decorating>>,
+    /// What its inner functions do on every call, should they wrap another.
+    pub(in crate::mine::reader) wrapper_events: Vec<Event>,
+    /// It finds a module or a caller's frame, and sets names that we can't tell.
+    pub(in crate::mine::reader) fills_module: bool,
+    /// Its body does nothing, or only raises `NotImplementedError`.
+    pub(in crate::mine::reader) is_empty: bool,
     pub(in crate::mine::reader) code: Code,
 }
 
@@ -39,6 +45,7 @@ pub(in crate::mine::reader) struct ParameterOutline {
     pub(in crate::mine::reader) default: Option<Expr>,
     /// The default as it is written, with one kind of quotes.
     pub(in crate::mine::reader) default_text: Option<String>,
+    pub(in crate::mine::reader) handling: Handling,
 }
 
 pub(in crate::mine::reader) struct AttributeOutline {
@@ -51,13 +58,14 @@ pub(in crate::mine::reader) struct AttributeOutline {
 
 impl FunctionOutline {
     pub(super) fn of(node: Node, decorators: Vec<Expr>) -> Self {
-        let parameters: Vec<_> = (node.parameters().iter())
+        let mut parameters: Vec<_> = (node.parameters().iter())
             .map(|parameter| ParameterOutline {
                 name: parameter.name.text().to_owned(),
                 kind: parameter.kind,
                 annotation: parameter.annotation.map(Expr::of),
                 default: parameter.default.map(Expr::of),
                 default_text: parameter.default.map(|value| value.text().replace('"', "'")),
+                handling: Handling::default(),
             })
             .collect();
         let name = node.field("name").map_or("", Node::text);
@@ -69,6 +77,17 @@ impl FunctionOutline {
         let sets_things = scan.stores_elsewhere
             || ["setattr", "__dict__", ".update("].iter().any(|word| body.text().contains(word));
         let type_parameters = node.field("type_parameters").into_iter().flat_map(Node::children);
+        let effects: Option<Box<Effects>> = (sets_things
+            || receiver != "self" && !scan.assigned_attributes.is_empty())
+        .then(|| Effects::of(body).into());
+        let may_decorate = !scan.returned.is_empty() && (first != "self" || name == "__call__");
+        let decorating = may_decorate.then(|| Decorating::of(node, &scan.inner_functions));
+        let is_of_use = |one: &Decorating| one.results.iter().any(|r| !matches!(r, Gives::Unknown));
+        let names: Vec<_> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+        let handlings = Handling::of(body, &names, &scan.inner_functions);
+        for (parameter, handling) in parameters.iter_mut().zip(handlings) {
+            parameter.handling = handling;
+        }
         Self {
             annotation: node.field("return_type").map(Expr::of),
             type_parameters: type_parameters
@@ -82,9 +101,11 @@ impl FunctionOutline {
             keywords: Keywords::of(node, &parameters, |name| scan.locals.contains_key(name)),
             returned: scan.returned.iter().map(|node| scan.value(*node, &parameters)).collect(),
             attributes: scan.attributes(&parameters),
-            effects: (sets_things || receiver != "self" && !scan.assigned_attributes.is_empty())
-                .then(|| Effects::of(body).into()),
-            wrapper: Wrapper::of(node, &scan.inner_functions),
+            fills_module: fills_module(body, effects.as_deref()),
+            effects,
+            decorating: decorating.filter(is_of_use).map(Box::new),
+            wrapper_events: wrapper::constant_events(&scan.inner_functions),
+            is_empty: body.children().all(does_nothing),
             code: Code::of_function(node, body),
             parameters,
             decorators,
@@ -93,6 +114,12 @@ impl FunctionOutline {
 
     pub(in crate::mine::reader) fn is_overload(&self) -> bool {
         self.decorators.iter().any(|decorator| decorator.last_name() == "overload")
+    }
+
+    /// Whether the first parameter of the method `name` is the class.
+    pub(in crate::mine::reader) fn is_class_level(&self, name: &str) -> bool {
+        matches!(name, "__init_subclass__" | "__new__")
+            || self.decorators.iter().any(|decorator| decorator.last_name() == "classmethod")
     }
 
     /// Takes in a later `def` of the same name that continues this one; returns any other.
@@ -110,6 +137,34 @@ impl FunctionOutline {
             return Some(later);
         }
         None
+    }
+}
+
+fn fills_module(body: Node, effects: Option<&Effects>) -> bool {
+    let ways_to_a_module = [
+        "__globals__",
+        "__import__(",
+        "f_globals",
+        "f_locals",
+        "getmodule(",
+        "import_module(",
+        "sys.modules",
+    ];
+    let text = body.text();
+    let writes = effects.is_some_and(|effects| !effects.computed_targets.is_empty())
+        || text.contains("__all__")
+        || text.contains("exec(");
+    writes && ways_to_a_module.iter().any(|way| text.contains(way))
+}
+
+fn does_nothing(statement: Node) -> bool {
+    match statement.kind() {
+        "expression_statement" => statement.children().all(does_nothing),
+        "raise_statement" => statement.text().contains("NotImplemented"),
+        kind => matches!(
+            kind,
+            "string" | "concatenated_string" | "pass_statement" | "ellipsis" | "comment"
+        ),
     }
 }
 

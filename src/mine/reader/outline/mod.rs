@@ -1,21 +1,25 @@
 //! What one file says, with its names still unresolved.
 
 mod code;
+mod decorating;
 mod effects;
 mod events;
 mod expr;
 mod function;
+mod handling;
 mod keywords;
 mod statements;
 mod wrapper;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) use code::{Code, Delegation, Passing};
+pub(super) use decorating::{Decorating, Gives};
 pub(super) use effects::Effects;
 pub(super) use events::{Action, Check, Event, Test, When};
 pub(super) use expr::{Call, Expr};
 pub(super) use function::{FunctionOutline, ParameterOutline};
+pub(super) use handling::{Handling, Slot};
 pub(super) use keywords::Destination;
 pub(super) use statements::absolute_module;
 pub(super) use wrapper::Wrapper;
@@ -33,8 +37,14 @@ pub(super) struct ModuleOutline {
     pub(super) events: Vec<Event>,
     /// Calls made for their effect, which may add to the classes that they are given.
     pub(super) calls: Vec<Call>,
-    /// `target.name = value`, by the dotted target and name; for `table[key] = value`, by nothing.
-    pub(super) patches: Vec<(String, Expr)>,
+    /// Calls whose result is assigned.
+    pub(super) value_calls: Vec<Call>,
+    /// The imports inside functions, by the name that each binds.
+    pub(super) inner_imports: Vec<(String, What)>,
+    /// The variables that are given a tuple or a frozenset, to which nothing can be added.
+    pub(super) frozen_tables: BTreeSet<String>,
+    /// The values that it stores in attributes and tables.
+    pub(super) stored_values: Vec<Expr>,
     pub(super) effects: Effects,
     /// The names that an `except` clause imports, each with the module and the name it takes.
     pub(super) fallbacks: Vec<(String, ApiPath, String)>,

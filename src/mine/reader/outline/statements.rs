@@ -7,7 +7,7 @@ use super::{
 use crate::lifecycle::{ApiPath, Literal};
 use crate::mine::docstring::DocFacts;
 use crate::mine::files::ModuleFiles;
-use crate::syntax::{Argument, Node, Tree};
+use crate::syntax::{Argument, ImportedName, Node, Tree};
 
 /// CPython refuses more levels of indentation than this.
 const MAX_DEPTH: usize = 100;
@@ -28,6 +28,7 @@ impl ModuleOutline {
         outline.effects = Effects::of(tree.root());
         outline.events = events::of(tree.root(), &[]);
         outline.is_unknown |= tree.root().has_error();
+        outline.inner_imports = inner_imports(tree.root(), module);
         for name in &outline.effects.global_names {
             let unknown = || definition(unknown_value(), Context::Sometimes, tree.root());
             outline.scope.entry(name.clone()).or_insert_with(unknown).has_rival = true;
@@ -97,7 +98,13 @@ impl Collector<'_> {
                 node.field("left").inspect(|left| bind_unknown(*left, scope, sometimes));
                 self.block(node, scope, sometimes);
             }
-            "with_clause" | "named_expression" | "case_pattern" => bind_inner(node, scope, context),
+            "with_clause" | "named_expression" => bind_inner(node, scope, context),
+            "case_pattern" => {
+                for name in node.descendants().filter_map(Node::identifier) {
+                    let captured = || definition(unknown_value(), sometimes, node);
+                    scope.entry(name.to_owned()).or_insert_with(captured);
+                }
+            }
             "try_statement" | "while_statement" | "with_statement" | "match_statement" => {
                 self.block(node, scope, sometimes);
             }
@@ -129,32 +136,19 @@ impl Collector<'_> {
     }
 
     fn import(&mut self, node: Node, scope: &mut Scope, context: Context) {
-        let Some(import) = node.as_from_import() else {
-            for imported in node.imported_names() {
-                let module = ApiPath::new(imported.name.module_name());
-                let (name, module) = match imported.alias {
-                    Some(alias) => (alias.text(), module.clone()),
-                    None => (module.top_level(), ApiPath::new(module.top_level())),
-                };
-                bind(scope, name, definition(What::Module(module), context, node));
-            }
-            return;
-        };
-        let from = import.module.map(Node::module_name);
-        let module = absolute_module(&self.module.name, self.module.is_package, import.level, from);
-        for imported in import.names {
-            let name = imported.alias.unwrap_or(imported.name).text();
+        for (name, what) in imported(node, self.module) {
             if name == "__all__" {
                 self.outline.exports.get_or_insert_default().push(Expr::Other);
             }
-            if context == Context::Fallback {
-                let fallback = (name.to_owned(), module.clone(), imported.name.text().to_owned());
-                self.outline.fallbacks.push(fallback);
+            if let (Context::Fallback, What::Imported { module, name: taken }) = (context, &what) {
+                self.outline.fallbacks.push((name.to_owned(), module.clone(), taken.clone()));
             }
-            let what = What::Imported { module: module.clone(), name: imported.name.text().into() };
             bind(scope, name, definition(what, context, node));
         }
-        if import.is_star {
+        if let Some(import) = node.as_from_import().filter(|import| import.is_star) {
+            let from = import.module.map(Node::module_name);
+            let module =
+                absolute_module(&self.module.name, self.module.is_package, import.level, from);
             let offset = node.range().start().into();
             self.outline.star_imports.push(StarImport { module, context, offset });
         }
@@ -198,7 +192,13 @@ impl Collector<'_> {
                 Argument::Star(_) | Argument::DoubleStar(_) => class.bases.push(Expr::Other),
             }
         }
+        let earlier_calls = self.outline.calls.len();
         self.block(body, &mut class.scope, Context::Always);
+        // A function that is called for its effect may write in its caller's frame.
+        class.is_dynamic |= self.outline.calls[earlier_calls..].iter().any(|call| {
+            let head = call.callee.head().and_then(|name| name.split('.').next());
+            head.is_none_or(|head| !class.scope.contains_key(head))
+        });
         class.code = Code::of_class(node, body, |name| match &class.scope.get(name)?.what {
             What::Function(method) => Some(&method.code),
             _ => None,
@@ -213,20 +213,26 @@ impl Collector<'_> {
         })
         .collect();
         let right = chain.last().and_then(|last| last.field("right"));
+        if let Some(Expr::Call(call)) = right.filter(|value| value.kind() == "call").map(Expr::of) {
+            self.outline.value_calls.push(*call);
+        }
         for target in chain.iter().filter_map(|link| link.field("left")) {
             let mut value = right.map(Expr::of);
             match (target.kind(), target.text()) {
                 (_, "__all__") => {
                     self.outline.exports.get_or_insert_default().extend(value.clone())
                 }
-                ("attribute", dotted) => {
-                    self.outline.patches.push((dotted.into(), value.unwrap_or(Expr::Other)));
+                ("attribute", _) => {
+                    self.outline.stored_values.extend(value);
                     continue;
+                }
+                ("identifier", name) if right.is_some_and(is_frozen) => {
+                    self.outline.frozen_tables.insert(name.to_owned());
                 }
                 ("identifier", _) => {}
                 _ => {
                     bind_unknown(target, scope, context);
-                    self.outline.patches.extend(value.map(|value| (String::new(), value)));
+                    self.outline.stored_values.extend(value);
                     let changed =
                         target.field("value").and_then(|table| scope.get_mut(table.text()));
                     changed.into_iter().for_each(|table| table.has_rival = true);
@@ -269,6 +275,48 @@ pub(in crate::mine::reader) fn absolute_module(
     ApiPath::new(parts.join("."))
 }
 
+fn inner_imports(root: Node, module: &ModuleFiles) -> Vec<(String, What)> {
+    let mut found = Vec::new();
+    let is_inner = |node: &Node| {
+        matches!(node.kind(), "import_statement" | "import_from_statement")
+            && node.ancestors().any(|outer| outer.kind() == "function_definition")
+    };
+    for node in root.descendants().filter(is_inner) {
+        found
+            .extend(imported(node, module).into_iter().map(|(name, what)| (name.to_owned(), what)));
+    }
+    found
+}
+
+/// The names that an import statement binds.
+fn imported<'t>(node: Node<'t>, importer: &ModuleFiles) -> Vec<(&'t str, What)> {
+    let Some(import) = node.as_from_import() else {
+        let bound = |imported: ImportedName<'t>| {
+            let module = ApiPath::new(imported.name.module_name());
+            match imported.alias {
+                Some(alias) => (alias.text(), What::Module(module)),
+                None => {
+                    let top_level = imported.name.descendants().find_map(Node::identifier);
+                    (top_level.unwrap_or_default(), What::Module(ApiPath::new(module.top_level())))
+                }
+            }
+        };
+        return node.imported_names().into_iter().map(bound).collect();
+    };
+    let from = import.module.map(Node::module_name);
+    let module = absolute_module(&importer.name, importer.is_package, import.level, from);
+    let bound = |imported: ImportedName<'t>| {
+        let what = What::Imported { module: module.clone(), name: imported.name.text().into() };
+        (imported.alias.unwrap_or(imported.name).text(), what)
+    };
+    import.names.into_iter().map(bound).collect()
+}
+
+fn is_frozen(value: Node) -> bool {
+    matches!(value.kind(), "tuple" | "expression_list")
+        || value.field("function").is_some_and(|f| matches!(f.text(), "frozenset" | "tuple"))
+}
+
 fn definition(what: What, context: Context, node: Node) -> Definition {
     Definition { what, context, has_rival: false, offset: node.range().start().into() }
 }
@@ -307,17 +355,32 @@ fn bind(scope: &mut Scope, name: &str, mut new: Definition) {
             old.context = context;
             old.has_rival = true;
             if matches!(new.what, What::Function(_) | What::Class(_)) {
-                *old = new;
+                *old = Definition { has_rival: context != Context::Always, ..new };
             }
         }
         (Context::Superseded, _) | (_, Context::Always) => *old = new,
         (_, Context::TypeChecking | Context::Superseded) => {}
-        (_, Context::Fallback) if !is_placeholder(&old.what) => {}
+        _ if is_same_import(&old.what, &new.what) => {}
+        (_, Context::Fallback) if !is_placeholder(&old.what) => {
+            // Another import is of a twin, which takes the same calls.
+            let is_import = matches!(new.what, What::Imported { .. } | What::Module(_));
+            old.has_rival |= !is_import && !is_placeholder(&new.what);
+        }
         (context, _) if is_placeholder(&old.what) => {
             new.context = context.min(new.context);
             *old = new;
         }
         _ => old.has_rival |= !is_placeholder(&new.what),
+    }
+}
+
+fn is_same_import(one: &What, other: &What) -> bool {
+    match (one, other) {
+        (What::Module(one), What::Module(other)) => one == other,
+        (What::Imported { module, name }, What::Imported { module: from, name: taken }) => {
+            module == from && name == taken
+        }
+        _ => false,
     }
 }
 

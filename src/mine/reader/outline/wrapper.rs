@@ -1,115 +1,93 @@
-//! What a decorator's inner functions do to the calls that pass through them.
+//! Tells whether a decorator's inner function hands its calls on unchanged.
 
+use super::handling::{is_only_read, is_target};
 use super::{Event, When, events};
 use crate::syntax::{Argument, Node, Parameter, ParameterKind};
 
-#[derive(Clone, Default)]
 pub(in crate::mine::reader) struct Wrapper {
-    /// It adds, drops or renames arguments, so the decorated signature no longer holds.
-    pub(in crate::mine::reader) alters_arguments: bool,
+    /// The names of its parameters before `*args`.
+    pub(in crate::mine::reader) leading: Vec<String>,
     /// Keywords that it accepts for itself.
     pub(in crate::mine::reader) own_keywords: Vec<String>,
-    /// What it does on every call.
-    pub(in crate::mine::reader) events: Vec<Event>,
 }
 
 impl Wrapper {
-    pub(super) fn of(decorator: Node, inner_functions: &[Node]) -> Self {
-        let mut wrapper = Self::default();
-        if inner_functions.is_empty() {
-            return wrapper;
-        }
-        let outer: Vec<_> = inner_functions.iter().chain([&decorator]).collect();
-        for inner in inner_functions {
-            let Some(body) = inner.field("body") else { continue };
-            if inner.kind() == "class_definition" {
-                wrapper.alters_arguments = true;
-                continue;
-            }
-            let parameters = inner.parameters();
-            let named = |kind| parameters.iter().find(|p| p.kind == kind).map(|p| p.name.text());
-            let (star, double_star) =
-                (named(ParameterKind::Star), named(ParameterKind::DoubleStar));
-            let enclosing =
-                outer.iter().filter(|o| **o != inner && o.range().contains_range(inner.range()));
-            let given: Vec<_> =
-                enclosing.flat_map(|o| o.parameters()).map(|p| p.name.text()).collect();
-            let is_wrapped = |node: &Node| {
-                node.field("function").is_some_and(|callee| given.contains(&callee.text()))
-            };
-            let calls: Vec<_> = body.descendants().filter(is_wrapped).collect();
-            let holds_another = inner_functions.iter().any(|other| {
-                other.kind() != "lambda" && body.range().contains_range(other.range())
-            });
-            let Some(keywords) = double_star else {
-                wrapper.alters_arguments |= star.is_some() || !calls.is_empty() && !holds_another;
-                continue;
-            };
-            wrapper.alters_arguments |=
-                calls.iter().any(|call| changes_arguments(*call, &parameters, body))
-                    || star.is_none()
-                    || body
-                        .descendants()
-                        .any(|node| may_change(node, keywords, &given) || rebinds(node, star));
-            let own = parameters.iter().filter(|p| p.kind == ParameterKind::KeywordOnly);
-            wrapper.own_keywords.extend(own.map(|parameter| parameter.name.text().to_owned()));
-            let always = events::of(body, &[]).into_iter().filter(|e| e.when == When::Always);
-            wrapper.events.extend(always);
-        }
-        wrapper
+    /// `None` unless `function` surely takes just the calls that `wrapped` does.
+    pub(super) fn of(function: Node, wrapped: &str) -> Option<Self> {
+        let (body, parameters) = (function.field("body")?, function.parameters());
+        let named = |kind| parameters.iter().find(|p| p.kind == kind).map(|p| p.name.text());
+        let (star, keywords) = (named(ParameterKind::Star)?, named(ParameterKind::DoubleStar)?);
+        let leading = || parameters.iter().filter(|p| p.kind < ParameterKind::Star);
+        let is_call = |node: &Node| node.field("function").is_some_and(|f| f.text() == wrapped);
+        let calls: Vec<_> = body.descendants().filter(is_call).collect();
+        let is_understood = |node: Node| match node.identifier() {
+            Some(name) if name == keywords => leaves_keywords(node, wrapped),
+            Some(name) if name == star || name == wrapped => !is_target(node),
+            _ => true,
+        };
+        let hands_on = !calls.is_empty()
+            && calls.iter().all(|call| passes_all(*call, &parameters, body))
+            && leading().all(|parameter| parameter.default.is_none())
+            && body.descendants().all(is_understood);
+        let own = parameters.iter().filter(|p| p.kind == ParameterKind::KeywordOnly);
+        hands_on.then(|| Self {
+            leading: leading().map(|parameter| parameter.name.text().to_owned()).collect(),
+            own_keywords: own.map(|parameter| parameter.name.text().to_owned()).collect(),
+        })
     }
 }
 
-/// Whether the call passes on other arguments than the wrapper was given.
-fn changes_arguments(call: Node, parameters: &[Parameter], body: Node) -> bool {
+/// What the inner functions that take any keywords do on every call.
+pub(super) fn constant_events(inner_functions: &[Node]) -> Vec<Event> {
+    let takes_keywords = |function: &&Node| {
+        function.parameters().iter().any(|p| p.kind == ParameterKind::DoubleStar)
+    };
+    let bodies = inner_functions.iter().filter(takes_keywords).filter_map(|f| f.field("body"));
+    bodies.flat_map(|body| events::of(body, &[])).filter(|e| e.when == When::Always).collect()
+}
+
+/// Whether the call passes on the arguments that the wrapper was given, and no others.
+fn passes_all(call: Node, parameters: &[Parameter], body: Node) -> bool {
     let arguments = call.arguments();
     let passed = arguments.iter().filter(|a| matches!(a, Argument::Positional(_))).count();
     let received = parameters.iter().filter(|p| p.kind < ParameterKind::Star).count();
     let is_own = |name: Node| parameters.iter().any(|p| p.name.text() == name.text());
-    let is_new_keyword =
-        |a: &Argument| matches!(a, Argument::Keyword { name, .. } if !is_own(*name));
     // Arguments that were bound to a signature have been checked, however they are then rebuilt.
     let were_bound = body.text().contains(".bind(");
-    let passes_rest = arguments.iter().any(|argument| {
-        matches!(argument, Argument::DoubleStar(rest)
-            if were_bound || is_own(*rest) || rest.kind() == "dictionary_comprehension")
-    });
-    passed > received
-        || passed < received && !were_bound
-        || !passes_rest
-        || arguments.iter().any(is_new_keyword)
+    let is_given = |argument: &Argument| match *argument {
+        Argument::Positional(_) => true,
+        Argument::Keyword { name, .. } => is_own(name),
+        Argument::Star(rest) => were_bound || is_own(rest),
+        Argument::DoubleStar(rest) => {
+            were_bound || is_own(rest) || rest.kind() == "dictionary_comprehension"
+        }
+    };
+    (passed == received || passed < received && were_bound)
+        && arguments.iter().all(is_given)
+        && arguments.iter().any(|argument| matches!(argument, Argument::Star(_)))
+        && arguments.iter().any(|argument| matches!(argument, Argument::DoubleStar(_)))
 }
 
-/// `given` names what the enclosing functions were given, the decorated function among them.
-fn may_change(node: Node, keywords: &str, given: &[&str]) -> bool {
-    let is_keywords = |node: Option<Node>| node.is_some_and(|node| node.text() == keywords);
-    match node.kind() {
-        "attribute" if is_keywords(node.field("object")) => {
-            let method = node.field("attribute").map_or("", Node::text);
-            !matches!(method, "get" | "items" | "keys" | "values")
+/// Whether this use of `**kwargs` neither edits it nor gives the call to something else.
+fn leaves_keywords(used: Node, wrapped: &str) -> bool {
+    let Some(parent) = used.parent() else { return false };
+    match parent.kind() {
+        "dictionary_splat" => {
+            let call = parent.parent().and_then(Node::parent).filter(|call| call.kind() == "call");
+            call.is_none_or(|call| {
+                let is_result = call.parent().is_some_and(|p| p.kind() == "return_statement");
+                !is_result || call.field("function").is_some_and(|f| f.text() == wrapped)
+            })
         }
-        "assignment" => node
-            .field("left")
-            .is_some_and(|left| is_keywords(Some(left)) || is_keywords(left.field("value"))),
-        "delete_statement" => node.text().contains(keywords),
-        // A helper that is handed the dictionary can edit it, unless its job is to make the call.
-        "call" => {
-            let arguments = node.arguments();
-            let plain = || arguments.iter().filter(|a| !matches!(a, Argument::DoubleStar(_)));
-            let makes_the_call =
-                arguments.first().is_some_and(|a| given.contains(&a.value().text()))
-                    && arguments.last().is_some_and(|last| is_keywords(Some(last.value())))
-                    && plain().any(|argument| argument.value().text() == "args");
-            !makes_the_call && plain().any(|argument| is_keywords(Some(argument.value())))
-        }
+        "attribute" if parent.text().ends_with(".pop") => false,
+        "subscript" if parent.parent().is_some_and(|p| p.kind() == "delete_statement") => false,
         // A filter may drop keywords.
-        "dictionary_comprehension" => {
-            node.text().contains(keywords) && node.children().any(|n| n.kind() == "if_clause")
-        }
-        _ => false,
+        _ if used.ancestors().any(is_filtered_dictionary) => false,
+        "if_statement" | "not_operator" | "boolean_operator" | "interpolation" => true,
+        _ => is_only_read(used),
     }
 }
 
-fn rebinds(node: Node, name: Option<&str>) -> bool {
-    node.kind() == "assignment" && node.field("left").map(Node::text) == name
+fn is_filtered_dictionary(node: Node) -> bool {
+    node.kind() == "dictionary_comprehension" && node.children().any(|n| n.kind() == "if_clause")
 }

@@ -190,3 +190,36 @@ class Cart(Base):
         assert_eq!(shop.parameter_state("Cart.__init__", name), state, "{name}");
     }
 }
+
+#[test]
+fn words_about_deprecation_alone_deprecate_nothing() {
+    let shop = Shop::of(
+        "import warnings
+from tools import *
+def _warn_deprecated_keys(table):
+    for key in table: warnings.warn('old key', DeprecationWarning)
+def checks(table): _warn_deprecated_keys(table)
+def announce(category=DeprecationWarning, text='This is deprecated', mode='deprecated'): ...
+@legacy_api('scale')
+def zoom(*, scale=1): ...
+@deprecated('colour')
+def paint(colour=None): ...",
+    );
+    shop.has_states(&[("checks", "present"), ("zoom", "present"), ("paint", "present")]);
+    let states = ["category", "text", "mode"].map(|name| shop.parameter_state("announce", name));
+    assert_eq!(states, ["present", "present", "deprecated"]);
+}
+
+#[test]
+fn a_limit_on_positional_arguments_does_not_count_the_receiver() {
+    let shop = Shop::of(
+        "class Graph:
+    @deprecate_positional_args(supported_number=1, ignore_arg='self')
+    def node(self, name, label=None): ...",
+    );
+    let parameters = shop.signature("Graph.node").parameters.iter();
+    assert_eq!(
+        parameters.map(|p| p.deprecated_by_position).collect::<Vec<_>>(),
+        [false, false, true]
+    );
+}

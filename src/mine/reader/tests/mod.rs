@@ -2,6 +2,7 @@
 
 mod deprecations;
 mod names;
+mod proof;
 mod renames;
 mod signatures;
 mod types;
@@ -71,6 +72,11 @@ impl Shop {
     fn signature(&self, name: &str) -> &Signature {
         let Kind::Function(function) = self.kind(name) else { panic!("{name} is no function") };
         function.signature.as_ref().unwrap()
+    }
+
+    fn is_exact(&self, name: &str) -> bool {
+        let kind = self.lookup(name).found().and_then(|found| found.kind);
+        matches!(kind, Some(Kind::Function(f)) if f.signature.as_ref().is_some_and(|s| s.is_exact))
     }
 
     fn parameter_state(&self, function: &str, parameter: &str) -> String {

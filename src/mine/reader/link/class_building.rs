@@ -1,0 +1,129 @@
+//! What decorators, metaclasses, bases and descriptors do to a class while it is built.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::changes::Changes;
+
+use super::layers::Layer;
+use super::{Entry, Linker};
+use crate::lifecycle::{ApiPath, stdlib};
+use crate::mine::draft::Draft;
+use crate::mine::reader::outline::{ClassOutline, What};
+
+impl Linker<'_> {
+    pub(super) fn apply_class_building(&self, draft: &mut Draft) {
+        let changes = |(path, _): (&ApiPath, &Entry)| {
+            let class = self.class_at(path)?;
+            Some((path.clone(), self.own_changes(path, class), self.inherited_changes(path)))
+        };
+        let all: Vec<_> = self.entries.par_iter().filter_map(changes).collect();
+        let overwritten: FxHashSet<_> =
+            all.iter().filter(|(_, own, _)| own.overwrites).map(|(path, ..)| path).collect();
+        for (path, own, inherited) in &all {
+            own.apply(path, draft);
+            // The base that causes them has these names already, and is open if need be.
+            inherited.sets.iter().for_each(|name| draft.doubt_signature(&path.child(name)));
+            if self.lineage(path, 0).iter().any(|class| overwritten.contains(class)) {
+                // Such code wraps or fills in ordinary methods, and names a constructor if it means one.
+                let methods = self.class_at(path).into_iter().flat_map(ClassOutline::methods);
+                for (name, _) in methods.filter(|(name, _)| !name.starts_with("__")) {
+                    draft.doubt_signature(&path.child(name));
+                }
+            }
+        }
+    }
+
+    fn own_changes(&self, path: &ApiPath, class: &ClassOutline) -> Changes {
+        let mut changes = Changes::default();
+        let Some(scope) = path.parent() else { return changes };
+        for decorator in &class.decorators {
+            let layers = self.layers(&scope, decorator);
+            let is_replaced = layers
+                .iter()
+                .any(|layer| matches!(layer, Layer::Unknown | Layer::Property | Layer::Wrapper(_)));
+            self.add_layers(&layers, &mut changes, 0);
+            if is_replaced {
+                changes.sets.extend(class.methods().map(|(name, _)| name.to_owned()));
+            }
+        }
+        if self.has_rival(path) {
+            changes.sets.extend(class.methods().map(|(name, _)| name.to_owned()));
+        }
+        self.add_hooks(path, class, &mut changes);
+
+        // These run for other reasons than to build the class, so only what they surely do counts.
+        let mut lesser = Changes::default();
+        for (name, method) in class.methods().filter(|(name, m)| m.is_class_level(name)) {
+            self.add_parameter(&path.child(name), method, Some(0), &mut lesser, 0);
+        }
+        changes.overwrites |= lesser.overwrites;
+        for descriptor in class.scope.keys().filter_map(|name| self.class_of(&path.child(name))) {
+            for (hook, owner) in [("self.__set_name__", 1), ("self.__get__", 2)] {
+                if let Some((hook, method)) = self.function_named(&descriptor, hook) {
+                    self.add_parameter(&hook, method, Some(owner), &mut lesser, 0);
+                }
+            }
+        }
+        changes.sets.append(&mut lesser.sets);
+        changes.sets_computed |= lesser.sets_computed;
+        changes
+    }
+
+    fn inherited_changes(&self, path: &ApiPath) -> Changes {
+        let mut changes = Changes::default();
+        for base in self.lineage(path, 0).iter().skip(1) {
+            if let Some(class) = self.class_at(base) {
+                self.add_hooks(base, class, &mut changes);
+            } else if base.module() == "enum" {
+                // These make the members. Calling the class only looks one up.
+                changes.sets.extend(["__init__", "__new__"].map(String::from));
+            }
+        }
+        changes
+    }
+
+    /// The code that this class has run for each of its subclasses.
+    pub(super) fn add_hooks(&self, path: &ApiPath, class: &ClassOutline, changes: &mut Changes) {
+        let hook = path.child("__init_subclass__");
+        match self.what(&hook) {
+            Some(What::Function(method)) => self.add_parameter(&hook, method, Some(0), changes, 0),
+            other => changes.escapes |= other.is_some(),
+        }
+        let (Some(metaclass), Some(scope)) = (&class.metaclass, path.parent()) else { return };
+        for meta in self.lineage(&self.base(&scope, metaclass), 0) {
+            let Some(outline) = self.class_at(&meta) else {
+                changes.escapes |= stdlib::class_has(meta.as_str(), "").is_none();
+                continue;
+            };
+            for (name, method) in outline.methods() {
+                match name {
+                    "__init__" => {
+                        self.add_parameter(&meta.child(name), method, Some(0), changes, 0)
+                    }
+                    // These are free to make any class at all.
+                    "__new__" | "__prepare__" | "mro" => {
+                        changes.escapes = true;
+                        changes.fills_module |= method.fills_module;
+                        if let Some(effects) = &method.effects {
+                            changes.sets.extend(effects.stored_attributes.iter().cloned());
+                            changes.sets.extend(effects.stored_keys.iter().cloned());
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Whether each base is a known class, so that methods bind in the usual way.
+    pub(super) fn has_plain_bases(&self, class: &ApiPath) -> bool {
+        self.lineage(class, 0).iter().all(|path| match (self.class_at(path), path.parent()) {
+            (Some(outline), Some(scope)) => outline.bases.iter().all(|base| {
+                let base = self.base(&scope, base);
+                self.class_at(&base).is_some() || stdlib::class_has(base.as_str(), "").is_some()
+            }),
+            _ => true,
+        })
+    }
+}

@@ -1,0 +1,172 @@
+//! What one module's code does to other modules and to classes, and who else fills a module.
+
+use super::Linker;
+use super::changes::Changes;
+use super::layers::is_standard;
+use crate::lifecycle::{ApiPath, Kind, Symbol, Type};
+use crate::mine::draft::{Draft, Presence};
+use crate::mine::reader::outline::{Call, Expr, ModuleOutline, Slot, What};
+
+impl Linker<'_> {
+    /// Finds the tables and the modules whose own statements don't show all that is in them.
+    pub(super) fn find_changed(&mut self) {
+        let (mut tables, mut opened, mut filled) = (Vec::new(), Vec::new(), Vec::new());
+        for (path, outline) in &self.modules {
+            let effects = &outline.effects;
+            let targets = |name: &String| self.targets(path, outline, name);
+            tables.extend(effects.changed_tables.iter().flat_map(targets));
+            opened.extend(effects.computed_targets.iter().flat_map(targets));
+            opened.extend(effects.taken_modules.iter().map(|name| ApiPath::new(name.as_str())));
+            if self.is_filled_by_others(path, outline) {
+                filled.push(path.clone());
+            } else if outline.calls.iter().any(|call| self.is_opaque(path, call)) {
+                opened.push(path.clone());
+            }
+        }
+        self.changed_tables.extend(tables);
+        self.opened.extend(opened.into_iter().filter(ApiPath::is_module));
+        self.filled.extend(filled);
+    }
+
+    /// What a name may stand for anywhere in a file, inside functions and loops too.
+    fn targets(&self, module: &ApiPath, outline: &ModuleOutline, dotted: &str) -> Vec<ApiPath> {
+        let (head, rest) = dotted.split_once('.').unwrap_or((dotted, ""));
+        let aliases = outline.effects.aliases.iter().filter(|(alias, _)| alias == head);
+        let aliased = aliases.filter_map(|(_, name)| self.resolve(module, name));
+        let imports = outline.inner_imports.iter().filter(|(name, _)| name == head);
+        let imported = imports.filter_map(|(_, what)| match what {
+            What::Imported { module, name } => self.attribute(module, name, 0),
+            What::Module(module) => Some(module.clone()),
+            _ => None,
+        });
+        let descend = |start: ApiPath| {
+            let mut names = rest.split('.').filter(|name| !name.is_empty());
+            names.try_fold(start, |owner, name| self.attribute(&owner, name, 0))
+        };
+        aliased.chain(imported).filter_map(descend).chain(self.resolve(module, dotted)).collect()
+    }
+
+    /// Whether it leaves an empty `__all__` to be filled in, or runs code that writes in modules.
+    fn is_filled_by_others(&self, path: &ApiPath, outline: &ModuleOutline) -> bool {
+        let mut changes = Changes::default();
+        for (name, definition) in &outline.scope {
+            let decorators = match &definition.what {
+                What::Class(class) => {
+                    for base in self.lineage(&path.child(name), 0) {
+                        if let Some(class) = self.class_at(&base) {
+                            self.add_hooks(&base, class, &mut changes);
+                        }
+                    }
+                    &class.decorators[..]
+                }
+                What::Function(function) => &function.decorators,
+                _ => &[],
+            };
+            for decorator in decorators {
+                self.add_layers(&self.layers(path, decorator), &mut changes, 0);
+                let callable = decorator.head().and_then(|name| self.callable(path, name));
+                changes.fills_module |= callable.is_some_and(|(_, f, _)| f.fills_module);
+            }
+        }
+        for call in outline.calls.iter().chain(&outline.value_calls) {
+            let callable = call.callee.head().and_then(|name| self.callable(path, name));
+            changes.fills_module |= callable.is_some_and(|(_, f, _)| f.fills_module);
+            for (slot, _) in slots(call).filter(|(_, value)| value.as_name().is_some()) {
+                self.add_handover(path, &call.callee, &slot, &mut changes, 0);
+            }
+        }
+        changes.fills_module || outline.exports.as_deref() == Some(&[Expr::Items(Vec::new())])
+    }
+
+    /// Whether a call that is made for its effect may reach the module in a way that we can't see.
+    fn is_opaque(&self, module: &ApiPath, call: &Call) -> bool {
+        let passes_itself = call.values().any(|value| value.as_name() == Some("__name__"));
+        let callee = call.callee.head().and_then(|name| self.resolve(module, name));
+        let is_unread = callee.is_some_and(|callee| {
+            self.what(&callee).is_none() && !is_standard(&callee) && !callee.is_module()
+        });
+        is_unread || passes_itself && !call.callee.last_name().contains("ogger")
+    }
+
+    /// A module's code may add to classes and modules that are defined anywhere.
+    pub(super) fn apply_patches(&self, path: &ApiPath, outline: &ModuleOutline, draft: &mut Draft) {
+        let effects = &outline.effects;
+        draft.surface.assigned_names.extend(effects.stored_attributes.iter().cloned());
+        let scopes = |name: &str| {
+            let mut targets = self.targets(path, outline, name);
+            targets.retain(|one| self.class_at(one).is_some() || self.modules.contains_key(one));
+            targets
+        };
+        for (owner, name) in &effects.patches {
+            for patched in scopes(owner).iter().map(|owner| owner.child(name)) {
+                draft.doubt_signature(&patched);
+                draft.define(
+                    patched,
+                    Symbol::attribute(Type::Unknown),
+                    Presence::Conditional,
+                    None,
+                );
+            }
+        }
+        for target in effects.computed_targets.iter().flat_map(|name| scopes(name)) {
+            open(&target, draft);
+        }
+        let for_effect = outline.calls.iter().map(|call| (call, true));
+        let for_value = outline.value_calls.iter().map(|call| (call, false));
+        for (call, is_for_effect) in for_effect.chain(for_value) {
+            for (slot, value) in slots(call) {
+                for target in value.as_name().into_iter().flat_map(scopes) {
+                    let mut changes = Changes::default();
+                    self.add_handover(path, &call.callee, &slot, &mut changes, 0);
+                    changes.escapes &= is_for_effect && call.callee.last_name() != "register";
+                    changes.apply(&target, draft);
+                }
+            }
+        }
+        for call in &outline.calls {
+            // `Class.method()`, where the method may be a base's or the metaclass's.
+            let owner = call.callee.as_name().and_then(|name| name.rsplit_once('.'));
+            let owner = owner.filter(|(_, method)| !method.contains("register"));
+            let owners = owner.into_iter().flat_map(|(owner, _)| scopes(owner));
+            owners.filter(|owner| !owner.is_module()).for_each(|class| open(&class, draft));
+        }
+        self.open_import_paths(path, outline, draft);
+    }
+
+    /// Code that adds to `sys.modules`, or hooks into imports, does so for the packages around it.
+    fn open_import_paths(&self, path: &ApiPath, outline: &ModuleOutline, draft: &mut Draft) {
+        let mut packages = Vec::new();
+        for taken in outline.effects.taken_modules.iter().map(|name| ApiPath::new(name.as_str())) {
+            packages.extend(if self.modules.contains_key(&taken) {
+                Some(taken)
+            } else {
+                taken.parent()
+            });
+        }
+        if outline.effects.adds_modules {
+            packages.push(path.clone());
+            packages.extend(path.parent().filter(|_| !outline.is_package));
+        }
+        for package in packages {
+            if let Some(Symbol { kind: Kind::Module(module), .. }) =
+                draft.surface.symbols.get_mut(&package)
+            {
+                module.has_open_path = true;
+            }
+        }
+    }
+}
+
+fn open(scope: &ApiPath, draft: &mut Draft) {
+    match draft.surface.symbols.get_mut(scope).map(|symbol| &mut symbol.kind) {
+        Some(Kind::Module(module)) => module.is_open = true,
+        Some(Kind::Class(class)) => class.is_open = true,
+        _ => {}
+    }
+}
+
+fn slots(call: &Call) -> impl Iterator<Item = (Slot, &Expr)> {
+    call.arguments.iter().enumerate().map(|(at, (keyword, value))| {
+        (keyword.clone().map_or(Slot::Position(at), Slot::Keyword), value)
+    })
+}

@@ -1,0 +1,226 @@
+//! What a function does to the objects that it is given.
+
+use super::Expr;
+use crate::syntax::{Argument, Node};
+
+/// How many inner functions and second names an object is followed through.
+const MAX_DEPTH: usize = 3;
+const MAX_NAMES: usize = 12;
+/// Setting one of these changes which names an object has.
+const STRUCTURAL: [&str; 3] = ["__bases__", "__class__", "__dict__"];
+/// Methods of containers, strings and loggers, which only keep or show what they get.
+const KEEPING: [&str; 12] = [
+    "add",
+    "append",
+    "debug",
+    "error",
+    "format",
+    "get",
+    "index",
+    "info",
+    "insert",
+    "pop",
+    "setdefault",
+    "warning",
+];
+
+#[derive(Default)]
+pub(in crate::mine::reader) struct Handling {
+    /// The attributes that it sets on the object.
+    pub(in crate::mine::reader) sets: Vec<String>,
+    /// It sets attributes whose names we can't tell.
+    pub(in crate::mine::reader) sets_computed: bool,
+    /// Those names may be any at all, and so ones that the object has already.
+    pub(in crate::mine::reader) overwrites: bool,
+    /// Each callee that gets the object.
+    pub(in crate::mine::reader) passed_to: Vec<(Expr, Slot)>,
+    /// It uses the object in a way that is not understood.
+    pub(in crate::mine::reader) escapes: bool,
+    /// How many second names have been followed.
+    followed: usize,
+}
+
+/// Which argument of a call.
+#[derive(Clone, PartialEq)]
+pub(in crate::mine::reader) enum Slot {
+    Position(usize),
+    Keyword(String),
+}
+
+impl Handling {
+    /// One for each of the names.
+    pub(super) fn of(body: Node, names: &[&str], inner_functions: &[Node]) -> Vec<Self> {
+        let mut all: Vec<_> = names.iter().map(|_| Self::default()).collect();
+        for node in body.descendants() {
+            let Some(name) = node.identifier() else { continue };
+            if let Some(at) = names.iter().position(|one| *one == name) {
+                all[at].note(node, &Body { node: body, inner_functions }, 0);
+            }
+        }
+        all
+    }
+
+    fn follow(&mut self, name: &str, within: Node, body: &Body, depth: usize) {
+        self.followed += 1;
+        if depth >= MAX_DEPTH || self.followed > MAX_NAMES {
+            self.escapes = true;
+            return;
+        }
+        for node in within.descendants().filter(|node| node.identifier() == Some(name)) {
+            self.note(node, body, depth + 1);
+        }
+    }
+
+    fn note(&mut self, used: Node, body: &Body, depth: usize) {
+        let Some(parent) = used.parent() else { return };
+        let is = |field| parent.field(field) == Some(used);
+        match parent.kind() {
+            "attribute" if is("object") => self.attribute(parent),
+            "keyword_argument" if is("value") => self.argument(used, parent, body, depth),
+            "argument_list" => self.argument(used, used, body, depth),
+            "assignment" if is("right") => {
+                if let Some(alias) = parent.field("left").and_then(Node::identifier) {
+                    self.follow(alias, body.node, body, depth);
+                }
+            }
+            "tuple" | "list" | "expression_list" => {
+                self.escapes |= parent.parent().is_some_and(|p| p.kind().starts_with("for_"));
+            }
+            "assert_statement"
+            | "assignment"
+            | "attribute"
+            | "binary_operator"
+            | "call"
+            | "comparison_operator"
+            | "elif_clause"
+            | "if_statement"
+            | "interpolation"
+            | "keyword_argument"
+            | "lambda"
+            | "not_operator"
+            | "pair"
+            | "return_statement"
+            | "subscript"
+            | "type" => {}
+            "boolean_operator" | "conditional_expression" | "parenthesized_expression" => {
+                // Bounded, since each step moves up the tree and counts towards the depth.
+                match depth < MAX_DEPTH {
+                    true => self.note(parent, body, depth + 1),
+                    false => self.escapes = true,
+                }
+            }
+            _ => self.escapes = true,
+        }
+    }
+
+    fn attribute(&mut self, attribute: Node) {
+        let name = attribute.field("attribute").map_or("", Node::text);
+        if is_target(attribute) {
+            self.set(Some(name.to_owned()));
+        } else if name == "__dict__" {
+            self.sets_computed |= !is_only_read(attribute);
+        } else {
+            self.sets_computed |= name == "__setattr__";
+        }
+    }
+
+    fn set(&mut self, name: Option<String>) {
+        match name.filter(|name| !STRUCTURAL.contains(&name.as_str())) {
+            Some(name) if self.sets.contains(&name) => {}
+            Some(name) => self.sets.push(name),
+            None => self.sets_computed = true,
+        }
+    }
+
+    /// `whole` is the argument with its keyword.
+    fn argument(&mut self, used: Node, whole: Node, body: &Body, depth: usize) {
+        let Some(call) = whole.parent().and_then(Node::parent) else { return };
+        // Without a callee, these are the bases of a class.
+        let Some(callee) = call.field("function") else { return };
+        let arguments = call.arguments();
+        let Some(at) = arguments.iter().position(|argument| argument.value() == used) else {
+            self.escapes = true;
+            return;
+        };
+        let name = callee.field("attribute").unwrap_or(callee).text();
+        if matches!(name, "setattr" | "__setattr__") {
+            if at == 0 {
+                let name = arguments.get(1).map(|name| name.value());
+                // A name that is built around some text is a new one.
+                self.overwrites |= name.is_none_or(|name| Expr::of(name).as_str().is_none());
+                self.set(name.and_then(Node::string_value));
+            }
+            return;
+        }
+        if name == "vars" {
+            self.sets_computed |= !is_only_read(call);
+            return;
+        }
+        if callee.kind() == "attribute" && KEEPING.contains(&name) {
+            return;
+        }
+        let slot = match arguments[at] {
+            Argument::Keyword { name, .. } => Slot::Keyword(name.text().to_owned()),
+            _ => Slot::Position(at),
+        };
+        let is_callee = |f: &&Node| f.field("name").is_some_and(|n| n.text() == callee.text());
+        let Some(inner) = body.inner_functions.iter().find(is_callee) else {
+            let handover = (Expr::of(callee), slot);
+            if !self.passed_to.contains(&handover) {
+                self.passed_to.push(handover);
+            }
+            return;
+        };
+        let parameters = inner.parameters();
+        let parameter = match &slot {
+            Slot::Position(at) => parameters.get(*at).map(|parameter| parameter.name.text()),
+            Slot::Keyword(name) => Some(name.as_str()),
+        };
+        match (parameter, inner.field("body")) {
+            (Some(parameter), Some(within)) => self.follow(parameter, within, body, depth),
+            _ => self.escapes = true,
+        }
+    }
+}
+
+struct Body<'a, 't> {
+    node: Node<'t>,
+    inner_functions: &'a [Node<'t>],
+}
+
+/// Whether a statement assigns to this expression.
+pub(super) fn is_target(node: Node) -> bool {
+    node.parent().is_some_and(|parent| match parent.kind() {
+        "assignment" | "augmented_assignment" | "for_statement" => {
+            parent.field("left") == Some(node)
+        }
+        kind => matches!(kind, "pattern_list" | "tuple_pattern" | "list_pattern"),
+    })
+}
+
+/// Whether the expression around this dictionary surely leaves it as it is.
+pub(super) fn is_only_read(table: Node) -> bool {
+    let Some(parent) = table.parent() else { return true };
+    match parent.kind() {
+        "subscript" => !is_target(parent),
+        "attribute" => parent.field("attribute").is_some_and(|method| {
+            matches!(method.text(), "copy" | "get" | "items" | "keys" | "pop" | "values")
+        }),
+        "argument_list" => {
+            parent.parent().and_then(|call| call.field("function")).is_some_and(|f| {
+                let readers =
+                    ["dict", "frozenset", "iter", "len", "list", "set", "sorted", "tuple"];
+                readers.contains(&f.text()) || f.text().ends_with(".update")
+            })
+        }
+        kind => matches!(
+            kind,
+            "binary_operator"
+                | "comparison_operator"
+                | "dictionary_splat"
+                | "for_in_clause"
+                | "for_statement"
+                | "list_splat"
+        ),
+    }
+}

@@ -1,0 +1,254 @@
+//! Whatever the reader does not understand withdraws its claims.
+
+use super::Shop;
+
+/// Whether `f` has an exact signature under `@d`, or under `@d(1)` if the source ends so.
+fn keeps_signature(decorator: &str, applied: &str) -> bool {
+    let source = format!(
+        "import functools, typing, elsewhere\n{decorator}\n@{applied}\ndef f(a, b): return a"
+    );
+    Shop::of(&source).signature("f").is_exact
+}
+
+#[test]
+fn a_decorator_keeps_a_signature_if_it_gives_back_the_function_or_hands_calls_on() {
+    for (decorator, applied) in [
+        ("def d(g):\n  g.marked = True\n  return g", "d"),
+        ("def d(n): return lambda g: g", "d(1)"),
+        ("def d(g):\n  def w(*a, **k): return g(*a, **k)\n  return typing.cast(T, w)", "d"),
+        ("def d(g):\n  def w(*a, **k): return g(*a, **k)\n  return functools.wraps(g)(w)", "d"),
+        ("def d(g=None, n=0):\n  def i(h): return h\n  return i if g is None else i(g)", "d"),
+        (
+            "def d(g=None, n=0):\n  if g is None: return functools.partial(d, n=n)\n  return g",
+            "d()",
+        ),
+        ("class D:\n  def __call__(self, g): return g\ndef d(n): return D(n)", "d(1)"),
+        ("class D:\n  def __call__(self, g): return g\nd = D()", "d"),
+        ("def d(g): return functools.lru_cache(8)(g)", "d"),
+    ] {
+        assert!(keeps_signature(decorator, applied), "{decorator}");
+    }
+}
+
+#[test]
+fn any_other_decorator_makes_a_signature_inexact() {
+    for (decorator, applied) in [
+        ("def d(new): return lambda old: synonym(old.__name__, new)", "d(len)"),
+        ("def d(new): return lambda old: new", "d(len)"),
+        ("def d(g): return TABLE[g.__name__]", "d"),
+        ("def d(g): register(g)", "d"),
+        ("def d(g):\n  g = elsewhere.compile(g)\n  return g", "d"),
+        ("def d(g):\n  g.__defaults__ = (1,)\n  return g", "d"),
+        ("def d(g):\n  def w(*a, **k): return other(*a, **k)\n  return w", "d"),
+        ("def d(g):\n  def w(*a, **k): return g(*a[1:], **k)\n  return w", "d"),
+        ("def d(g):\n  def w(x, *a, **k): return g(x, *a, **k)\n  return w", "d"),
+        ("def d(g):\n  def w(*a, **k):\n    fix(k)\n    return g(*a, **k)\n  return w", "d"),
+        ("def d(g):\n  @elsewhere.x\n  def w(*a, **k): return g(*a, **k)\n  return w", "d"),
+        ("if X:\n  def d(g): return g\nelse:\n  d = elsewhere.d", "d"),
+        ("class D:\n  def __call__(self, g): return g", "D"),
+        ("from unittest import mock", "mock.patch('a.b')"),
+    ] {
+        assert!(!keeps_signature(decorator, applied), "{decorator}");
+    }
+}
+
+#[test]
+fn a_method_that_only_describes_another_is_inexact() {
+    let shop = Shop::of(
+        "import abc, typing, elsewhere
+class Described(elsewhere.Interface):
+    def write(data): 'Writes.'
+    def real(self, data): return data
+class Shape(typing.Protocol):
+    def area(self): ...
+class Base(abc.ABC):
+    @abc.abstractmethod
+    def run(self): pass
+    def hook(self): pass",
+    );
+    let names = ["Described.write", "Described.real", "Shape.area", "Base.run", "Base.hook"];
+    assert_eq!(names.map(|name| shop.signature(name).is_exact), [false, true, false, false, true]);
+}
+
+#[test]
+fn a_class_is_closed_only_if_all_that_handles_it_is_understood() {
+    let shop = Shop::of(
+        "import elsewhere
+def mark(c): c.marked = 1
+def marking(c):
+    mark(c)
+    REGISTRY[c.__name__] = c
+    return c
+def fill(c, names):
+    for name in names: setattr(c, name, 1)
+def filling(c):
+    fill(c, NAMES)
+    return c
+def lending(c):
+    elsewhere.take(c)
+    return c
+class Meta(type):
+    def __new__(mcs, name, bases, space): return super().__new__(mcs, name, bases, more(space))
+class Hooked:
+    def __init_subclass__(cls): fill(cls, NAMES)
+class Field:
+    def __set_name__(self, owner, name): setattr(owner, name + '_id', 1)
+@marking
+class Marked: ...
+@filling
+class Filled: ...
+@lending
+class Lent: ...
+class Made(metaclass=Meta): ...
+class Child(Hooked): ...
+class Row: key = Field()
+class Framed: elsewhere.implements(Shape)
+class Later: ...
+class Looped: ...
+result = fill(Later, NAMES)
+for one in (Looped,): setattr(one, NAME, 1)
+if X: from a import Base
+else: Base = Marked
+class Either(Base): ...",
+    );
+    shop.has_states(&[("Marked.marked", "uncertain"), ("Marked.other", "absent")]);
+    for class in
+        ["Filled", "Lent", "Made", "Meta", "Child", "Row", "Framed", "Later", "Looped", "Either"]
+    {
+        assert_eq!(shop.state(&format!("{class}.other")), "unknown", "{class}");
+    }
+}
+
+#[test]
+fn another_module_may_patch_names_in() {
+    let patcher = "from . import carts
+def install():
+    from .carts import Cart
+    Cart.total = Cart.add = carts.extra = make()";
+    let shop = Shop::with(&[
+        ("shop/__init__.py", ""),
+        ("shop/carts.py", "class Cart:\n    def add(self): return 1"),
+        ("shop/patcher.py", patcher),
+    ]);
+    shop.has_states(&[("carts.Cart.total", "present"), ("carts.extra", "present")]);
+    shop.has_states(&[("carts.Cart.other", "absent"), ("carts.other", "absent")]);
+    assert!(!shop.signature("carts.Cart.add").is_exact);
+}
+
+#[test]
+fn a_module_that_other_code_reaches_is_open_and_so_are_those_that_take_its_names() {
+    for (source, helper) in [
+        ("from . import helper", "import sys\nLoader().exec_module(sys.modules['shop.part'])"),
+        ("import sys\ndel sys.modules['shop.part']", ""),
+        ("from .helper import add\nx = add()", "def add(): sys._getframe(1).f_globals[key()] = 1"),
+        ("import elsewhere\nelsewhere.install()", ""),
+        ("def space(): return globals()", ""),
+        ("import importlib\nme = importlib.import_module(__name__)", ""),
+        ("import enum\n@enum.global_enum\nclass Size(enum.Enum): BIG = 1", ""),
+    ] {
+        let shop = Shop::with(&[
+            ("shop/__init__.py", ""),
+            ("shop/part.py", source),
+            ("shop/helper.py", helper),
+            ("shop/taker.py", "from .part import *"),
+        ]);
+        for name in ["part.anything", "taker.anything"] {
+            assert_eq!(shop.state(name), "unknown", "{name} after {source}");
+        }
+    }
+}
+
+#[test]
+fn a_table_that_can_grow_closes_no_choices() {
+    let shop = Shop::of(
+        "import os
+PUBLIC = ['a']
+FROZEN = ('a',)
+_PRIVATE = ['a']
+_GROWING = {'a': 1}
+def register(name): _GROWING[name] = 1
+def pay(public, frozen, private, growing):
+    if public not in PUBLIC: raise ValueError
+    if frozen not in FROZEN: raise ValueError
+    if private not in _PRIVATE: raise ValueError
+    if growing not in _GROWING: raise ValueError",
+    );
+    let parameters = shop.signature("pay").parameters.iter();
+    let closed = parameters.filter(|p| p.choices.as_ref().is_some_and(|c| c.is_closed));
+    assert_eq!(closed.map(|p| p.name.as_str()).collect::<Vec<_>>(), ["frozen", "private"]);
+}
+
+#[test]
+fn a_name_that_may_be_bound_in_another_way_has_no_exact_signature() {
+    let own = "def f(a): return a\n";
+    for (source, other) in [
+        (format!("try:\n  {own}except ImportError:\n  f = make()"), ""),
+        (format!("{own}from .compiled import *"), ""),
+        (format!("{own}if X: from .other import *"), "def f(b): return b"),
+        (format!("{own}globals().update(more())"), ""),
+        ("if X: from .other import f\nelse: from .compiled import f".to_owned(), own),
+        ("from .twin import f".to_owned(), ""),
+    ] {
+        let shop = Shop::with(&[
+            ("shop/__init__.py", &source),
+            ("shop/other.py", other),
+            ("shop/user.py", "from . import f"),
+            ("shop/compiled.so", ""),
+            ("shop/twin.py", own),
+            ("shop/twin.so", ""),
+        ]);
+        assert!(!shop.is_exact("f") && !shop.is_exact("user.f"), "{source}");
+    }
+}
+
+#[test]
+fn a_method_that_may_be_replaced_has_no_exact_signature() {
+    let shop = Shop::of(
+        "import enum, elsewhere
+if X:
+    class Either:
+        def m(self): return 1
+else:
+    class Either: ...
+@elsewhere.remake
+class Remade:
+    def m(self): return 1
+class Partly:
+    if X:
+        def m(self): return 1
+class Filling:
+    @classmethod
+    def add(cls, name): setattr(cls, name, 1)
+class Filled(Filling):
+    def m(self): return 1
+class Extended:
+    def __init_subclass__(cls): setattr(cls, f'set_{KIND}', 1)
+    def m(self): return 1
+class Size(enum.Enum):
+    def __init__(self, width, height): self.area = width * height",
+    );
+    for name in ["Either.m", "Remade.m", "Partly.m", "Filled.m", "Size.__init__"] {
+        assert!(!shop.is_exact(name), "{name}");
+    }
+    assert!(shop.is_exact("Extended.m"));
+}
+
+#[test]
+fn an_alias_means_what_was_bound_when_it_was_made() {
+    let shop = Shop::of(
+        "def make(a): return a
+old_open = open
+def open(path): return path
+class Till:
+    maker = make
+    def make(self, b): return b",
+    );
+    assert_eq!(shop.signature("Till.maker").parameters[0].name, "a");
+    assert!(!shop.is_exact("old_open"));
+}
+
+#[test]
+fn a_hook_serves_what_the_module_lists() {
+    Shop::of("__all__ = ['Cart']\ndef __getattr__(name): return load(name)")
+        .has_states(&[("Cart", "present"), ("Other", "unknown")]);
+}
