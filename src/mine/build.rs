@@ -8,7 +8,7 @@ use pep440_rs::Version;
 use pep508_rs::PackageName;
 
 use super::installer::Installer;
-use super::probe::{self, Examples, Probe};
+use super::probe::{self, Examples, NamesByModule, Probe};
 use super::recipes::{PlannedRelease, Recipes};
 use super::{Mined, reader};
 use crate::lifecycle::{
@@ -59,6 +59,7 @@ impl Build<'_> {
         planned.sort_by_key(|release| &release.version);
         planned.dedup_by_key(|release| &release.version);
         let (mut writer, mut mined) = (HistoryWriter::default(), 0);
+        let mut earlier = NamesByModule::new();
         for (done, release) in planned.iter().enumerate() {
             let version = &release.version;
             progress(Progress::Starting { version, done, total: planned.len() });
@@ -74,12 +75,12 @@ impl Build<'_> {
             let mut surface = match reused {
                 Some((surface, true)) => surface,
                 Some((surface, false)) => {
-                    let read = self.mine(name, release, None).with_context(context)?;
+                    let read = self.mine(name, release, None, &earlier).with_context(context)?;
                     Surface { bodies: read.surface.bodies, ..surface }
                 }
                 None => {
                     let Mined { surface, notes } =
-                        self.mine(name, release, probe).with_context(context)?;
+                        self.mine(name, release, probe, &earlier).with_context(context)?;
                     notes
                         .iter()
                         .for_each(|n| progress(Progress::Note(format!("{name} {version}: {n}"))));
@@ -88,6 +89,11 @@ impl Build<'_> {
                 }
             };
             add_platform_names(&mut surface, &recipe.platform_names);
+            for path in surface.symbols.keys().filter(|path| !path.is_module()) {
+                if path.name() == path.qualified_name() {
+                    earlier.entry(path.module().into()).or_default().insert(path.name().into());
+                }
+            }
             writer.add(surface);
         }
         let bytes = writer.finish(name.as_ref());
@@ -101,10 +107,15 @@ impl Build<'_> {
         name: &PackageName,
         release: &PlannedRelease,
         probe: Option<&Probe>,
+        earlier: &NamesByModule,
     ) -> Result<Mined> {
         let download = self.installer.fetch(name, &release.version, release.target())?;
         let files = download.open()?;
-        let report = probe.map(|probe| probe.report(release, &download, &files)).transpose()?;
+        let compiled = files.modules().into_iter().filter(|module| module.is_compiled);
+        let to_ask = compiled.filter_map(|module| earlier.get_key_value(&module.name));
+        let to_ask = to_ask.map(|(module, names)| (module.clone(), names.clone())).collect();
+        let report = probe.map(|probe| probe.report(release, &download, &files, &to_ask));
+        let report = report.transpose()?;
         let mut draft = reader::read(&files)?;
         if let Some(report) = report {
             probe::merge(&mut draft, &report);

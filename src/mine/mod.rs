@@ -24,6 +24,7 @@ pub(crate) use draft::Mined;
 pub(crate) use files::ReleaseFiles;
 pub(crate) use installer::{Installer, programs};
 pub(crate) use plan::plan_new_releases;
+pub(crate) use probe::{Audit, Counts, Installation};
 pub(crate) use reading::{Reading, is_covered, python_files, read_release};
 pub(crate) use recipes::{Recipes, bundled_date};
 pub(crate) use sync::{Need, Synced, Syncer};

@@ -61,6 +61,11 @@ pub(crate) fn read_release(
         writer.add(surface);
         Ok(Reading { bytes: writer.finish(name), notes })
     };
+    on_own_pool(read)
+}
+
+/// Runs the reader with the stack that it needs, and makes an error of a panic.
+pub(super) fn on_own_pool<T: Send>(read: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     // A thread of the caller's pool would take up the caller's other jobs while it waits, and one
     // of those may need this very result. So a plain thread waits, on a pool of its own.
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;

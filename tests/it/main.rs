@@ -1,6 +1,8 @@
 //! Tests that run the real binary. They are one crate, since each crate costs a link.
 
 mod api;
+#[cfg(unix)]
+mod audit;
 mod bad_input;
 #[cfg(unix)]
 mod build;

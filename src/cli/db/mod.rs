@@ -1,5 +1,6 @@
 //! `versicode db`: the lifecycle database.
 
+mod audit;
 mod build;
 mod list;
 mod sync;
@@ -22,6 +23,8 @@ enum Command {
     Sync(sync::Arguments),
     /// Build libraries' histories from the releases that libraries.toml lists
     Build(build::Arguments),
+    /// Import releases, and list what the reader says of them that Python contradicts
+    Audit(audit::Arguments),
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
@@ -29,5 +32,6 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
         Command::List(arguments) => list::run(arguments),
         Command::Sync(arguments) => sync::run(arguments),
         Command::Build(arguments) => build::run(arguments),
+        Command::Audit(arguments) => audit::run(arguments),
     }
 }

@@ -72,7 +72,7 @@ fn reconcile(known: &mut Signature, seen: Signature) {
     }
 }
 
-fn signature(probed: &ProbedFunction) -> Option<Signature> {
+pub(super) fn signature(probed: &ProbedFunction) -> Option<Signature> {
     let parameter = |(name, kind, default): &(String, String, Option<String>)| {
         let kind = match kind.as_str() {
             "POSITIONAL_ONLY" => ParameterKind::PositionalOnly,

@@ -1,10 +1,13 @@
 //! What the Python half of the probe writes.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
 
+use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::lifecycle::ApiPath;
+use crate::lifecycle::{ApiPath, write_atomically};
 
 /// A position in [`Report::objects`].
 pub(super) type ObjectId = usize;
@@ -14,6 +17,20 @@ pub(in crate::mine) struct Report {
     pub(super) modules: BTreeMap<ApiPath, ProbedModule>,
     pub(super) objects: Vec<Object>,
     pub(super) observations: Vec<Observation>,
+}
+
+impl Report {
+    /// The report in `file`. If there is none, `probe` gives its JSON, which is then kept there.
+    pub(super) fn cached(file: &Path, probe: impl FnOnce() -> Result<Vec<u8>>) -> Result<Self> {
+        let kept = fs::File::open(file).and_then(zstd::decode_all);
+        if let Some(report) = kept.ok().and_then(|json| serde_json::from_slice(&json).ok()) {
+            return Ok(report);
+        }
+        let json = probe()?;
+        write_atomically(file, &zstd::encode_all(&json[..], 3)?)
+            .with_context(|| format!("cannot write {}", file.display()))?;
+        serde_json::from_slice(&json).context("the probe's report is malformed")
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -4,30 +4,67 @@ from __future__ import annotations
 
 import importlib
 import re
+import signal
 import sys
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from .objects import NONSENSE, Catalogue, is_a
 from .watch import peek, printable, watch
 
+IMPORT_SECONDS = 180
 WORD = re.compile(r"[A-Za-z_]\w*")
 
 
-def describe_all(names: list[str], catalogue: Catalogue) -> dict[str, Any]:
+def give_up(*_: object) -> None:
+    raise SystemExit(f"the import took more than {IMPORT_SECONDS} seconds")
+
+
+def try_import(name: str) -> BaseException | None:
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(IMPORT_SECONDS)
+    error = watch(importlib.import_module, name).error
+    signal.alarm(0)
+    return error
+
+
+def import_all(names: list[str], progress_path: str) -> set[str]:
+    """Those that could be imported. If one ends the process, the progress file names it."""
+    imported = set()
+    for name in names:
+        Path(progress_path).write_text(name, encoding="utf-8")
+        if try_import(name) is None:
+            imported.add(name)
+    Path(progress_path).write_text("", encoding="utf-8")
+    return imported
+
+
+def describe_all(
+    request: dict[str, Any], imported: set[str], catalogue: Catalogue
+) -> dict[str, Any]:
     """Modules that can't be imported here are left out, and so left to the reader."""
-    imported = {name for name in names if watch(importlib.import_module, name).error is None}
+    names = request["modules"]
     # Libraries also register modules that have no file.
     registered = {name for name in list(sys.modules) if catalogue.owns(name)} - set(names)
     loaded = {name: sys.modules.get(name) for name in sorted(imported | registered)}
     found = {name: module for name, module in loaded.items() if module is not None}
     every_name = {name for module in found.values() for name in own_names(module)}
-    return {name: describe(name, module, every_name, catalogue) for name, module in found.items()}
+    earlier = request["earlier_names"]
+    return {
+        name: describe(name, module, every_name, set(earlier.get(name, ())), catalogue)
+        for name, module in found.items()
+    }
 
 
-def describe(name: str, module: Any, every_name: set[str], catalogue: Catalogue) -> dict[str, Any]:
+def describe(
+    name: str, module: Any, every_name: set[str], earlier: set[str], catalogue: Catalogue
+) -> dict[str, Any]:
+    """`earlier` has its names in earlier releases. Compiled code has no source to suggest them."""
     real_name = peek(module, "__name__")
-    if is_a(real_name, str) and real_name != name and sys.modules.get(real_name) is module:
+    is_alias = is_a(real_name, str) and real_name != name and sys.modules.get(real_name) is module
+    # An audit describes only the release's own modules, and needs this one's names.
+    if is_alias and (catalogue.owns(real_name) or not catalogue.is_audit):
         return {"same_as": real_name}
 
     listed = own_names(module) | set(strings(watch(dir, module).value))
@@ -35,7 +72,7 @@ def describe(name: str, module: Any, every_name: set[str], catalogue: Catalogue)
     listed |= set(strings(exports))
     refusal = watch(getattr, module, NONSENSE).error
     is_dynamic = type(module) is not ModuleType or "__getattr__" in own_names(module)
-    guesses = (every_name | words_near(module)) if is_dynamic and refusal else set()
+    guesses = (every_name | earlier | words_near(module)) if is_dynamic and refusal else set()
 
     names, deprecations, errors = {}, {}, {}
     for attribute in sorted(listed | guesses):

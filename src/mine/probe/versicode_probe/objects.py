@@ -25,7 +25,9 @@ def is_a(value: Any, kinds: type | tuple[type, ...]) -> bool:
 class Catalogue:
     """Numbers objects, so that the report shows which names share one."""
 
-    def __init__(self, import_names: list[str], site_packages: str) -> None:
+    def __init__(self, import_names: list[str], site_packages: str, is_audit: bool) -> None:
+        # An audit is of any library at all, so it calls none of its functions.
+        self.is_audit = is_audit
         self.prefixes = tuple(name + "." for name in import_names)
         self.site_packages = site_packages
         self.numbers: dict[int, int] = {}
@@ -125,6 +127,8 @@ class Catalogue:
         is_exact = (is_a(function, FunctionType) or is_compiled_python) and not (
             hasattr(function, "__wrapped__") or hasattr(function, "__signature__")
         )
+        if self.is_audit and not is_fused:
+            signature = watch(binding_signature, function).value
         parameters = signature and [
             [parameter.name, parameter.kind.name, default_of(parameter)]
             for parameter in signature.parameters.values()
@@ -136,7 +140,7 @@ class Catalogue:
             "parameters": parameters,
             "is_exact": is_exact,
             "doc": summary(function),
-            "deprecation": wrapper_deprecation(function, signature),
+            "deprecation": None if self.is_audit else wrapper_deprecation(function, signature),
         }
 
     def describe_descriptor(self, value: Any, owner: type, name: str) -> dict[str, Any]:
@@ -151,6 +155,28 @@ class Catalogue:
             "doc": summary(value) if peek(value, "__doc__") != type(value).__doc__ else None,
             "deprecation": outcome.deprecation_naming(name),
         }
+
+
+def binding_signature(function: Any) -> inspect.Signature | None:
+    """What decides whether a call binds: the outermost function that doesn't take just anything.
+
+    None if that is a wrapper which doesn't say what it wraps.
+    """
+    takes_anything = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+
+    def is_particular(layer: Any) -> bool:
+        is_function = is_a(layer, FunctionType)
+        return is_function and layer.__code__.co_flags & takes_anything != takes_anything
+
+    inner = inspect.unwrap(function, stop=is_particular)
+    if not is_a(inner, FunctionType):
+        return inspect.signature(inner)
+    if inner.__closure__ and not is_particular(inner):
+        return None
+    # A copy has no `__signature__`, which may claim anything.
+    bare = FunctionType(inner.__code__, {}, None, inner.__defaults__, inner.__closure__)
+    bare.__kwdefaults__ = inner.__kwdefaults__
+    return inspect.signature(bare)
 
 
 def wrapper_deprecation(function: Any, signature: inspect.Signature | None) -> str | None:
