@@ -33,7 +33,7 @@ def rust_strings(pattern: str) -> Iterator[str]:
 def pin_files() -> Iterator[str]:
     """In a test, a file's text follows its name."""
     name = "requirements.txt"
-    for text in [*rust_strings("src/pins/**/tests.rs"), *rust_strings("tests/it/**/spec*.rs")]:
+    for text in [*rust_strings("src/pins/tests/*.rs"), *rust_strings("tests/it/**/spec*.rs")]:
         if FILE_NAME.fullmatch(text):
             name = text.rpartition("/")[2]
         else:

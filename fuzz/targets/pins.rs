@@ -5,7 +5,8 @@
 use versicode_lsp::internals::fuzz::project_file;
 
 const NAMES: &str = "requirements.txt pyproject.toml uv.lock poetry.lock pylock.toml Pipfile \
-    Pipfile.lock setup.cfg setup.py environment.yml .python-version a.py versicode.toml rules.toml";
+    Pipfile.lock setup.cfg setup.py environment.yml conda-lock.yml conda-linux-64.lock pixi.toml \
+    pixi.lock uv.toml .python-version a.py versicode.toml rules.toml";
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let named = |name: &'static str| {

@@ -66,6 +66,7 @@ fn text(here: &WorkingFolder, scope: &Scope) -> String {
             Knowledge::Installed => "from the environment",
             Knowledge::None => "none",
             Knowledge::Undecided(Doubt::Differs) => "unused: the pin files differ",
+            Knowledge::Undecided(Doubt::Undated) => "unused: no dates for exclude-newer",
             Knowledge::Undecided(_) => "unused: not from an index",
         };
         [

@@ -76,6 +76,9 @@ fn knowledge(pin: &PinStatus) -> String {
         Knowledge::Undecided(Doubt::NotFromIndex) => {
             "Not checked: a URL or a path names no release."
         }
+        Knowledge::Undecided(Doubt::Undated) => {
+            "Not checked: the release that `exclude-newer` leaves is not known."
+        }
         Knowledge::Undecided(_) => "Not checked: the pin files name different releases.",
     };
     match &pin.releases[..] {

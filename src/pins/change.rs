@@ -6,6 +6,8 @@ use pep440_rs::VersionSpecifiers;
 use regex::Regex;
 use text_size::TextRange;
 
+use super::folder::is_conda_lock;
+use super::formats::{conda_lock, conda_spec};
 use super::{Pin, Requirement, exact_version, intersection};
 use crate::source::{Edit, Place, range_within};
 
@@ -36,10 +38,11 @@ impl Pin {
         let Some(deciding) = &self.place else { return Vec::new() };
         let excludes =
             |allowed: &VersionSpecifiers| intersection(allowed, &wanted.specifier).is_none();
-        let others = self
-            .lines
-            .iter()
-            .filter(|(place, allowed)| place.key() != deciding.key() && excludes(allowed));
+        // conda-lock cannot be asked for a release, so its sources have to name it.
+        let needs_sources = relock_command(deciding).is_some();
+        let others = self.lines.iter().filter(|(place, allowed)| {
+            place.key() != deciding.key() && (needs_sources || excludes(allowed))
+        });
         let mut places: Vec<_> =
             [deciding].into_iter().chain(others.map(|(place, _)| place)).collect();
         if self.specifier == wanted.specifier {
@@ -51,6 +54,12 @@ impl Pin {
         }
         places.dedup_by_key(|place| place.key());
         let change = |place: &Place| {
+            if let Some(command) = relock_command(place) {
+                return Some(PinChange::ByHand(format!(
+                    "{place} is written by a tool, so it is not edited; \
+                     see that its sources ask for {wanted}, and run `{command}`"
+                )));
+            }
             let command = lock_command(place, wanted).or_else(|| compile_command(place, wanted));
             if let Some(command) = command {
                 return Some(by_command(place, &command));
@@ -99,12 +108,35 @@ fn lock_command(place: &Place, wanted: &Requirement) -> Option<String> {
         "poetry.lock" => "poetry add",
         "pdm.lock" => "pdm add",
         "Pipfile.lock" => "pipenv install",
+        "pixi.lock" => match conda_spec::name_in_url(&place.document.text()[place.range]) {
+            Some(name) => {
+                let wanted = Requirement { name: name.to_owned(), ..wanted.clone() };
+                return Some(format!("pixi add \"{wanted}\""));
+            }
+            None => "pixi add --pypi",
+        },
         name if name.starts_with("pylock.") => {
             return Some(format!("pip lock \"{wanted}\" OTHER_REQUIREMENTS"));
         }
         name => &format!("uv add --script {}.py", name.strip_suffix(".py.lock")?),
     };
     Some(format!("{tool} \"{wanted}\""))
+}
+
+fn relock_command(place: &Place) -> Option<String> {
+    let name = file_name(place);
+    if let Some(platform) = conda_lock::rendered_platform(name) {
+        return Some(format!("conda-lock lock --kind explicit --platform {platform}"));
+    }
+    is_conda_lock(name).then(|| format!("conda-lock lock --lockfile {name}"))
+}
+
+/// Pipenv and pixi want `==` before an exact version.
+fn allows_bare_version(place: &Place) -> bool {
+    let before = &place.document.text()[..place.range.start().into()];
+    let heading = before.lines().map(str::trim_start).rfind(|line| line.starts_with('['));
+    !matches!(file_name(place), "Pipfile" | "pixi.toml")
+        && !heading.is_some_and(|heading| heading.contains("tool.pixi"))
 }
 
 /// For a requirements file that was compiled, or whose line has hashes.
@@ -141,7 +173,7 @@ fn edit(place: &Place, wanted: &Requirement) -> Option<Edit> {
     let is_toml = file_name(place).ends_with(".toml") || file_name(place) == "Pipfile";
     if let Some(found) = TOML_VALUE.captures(line).filter(|_| is_toml && !line.contains(';')) {
         let old = found.name("versions")?.as_str();
-        let is_bare = file_name(place) != "Pipfile" && !old.starts_with('=');
+        let is_bare = allows_bare_version(place) && !old.starts_with('=');
         let any = specifier.is_empty().then(|| "*".to_owned());
         return replace(old, exact.filter(|_| is_bare).or(any).unwrap_or(specifier));
     }

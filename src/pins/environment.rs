@@ -6,11 +6,15 @@ use std::path::{Path, PathBuf};
 
 use pep440_rs::Version;
 
+use super::formats::pixi;
 use super::{Requirement, normalize_name, parse_python_version};
 use crate::source::{Files, normalize};
 
 /// The names under which a project keeps its own environment.
 pub(super) const FOLDERS: [&str; 4] = [".venv", "venv", "env", ".conda"];
+
+/// pixi keeps several, under `envs` in this folder.
+pub(super) const PIXI_FOLDER: &str = ".pixi";
 
 pub(crate) struct Environment {
     pub(crate) prefix: PathBuf,
@@ -26,10 +30,24 @@ pub(crate) struct Installed {
 }
 
 impl Environment {
-    pub(super) fn in_folder(files: &Files, folder: &Path) -> Option<Self> {
+    pub(super) fn in_folder(files: &Files, folder: &Path, extras: &[String]) -> Option<Self> {
         let listing = files.list(folder);
+        let has = |name: &str| listing.files.contains(name);
+        let mut prefixes = Vec::new();
+        let is_other_tools = ["poetry.lock", "pdm.lock", "pixi.lock"].into_iter().any(has);
+        if has("uv.lock") || (has("pyproject.toml") && !is_other_tools) {
+            let named = env::var_os("UV_PROJECT_ENVIRONMENT").filter(|path| !path.is_empty());
+            prefixes.extend(named.map(|path| normalize(&folder.join(path))));
+        }
+        if listing.folders.contains(PIXI_FOLDER) {
+            let all = folder.join(PIXI_FOLDER).join("envs");
+            let names = files.list(&all);
+            let name = pixi::environment_among(extras, names.folders.iter().map(|name| &**name));
+            prefixes.push(all.join(name));
+        }
         let present = FOLDERS.iter().filter(|name| listing.folders.contains(**name));
-        present.into_iter().find_map(|name| Self::read(files, &folder.join(name)))
+        prefixes.extend(present.map(|name| folder.join(name)));
+        prefixes.iter().find_map(|prefix| Self::read(files, prefix))
     }
 
     /// An interpreter lies in its environment's root, or in `bin` or `Scripts` there.
@@ -40,8 +58,12 @@ impl Environment {
     pub(super) fn activated(files: &Files) -> Option<Self> {
         // Conda activates `base` in every shell, so it says nothing about this project.
         let is_base = env::var_os("CONDA_DEFAULT_ENV").is_some_and(|name| name == "base");
-        let prefixes =
-            [env::var_os("VIRTUAL_ENV"), env::var_os("CONDA_PREFIX").filter(|_| !is_base)];
+        // pre-commit activates an environment that holds nothing but the hook.
+        let is_hook = env::var_os("PRE_COMMIT").is_some();
+        let prefixes = [
+            env::var_os("VIRTUAL_ENV").filter(|_| !is_hook),
+            env::var_os("CONDA_PREFIX").filter(|_| !is_base),
+        ];
         let mut prefixes = prefixes.into_iter().flatten().flat_map(std::path::absolute);
         prefixes.find_map(|prefix| Self::read(files, &normalize(&prefix)))
     }

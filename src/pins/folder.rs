@@ -7,7 +7,9 @@ use pep440_rs::{VersionSpecifier, VersionSpecifiers};
 
 use super::formats::{self, Declared, Format, Reader};
 use super::merge::{Group, Kind, Layer, Role};
-use super::{Doubt, environment, parse_python_version};
+use super::{
+    Cutoffs, Doubt, Environment, Problem, Python, environment, parse_python_version, stale,
+};
 use crate::source::{Files, Listing};
 
 /// The folder in which a project may keep its requirements files under any names.
@@ -57,12 +59,12 @@ enum Rank {
 /// What the pin files of one folder say.
 #[derive(Default)]
 pub(super) struct Folder {
-    groups: BTreeMap<Rank, Vec<Group>>,
-    pub(super) requires_python: Vec<VersionSpecifiers>,
-    /// The distributions that the folder builds itself.
-    pub(super) own_names: Vec<String>,
+    files: Vec<(Rank, Declared)>,
+    runtime_python: Option<VersionSpecifiers>,
     /// Whether it has a lock file or builds a package, and so is a project wherever it lies.
     pub(super) stands_alone: bool,
+    /// Whether it has only manifests that name no requirement, and so takes its pins from above.
+    pub(super) is_hollow: bool,
 }
 
 impl Folder {
@@ -78,7 +80,9 @@ impl Folder {
             if let Some((rank, format)) = named_format(name)
                 && let Some(declared) = reader.read(&path.join(name), format)
             {
-                folder.stands_alone |= !is_conda_environment(name);
+                let has_pins = rank == Rank::Lock || declared.has_requirements();
+                folder.stands_alone |=
+                    has_pins && (rank == Rank::Lock || !is_conda_environment(name));
                 folder.add(rank, declared);
             }
         }
@@ -91,23 +95,28 @@ impl Folder {
             reader.problems.truncate(problems_before);
             return None;
         }
+        let is_empty_manifest =
+            |(rank, file): &(Rank, Declared)| *rank == Rank::Manifest && !file.has_requirements();
+        // A half-typed manifest may have more to say, and an environment has its own releases.
+        folder.is_hollow = folder.files.iter().all(is_empty_manifest)
+            && reader.problems.len() == problems_before
+            && Environment::in_folder(reader.files, path, reader.extras).is_none();
         if listing.files.contains("constraints.txt") {
             let format = formats::requirements::read;
             let declared = reader.read(&path.join("constraints.txt"), format);
             folder.add(Rank::Manifest, declared.unwrap_or_default().in_role(Role::Limit));
         }
         if listing.files.contains(RUNTIME) {
-            folder.requires_python.extend(runtime_python(reader.files, &path.join(RUNTIME)));
+            folder.runtime_python = runtime_python(reader.files, &path.join(RUNTIME));
         }
         Some(folder)
     }
 
     /// A file such as `system_requirements.txt` may be prose, so its name alone is not enough.
     fn is_project(&self) -> bool {
-        self.groups.iter().any(|(rank, groups)| {
-            let mut entries = groups.iter().flat_map(|group| &group.entries);
+        self.files.iter().any(|(rank, file)| {
             matches!(rank, Rank::Lock | Rank::MainRequirements | Rank::Manifest)
-                || entries.any(|entry| entry.requirement.doubt != Some(Doubt::Invalid))
+                || file.entries().any(|(_, entry)| entry.requirement.doubt != Some(Doubt::Invalid))
         })
     }
 
@@ -128,7 +137,33 @@ impl Folder {
         self.add(Rank::Lock, declared);
     }
 
+    /// What its files allow. Locks come last, since they may be out of date.
+    pub(super) fn requires_python(&self) -> impl Iterator<Item = &VersionSpecifiers> {
+        let of = |is_lock| self.files.iter().filter(move |(r, _)| (*r == Rank::Lock) == is_lock);
+        let files = of(false).chain(of(true));
+        files.filter_map(|(_, file)| file.requires_python.as_ref()).chain(&self.runtime_python)
+    }
+
+    /// The distributions that the folder builds itself.
+    pub(super) fn own_names(&self) -> impl Iterator<Item = String> {
+        self.files.iter().filter_map(|(_, file)| file.own_name.clone())
+    }
+
+    pub(super) fn cutoffs(&self) -> impl Iterator<Item = Cutoffs> {
+        self.files.iter().map(|(_, file)| file.cutoffs.clone())
+    }
+
+    /// See [`stale::unlock`].
+    pub(super) fn unlock(&mut self, python: &Python, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+        let mut files: Vec<_> = self.files.iter_mut().map(|(_, file)| file).collect();
+        stale::unlock(&mut files, python, problems)
+    }
+
     pub(super) fn into_layers(self) -> impl Iterator<Item = Layer> {
+        let mut by_rank: BTreeMap<Rank, Vec<Group>> = BTreeMap::new();
+        for (rank, file) in self.files {
+            by_rank.entry(rank).or_default().extend(file.groups);
+        }
         let mut has_requirements = false;
         let layer = move |(rank, groups)| {
             let kind = match rank {
@@ -140,13 +175,11 @@ impl Folder {
             has_requirements |= kind == Kind::Requirements;
             Layer { groups, kind }
         };
-        self.groups.into_iter().map(layer)
+        by_rank.into_iter().map(layer)
     }
 
     fn add(&mut self, rank: Rank, declared: Declared) {
-        self.groups.entry(rank).or_default().extend(declared.groups);
-        self.requires_python.extend(declared.requires_python);
-        self.own_names.extend(declared.own_name);
+        self.files.push((rank, declared));
     }
 
     fn add_requirements(
@@ -182,6 +215,7 @@ pub(crate) fn affects_pins(name: &str) -> bool {
         || is_requirements_name(name)
         || environment::FOLDERS.contains(&name)
         || [REQUIREMENTS_FOLDER, RUNTIME, "constraints.txt", ".python-version"].contains(&name)
+        || [environment::PIXI_FOLDER, formats::uv::OWN_FILE].contains(&name)
 }
 
 fn runtime_python(files: &Files, path: &Path) -> Option<VersionSpecifiers> {
@@ -194,16 +228,26 @@ fn named_format(name: &str) -> Option<(Rank, Format)> {
         "uv.lock" => (Rank::Lock, formats::uv_lock::read),
         "poetry.lock" | "pdm.lock" => (Rank::Lock, formats::poetry_lock::read),
         "Pipfile.lock" => (Rank::Lock, formats::pipfile_lock::read),
+        "pixi.lock" => (Rank::Lock, formats::pixi_lock::read),
+        _ if is_conda_lock(name) => (Rank::Lock, formats::conda_lock::read),
+        _ if formats::conda_lock::rendered_platform(name).is_some() => {
+            (Rank::Lock, formats::conda_lock::read_rendered)
+        }
         _ if name.starts_with("pylock.") && name.ends_with(".toml") => {
             (Rank::Lock, formats::pylock::read)
         }
         "pyproject.toml" => (Rank::Manifest, formats::pyproject::read),
+        "pixi.toml" => (Rank::Manifest, formats::pixi::read),
         "Pipfile" => (Rank::Manifest, formats::pipfile::read),
         "setup.cfg" => (Rank::Manifest, formats::setup_cfg::read),
         "setup.py" => (Rank::Manifest, formats::setup_py::read),
         _ if is_conda_environment(name) => (Rank::Manifest, formats::conda_environment::read),
         _ => return None,
     })
+}
+
+pub(super) fn is_conda_lock(name: &str) -> bool {
+    is_conda_environment(name) && name.contains("conda-lock")
 }
 
 fn is_conda_environment(name: &str) -> bool {

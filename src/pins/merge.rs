@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use pep440_rs::VersionSpecifiers;
+use pep440_rs::{Version, VersionSpecifiers};
 
 use super::specifiers::{exact_version, intersection, union};
-use super::{Entry, Problem, Python};
+use super::{Entry, Environment, Problem, Python};
 use crate::source::Place;
 
 /// The releases of one library that a project allows.
@@ -21,6 +21,8 @@ pub(crate) struct Pin {
     pub(crate) is_only_locked: bool,
     /// Every line that names it, even an outranked one, with the releases that the line allows.
     pub(crate) lines: Vec<(Place, VersionSpecifiers)>,
+    /// The releases in order, if the range stands for those that a lock has for several Pythons.
+    pub(crate) forks: Vec<Version>,
 }
 
 /// Why a pin does not tell which release runs. Then only an installed release is judged.
@@ -30,6 +32,8 @@ pub(crate) enum Doubt {
     NotFromIndex,
     /// Files or extras for different environments name different releases.
     Differs,
+    /// `exclude-newer` applies, and the dates of its releases are not known.
+    Undated,
     /// Its line cannot be read, or contradicts another.
     Invalid,
 }
@@ -41,12 +45,17 @@ pub(super) struct Group {
     pub(super) role: Role,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Where the groups of a layer disagree, earlier roles win.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Role {
-    /// Always installed, so it wins where the groups of a layer disagree.
+    /// Always installed.
     Main,
+    /// Installed unless it is turned off.
+    Default,
     /// Installed for some purposes.
     Optional,
+    /// Installed in place of others, so it speaks only of what no other group names.
+    Alternative,
     /// Installs nothing, and only limits what others ask for.
     Limit,
 }
@@ -78,15 +87,18 @@ impl Layer {
 pub(super) fn merge<'l>(
     layers: impl Iterator<Item = &'l Layer>,
     python: &Python,
+    environment: Option<&Environment>,
     problems: &mut Vec<Problem>,
 ) -> BTreeMap<String, Pin> {
     let mut said: BTreeMap<&str, Vec<(usize, Role, Pin)>> = BTreeMap::new();
     let mut kinds = Vec::new();
-    let mut entries: Vec<&Entry> = Vec::new();
+    let mut entries: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
     for (rank, layer) in layers.enumerate() {
         kinds.push(layer.kind);
         for group in &layer.groups {
-            entries.extend(&group.entries);
+            for entry in &group.entries {
+                entries.entry(&entry.requirement.name).or_default().push(entry);
+            }
             for (name, pin) in merge_group(group, python, problems) {
                 said.entry(name).or_default().push((rank, group.role, pin));
             }
@@ -100,19 +112,29 @@ pub(super) fn merge<'l>(
         });
         let limits: Vec<_> = limits.map(|(.., pin)| pin.specifier.clone()).collect();
         let deciding = said.iter().filter(|&&(rank, role, _)| rank == first && role != Role::Limit);
-        let pin = merge_layer(deciding.map(|(_, role, pin)| (*role, pin)).collect(), &limits);
+        let deciding: Vec<_> = deciding.map(|(_, role, pin)| (*role, pin)).collect();
+        let mut pin = merge_layer(deciding.clone(), &limits);
+        // That an alternative's own release is installed shows that it was asked for.
+        if let Some(installed) = environment.and_then(|found| found.installed.get(name))
+            && !pin.specifier.contains(&installed.version)
+            && let Some((_, alternative)) = deciding.iter().find(|(role, pin)| {
+                *role == Role::Alternative
+                    && exact_version(&pin.specifier) == Some(&installed.version)
+            })
+        {
+            pin = (*alternative).clone();
+        }
         let sibling_layers = kinds[first + 1..].iter().take_while(|kind| **kind == Kind::Siblings);
         let sibling_ranks = first + 1..=first + sibling_layers.count();
         let siblings = said.iter().filter(|(rank, ..)| sibling_ranks.contains(rank));
         let pin =
             narrowed(&pin, siblings.map(|(rank, _, pin)| (*rank, pin)), &limits).unwrap_or(pin);
         let is_only_locked = said.iter().all(|(rank, ..)| kinds[*rank] == Kind::Lock);
-        let lines = (entries.iter())
-            .filter(|entry| {
-                entry.requirement.name == name && python.meets(&entry.requirement.marker)
-            })
+        let mut lines: Vec<_> = (entries[name].iter())
+            .filter(|entry| python.meets(&entry.requirement.marker))
             .filter_map(|entry| Some((entry.place.clone()?, entry.requirement.specifier.clone())))
             .collect();
+        lines.dedup_by(|(a, _), (b, _)| a.key() == b.key());
         Some((name.to_owned(), Pin { limits, is_only_locked, lines, ..pin }))
     };
     said.into_iter().filter_map(settle).collect()
@@ -154,6 +176,7 @@ fn merge_group<'g>(
             limits: Vec::new(),
             is_only_locked: false,
             lines: Vec::new(),
+            forks: Vec::new(),
         };
         let earlier = pins.remove(name.as_str());
         let merged = both(earlier.as_ref().unwrap_or(&pin), &pin).unwrap_or_else(|| {
@@ -179,16 +202,18 @@ fn merge_layer(mut said: Vec<(Role, &Pin)>, limits: &[VersionSpecifiers]) -> Pin
         let ((_, first), rest) = said.split_first()?;
         rest.iter().try_fold((*first).clone(), |merged, (_, pin)| both(&merged, pin))
     };
-    if let Some(pin) = agreed(&said) {
-        return pin;
-    }
-    if said.iter().any(|(role, _)| *role == Role::Main) {
-        said.retain(|(role, _)| *role == Role::Main);
+    for last in [Role::Optional, Role::Default, Role::Main] {
+        if said.iter().any(|(role, _)| *role <= last) {
+            said.retain(|(role, _)| *role <= last);
+        }
+        if let Some(pin) = agreed(&said) {
+            return pin;
+        }
     }
     // An old lock file lists a release for each Python, and only the manifest says which is whose.
     let fits = |pin: &Pin| limits.iter().all(|limit| intersection(&pin.specifier, limit).is_some());
     let fitting: Vec<_> = said.iter().copied().filter(|(_, pin)| fits(pin)).collect();
-    agreed(&said).or_else(|| agreed(&fitting)).unwrap_or_else(|| {
+    agreed(&fitting).unwrap_or_else(|| {
         let alternatives: Vec<_> = said.iter().map(|(_, pin)| pin.specifier.clone()).collect();
         Pin { specifier: union(&alternatives), doubt: Some(Doubt::Differs), ..said[0].1.clone() }
     })

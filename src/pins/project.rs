@@ -10,7 +10,10 @@ use super::folder::Folder;
 use super::formats::{self, Reader};
 use super::merge::{Kind, Layer, merge};
 use super::specifiers::intersection;
-use super::{Entry, Environment, Installed, Pin, Problem, Python, parse_python_version};
+use super::{
+    Cutoffs, Entry, Environment, Installed, Pin, Problem, Python, forks, parse_python_version,
+    stale,
+};
 use crate::source::{Document, Files};
 
 /// Requirements files at or below a folder of these names only add to the project above.
@@ -49,6 +52,8 @@ pub(crate) struct Settings {
     pub(crate) pins: Vec<Entry>,
     /// Pin files to read instead of those that would be found.
     pub(crate) requirements: Vec<PathBuf>,
+    /// The normalised names of the extras, groups or pixi environment that it is installed with.
+    pub(crate) extras: Vec<String>,
 }
 
 /// The pins that apply to the files of a folder, or to one script or notebook.
@@ -61,6 +66,9 @@ pub(crate) struct Project {
     pub(crate) problems: Vec<Problem>,
     pub(crate) python: Python,
     pub(crate) environment: Option<Arc<Environment>>,
+    pub(crate) cutoffs: Cutoffs,
+    /// The lock files that their manifests contradict.
+    stale_locks: Vec<PathBuf>,
     /// The layers from [`Settings`], which also outrank a script's or a notebook's own pins.
     overrides: Vec<Layer>,
     /// The Python that a setting or `.python-version` names.
@@ -69,21 +77,26 @@ pub(crate) struct Project {
 
 impl Project {
     pub(crate) fn load(files: &Files, start: &Path, settings: &Settings) -> Self {
-        let mut reader = Reader::new(files);
+        let mut reader = Reader { extras: &settings.extras, ..Reader::new(files) };
         let mut folders = pin_folders(&mut reader, start, settings);
         let root = folders.last().map(|(path, _)| path.to_path_buf());
-        let workspace =
-            root.as_deref().and_then(|root| formats::uv_lock::workspace_of(files, root));
-        if let (Some(workspace), Some((_, member))) = (workspace, folders.last_mut())
-            && let Some(lock) = reader.read(&workspace.join("uv.lock"), formats::uv_lock::read)
-        {
-            member.add_lock(lock);
+        let workspace = root.as_deref().and_then(|root| formats::uv::workspace_of(files, root));
+        if let (Some(workspace), Some((path, member))) = (workspace, folders.last_mut()) {
+            let read =
+                |reader: &mut Reader, lock: &_| formats::uv_lock::read_for(reader, lock, path);
+            if let Some(lock) = reader.read(&workspace.join("uv.lock"), read) {
+                member.add_lock(lock);
+            }
         }
 
         let top = workspace.or(root.as_deref());
         let mut own_folders = in_repository(files, start);
         own_folders.retain(|folder| top.is_none_or(|top| folder.starts_with(top)));
-        let own = || own_folders.iter().find_map(|folder| Environment::in_folder(files, folder));
+        let own = || {
+            own_folders
+                .iter()
+                .find_map(|folder| Environment::in_folder(files, folder, &settings.extras))
+        };
         let activated = || Environment::activated(files);
         // Without a project, an environment in some folder above may be anyone's.
         let found =
@@ -91,7 +104,7 @@ impl Project {
         let chosen = settings.environment.as_deref();
         let environment = chosen.and_then(|path| Environment::chosen(files, path)).or_else(found);
 
-        let required = folders.iter().flat_map(|(_, folder)| &folder.requires_python);
+        let required = folders.iter().flat_map(|(_, folder)| folder.requires_python());
         let required = required
             .fold(VersionSpecifiers::empty(), |all, one| intersection(&all, one).unwrap_or(all));
         let chosen_python = (settings.python.clone())
@@ -107,10 +120,17 @@ impl Project {
         if configured_in.is_some_and(|folder| top.is_none_or(|top| folder.starts_with(top))) {
             overrides.push(Layer::of(settings.pins.clone()));
         }
-        let own_names: Vec<_> = folders.iter().flat_map(|(_, f)| f.own_names.clone()).collect();
-        let layers: Vec<_> = folders.into_iter().flat_map(|(_, f)| f.into_layers()).collect();
+        let own_names: Vec<_> = folders.iter().flat_map(|(_, f)| f.own_names()).collect();
+        // uv's settings need no project, since scripts obey them too.
+        let of_uv = formats::uv::cutoffs(&mut reader, top.unwrap_or(start)).with_variable();
+        let cutoffs = folders.iter().flat_map(|(_, f)| f.cutoffs()).fold(of_uv, Cutoffs::or);
         let mut problems = reader.problems;
-        let mut pins = merge(overrides.iter().chain(&layers), &python, &mut problems);
+        let stale_locks =
+            folders.iter_mut().flat_map(|(_, f)| f.unlock(&python, &mut problems)).collect();
+        let layers: Vec<_> = folders.into_iter().flat_map(|(_, f)| f.into_layers()).collect();
+        let layers: Vec<_> = overrides.iter().chain(&layers).collect();
+        let mut pins = merge(layers.iter().copied(), &python, environment.as_ref(), &mut problems);
+        forks::widen(&mut pins, &layers, &python);
         pins.retain(|name, _| !own_names.contains(name));
         // Several files may include the same one.
         problems.sort_by(|a, b| a.place.key().cmp(&b.place.key()));
@@ -119,7 +139,23 @@ impl Project {
             environment.installed.retain(|name, _| !own_names.contains(name));
             Arc::new(environment)
         });
-        Self { root, pins, problems, python, environment, overrides, chosen_python }
+        Self {
+            root,
+            pins,
+            problems,
+            python,
+            environment,
+            cutoffs,
+            stale_locks,
+            overrides,
+            chosen_python,
+        }
+    }
+
+    /// Whether a pin is from a lock that is out of date, and so holds only while nothing objects.
+    pub(crate) fn is_stale(&self, pin: &Pin) -> bool {
+        let is_in = |lock: &PathBuf| pin.place.as_ref().is_some_and(|at| at.path() == lock);
+        self.stale_locks.iter().any(is_in)
     }
 
     pub(crate) fn installed(&self, distribution: &str) -> Option<&Installed> {
@@ -135,15 +171,18 @@ impl Project {
         let mut reader = Reader::new(files);
         let mut project;
         let own_layers;
-        if let Some(script) = formats::script::read(&mut reader, document) {
+        if let Some(mut script) = formats::script::read(&mut reader, document) {
             // A script runs in an environment of its own, with nothing from the project.
-            let required = script.requires_python.unwrap_or_default();
+            let required = script.requires_python.take().unwrap_or_default();
             let allowed = required.to_string();
             let chosen = self.chosen_python.clone().filter(|p| p.can_install(Some(&allowed)));
             let python = chosen.unwrap_or_else(|| Python::within(required));
             let (pins, problems) = Default::default();
             project = Self { pins, problems, python, environment: None, ..self.clone() };
-            let lock = formats::script::read_lock(&mut reader, document).unwrap_or_default();
+            project.cutoffs = script.cutoffs.clone().or(project.cutoffs).with_variable();
+            let mut lock = formats::script::read_lock(&mut reader, document).unwrap_or_default();
+            let files = &mut [&mut lock, &mut script];
+            project.stale_locks = stale::unlock(files, &project.python, &mut reader.problems);
             own_layers = vec![
                 Layer { groups: lock.groups, kind: Kind::Lock },
                 Layer { groups: script.groups, kind: Kind::Requirements },
@@ -158,8 +197,10 @@ impl Project {
             own_layers = commands.into_iter().rev().map(Layer::of).collect();
         }
         project.problems.append(&mut reader.problems);
-        let layers = self.overrides.iter().chain(&own_layers);
-        project.pins.extend(merge(layers, &project.python, &mut project.problems));
+        let layers: Vec<_> = self.overrides.iter().chain(&own_layers).collect();
+        let mut pins = merge(layers.iter().copied(), &project.python, None, &mut project.problems);
+        forks::widen(&mut pins, &layers, &project.python);
+        project.pins.extend(pins);
         Some(project)
     }
 }
@@ -176,7 +217,7 @@ fn pin_folders<'p>(
             .any(|name| path.file_name().is_some_and(|n| n.eq_ignore_ascii_case(name)))
     };
     let mut found: Vec<(&Path, Folder)> = Vec::new();
-    let mut is_beside = false;
+    let mut adds_to_next = false;
     for path in in_repository(reader.files, start) {
         let problems_before = reader.problems.len();
         let is_listed =
@@ -186,18 +227,18 @@ fn pin_folders<'p>(
             false => Folder::read(reader, path).into_iter().collect(),
         };
         if !here.is_empty() {
-            if !found.is_empty() && !is_beside {
+            if !found.is_empty() && !adds_to_next {
                 reader.problems.truncate(problems_before);
                 break;
             }
             let is_last = is_listed || here.iter().any(|folder| folder.stands_alone);
+            adds_to_next = here.iter().all(|folder| folder.is_hollow);
             found.extend(here.into_iter().map(|folder| (path, folder)));
             if is_last {
                 break;
             }
-            is_beside = false;
         }
-        is_beside |= !found.is_empty() && is_side_folder(path);
+        adds_to_next |= !found.is_empty() && is_side_folder(path);
     }
     found
 }

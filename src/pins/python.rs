@@ -12,7 +12,7 @@ use super::specifiers::{intersection, lowest_version};
 /// The series that markers are evaluated for when nothing names one.
 const ASSUMED: [u64; 2] = [3, 12];
 /// A little past the newest Python 3. A later one only goes untried in choosing a release.
-const NEWEST_MINOR: u64 = 20;
+pub(super) const NEWEST_MINOR: u64 = 20;
 
 #[derive(Clone)]
 pub(crate) struct Python {

@@ -1,6 +1,5 @@
 //! One requirement, as PEP 508 spells it.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::LazyLock;
@@ -10,18 +9,17 @@ use pep508_rs::MarkerTree;
 use regex::Regex;
 
 use super::Doubt;
+use super::marker::parse_marker;
 use crate::source::Place;
 
-/// The marker parser recurses into brackets, and its work can grow steeply with the clauses.
-const MARKER_LIMIT: usize = 2000;
-const BRACKET_LIMIT: usize = 100;
-/// Where `and` and `or` mix, every second test with `in` or of `extra` may double the parser's work.
-const FLAG_LIMIT: usize = 24;
 /// Combining a specifier's clauses takes time that grows with their square.
 const CLAUSE_LIMIT: usize = 200;
 
-static CONNECTIVE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\b(?:and|or)\b|[()]").expect("the pattern is valid"));
+/// The file of an sdist. A version has a dot, which tells it from a commit or a date.
+static SDIST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^([A-Za-z0-9][\w.-]*?)-([0-9]+\.[\w.+!]+?)\.(?:tar\.(?:gz|bz2|xz)|tgz|zip)$")
+        .expect("the pattern is valid")
+});
 
 /// pep508_rs's own parser of whole requirements panics on some half-typed names, and refuses the
 /// relative paths that pip accepts. So only the versions and the markers are left to it.
@@ -60,26 +58,34 @@ impl Requirement {
         Self { doubt: Some(doubt), ..Self::new(name, VersionSpecifiers::empty()) }
     }
 
-    /// Of all that a URL or a path can point to, only a wheel tells its release.
+    /// Of all that a URL or a path can point to, only a wheel or an sdist tells its release.
     pub(super) fn at_location(name: &str, location: &str) -> Self {
-        match Self::from_wheel(location) {
-            Some(wheel) => Self::new(name, wheel.specifier),
+        match Self::from_file(location).filter(|file| file.name == normalize_name(name)) {
+            Some(file) => file,
             None => Self::doubtful(name, Doubt::NotFromIndex),
         }
     }
 
-    pub(super) fn from_wheel(location: &str) -> Option<Self> {
-        let file = location.split(['#', '?', '[']).next()?.rsplit(['/', '\\']).next()?;
+    /// The release that the name of a wheel or an sdist gives.
+    pub(super) fn from_file(location: &str) -> Option<Self> {
+        let path = location.split(['#', '?', '[']).next()?;
+        let file = path.rsplit(['/', '\\']).next()?;
         let file = percent_encoding::percent_decode_str(file).decode_utf8().ok()?;
-        match file.strip_suffix(".whl")?.split('-').collect::<Vec<_>>()[..] {
-            [name, version, _, _, _, ..] => Some(Self::exact(name, version.parse().ok()?)),
-            _ => None,
+        if let Some(stem) = file.strip_suffix(".whl") {
+            return match stem.split('-').collect::<Vec<_>>()[..] {
+                [name, version, _, _, _, ..] => Some(Self::exact(name, version.parse().ok()?)),
+                _ => None,
+            };
         }
+        // GitLab names the archive of a branch in the same way.
+        let (_, [name, version]) =
+            SDIST.captures(&file).filter(|_| !path.contains("/-/archive/"))?.extract();
+        Some(Self::exact(name, version.parse().ok()?))
     }
 
-    /// Whether what lies at a URL or a path is a release. A source archive may be of any commit.
+    /// Whether what lies at a URL or a path is a release. Any other archive may be of any commit.
     pub(super) fn is_release(location: &str) -> bool {
-        Self::from_wheel(location).is_some()
+        Self::from_file(location).is_some()
     }
 
     /// The library that a line which cannot be read is about, so that nothing else speaks for it.
@@ -91,6 +97,14 @@ impl Requirement {
 
     pub(super) fn at(self, place: Place) -> Entry {
         Entry { requirement: self, place: Some(place) }
+    }
+}
+
+impl Entry {
+    /// The entry, for where this marker holds too.
+    pub(super) fn under(mut self, marker: MarkerTree) -> Self {
+        self.requirement.marker.and(marker);
+        self
     }
 }
 
@@ -146,41 +160,6 @@ impl FromStr for Requirement {
 pub(super) fn split_location(text: &str) -> (&str, &str) {
     let (location, marker) = text.split_once("; ").or(text.split_once(" ;")).unwrap_or((text, ""));
     (location.trim(), marker)
-}
-
-/// An empty marker is always true.
-pub(super) fn parse_marker(text: &str) -> Result<MarkerTree, String> {
-    if text.trim().is_empty() {
-        return Ok(MarkerTree::TRUE);
-    }
-    if text.len() > MARKER_LIMIT || text.matches('(').count() > BRACKET_LIMIT {
-        let limits = format!("{MARKER_LIMIT} characters or {BRACKET_LIMIT} brackets");
-        return Err(format!("the marker is past the limit of {limits}; shorten it"));
-    }
-    if count_mixed_flags(text) > FLAG_LIMIT {
-        let limit = format!("{FLAG_LIMIT} tests with `in` or of `extra`");
-        return Err(format!("the marker is past the limit of {limit}; shorten it"));
-    }
-    // pep508_rs panics on this while it holds a lock that every later marker needs.
-    let is_on_version = |at| {
-        let key: &str = text[..at].trim_end();
-        key.ends_with("_version") && !key.ends_with("platform_version")
-    };
-    if !text.match_indices("~=").all(|(at, _)| is_on_version(at)) {
-        return Err("in a marker, `~=` works only on a version of Python; use `==`".to_owned());
-    }
-    text.parse::<MarkerTree>().map_err(|error| format!("the marker is invalid: {}", error.message))
-}
-
-/// The different tests that the parser cannot relate to each other, if `and` and `or` mix.
-fn count_mixed_flags(marker: &str) -> usize {
-    let has = |word| CONNECTIVE.find_iter(marker).any(|found| found.as_str() == word);
-    if !(marker.contains("or") && has("or") && has("and")) {
-        return 0;
-    }
-    let is_flag = |test: &&str| test.contains("extra") || !test.contains(['=', '<', '>']);
-    let tests = CONNECTIVE.split(marker).map(str::trim).filter(|test| !test.is_empty());
-    tests.filter(is_flag).collect::<BTreeSet<_>>().len()
 }
 
 /// Lower case, with one `-` for each run of `-`, `_` and `.`, as in PEP 503.

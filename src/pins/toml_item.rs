@@ -68,6 +68,15 @@ impl<'t> TomlItem<'t> {
         self.value?.get_ref().as_str().filter(|_| is_closed)
     }
 
+    /// The strings among [`Self::elements`].
+    pub(crate) fn texts(self) -> impl Iterator<Item = &'t str> {
+        self.elements().filter_map(Self::text)
+    }
+
+    pub(crate) fn boolean(self) -> Option<bool> {
+        self.value?.get_ref().as_bool()
+    }
+
     /// The keys and values of a table.
     pub(crate) fn entries(self) -> impl Iterator<Item = (&'t str, Self)> {
         let table = self.value.and_then(|value| value.get_ref().as_table());

@@ -10,13 +10,15 @@ use text_size::TextRange;
 use super::Options;
 use crate::check::{Rule, Severity, closest};
 use crate::patterns::Rulebook;
-use crate::pins::{Entry, Problem, Requirement, Settings, Toml, TomlItem, parse_python_version};
+use crate::pins::{
+    Entry, Problem, Requirement, Settings, Toml, TomlItem, normalize_name, parse_python_version,
+};
 use crate::source::{Document, Files, normalize};
 
 pub(super) const OWN_FILE: &str = "versicode.toml";
 
-const KEYS: [&str; 6] =
-    ["exclude", "migrations", "pins", "python-version", "requirements", "rules"];
+const KEYS: [&str; 7] =
+    ["exclude", "extras", "migrations", "pins", "python-version", "requirements", "rules"];
 
 /// Links may make a loop of folders.
 const RULE_FOLDER_DEPTH: usize = 3;
@@ -26,6 +28,7 @@ pub(super) struct Config {
     folder: Option<PathBuf>,
     exclude: Option<Gitignore>,
     requirements: Vec<PathBuf>,
+    extras: Vec<String>,
     pins: Vec<Entry>,
     python: Option<Version>,
     /// `None` switches a rule off.
@@ -60,6 +63,7 @@ impl Config {
             configured_in: self.folder.clone(),
             pins: self.pins.clone(),
             requirements: self.requirements.clone(),
+            extras: self.extras.clone(),
         }
     }
 
@@ -113,6 +117,10 @@ impl Config {
                 }
                 self.exclude =
                     Some(patterns.build().map_err(|error| value.problem(error.to_string()))?);
+            }
+            "extras" => {
+                self.extras =
+                    strings(value)?.iter().map(|(name, _)| normalize_name(name)).collect();
             }
             "requirements" => {
                 for (name, item) in strings(value)? {

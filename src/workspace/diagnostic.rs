@@ -94,6 +94,10 @@ impl Scope {
                 "{library} is not checked, since a URL or a path names no release; \
                  install it in the project's environment, or name one in the `pins` setting"
             ),
+            Knowledge::Undecided(Doubt::Undated) => format!(
+                "{library} is not checked, since the release that `exclude-newer` leaves is not \
+                 known; write a lock file, or install it in the project's environment"
+            ),
             Knowledge::Undecided(Doubt::Differs) => format!(
                 "{library} is not checked, since the pin files name different releases; \
                  install one in the project's environment, \

@@ -57,7 +57,7 @@ impl Libraries {
 
     /// How well the release is known, without reading anything from the environment.
     pub(crate) fn knowledge(&self, distribution: &str) -> Knowledge {
-        let doubt = self.project.pins.get(distribution).and_then(|pin| pin.doubt);
+        let doubt = self.resolution().doubt(&self.project, distribution);
         match (self.choice(distribution), self.histories.get(distribution)) {
             _ if self.installation_to_read(distribution).is_some() => Knowledge::Installed,
             (Some(choice), Some(history)) => Knowledge::of(&history, &choice.version),
@@ -100,7 +100,7 @@ impl Libraries {
 
     /// Every distribution that the project's code may import.
     pub(super) fn candidates(&self) -> BTreeSet<String> {
-        let Resolution { chosen, demands } = self.resolution();
+        let Resolution { chosen, demands, .. } = self.resolution();
         let assumed =
             if self.assumes_any_release { self.histories.names() } else { BTreeSet::new() };
         self.project

@@ -1,9 +1,11 @@
 //! Which release of a library its errors are judged at, and how well that release is known.
 
-use pep440_rs::{Version, VersionSpecifiers};
+use jiff::civil::Date;
+use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
 
 use crate::lifecycle::{Coverage, History, Release};
-use crate::pins::{Doubt, Pin, Python, exact_version, lowest_version};
+use crate::mine::bundled_date;
+use crate::pins::{Doubt, Pin, Python, exact_version, lowest_version, series};
 use crate::resolve;
 
 /// The release that a project runs, as far as its files tell.
@@ -12,6 +14,8 @@ pub(crate) struct Choice {
     pub(crate) version: Version,
     /// How it was chosen, such as `pinned`.
     pub(crate) reason: &'static str,
+    /// The known releases in its range that the project's tool would never install.
+    skipped: Vec<Version>,
 }
 
 /// What bears on the choice within a range, besides the range.
@@ -22,22 +26,35 @@ pub(super) struct Wishes<'a> {
     pub(super) suits_other_pins: &'a dyn Fn(&Release) -> bool,
     /// Whether the history was made with such a range in view, and so has its newest release.
     pub(super) is_surveyed: bool,
+    /// From `exclude-newer`.
+    pub(super) last_day: Option<Date>,
 }
 
 impl Choice {
+    fn new(version: &Version, reason: &'static str) -> Self {
+        Self { version: version.clone(), reason, skipped: Vec::new() }
+    }
+
     /// The release that is known without asking what an installer would pick.
     pub(super) fn certain(pin: Option<&Pin>, installed: Option<&Version>) -> Option<Self> {
         let exact = pin.filter(|pin| pin.doubt.is_none()).and_then(|p| exact_version(&p.specifier));
         let installed = installed.filter(|&v| pin.is_none_or(|pin| pin.specifier.contains(v)));
-        let choice = |version: &Version, reason| Self { version: version.clone(), reason };
-        exact.map(|v| choice(v, "pinned")).or(installed.map(|v| choice(v, "installed")))
+        let forked = pin.and_then(|pin| pin.forks.last());
+        (exact.map(|version| Self::new(version, "pinned")))
+            .or(installed.map(|version| Self::new(version, "installed")))
+            .or(forked.map(|version| Self::new(version, "newest locked")))
     }
 
     /// What an installer would pick for a range, given what other libraries demand.
     pub(super) fn newest(pin: &Pin, history: &History, wishes: &Wishes) -> Option<Self> {
-        let Wishes { python, demands, suits_other_pins, is_surveyed } = *wishes;
+        let Wishes { python, demands, suits_other_pins, is_surveyed, last_day } = *wishes;
         let mut candidates: Vec<&Release> =
             history.releases().filter(|release| pin.specifier.contains(&release.version)).collect();
+        if let Some(last_day) = last_day {
+            candidates.retain(|release| {
+                date_of(history, &release.version).is_some_and(|date| date <= last_day)
+            });
+        }
         // A wish that nothing meets is passed over, since the project runs somehow.
         let mut prefer = |wish: &dyn Fn(&Release) -> bool| {
             if candidates.iter().any(|release| wish(release)) {
@@ -51,20 +68,46 @@ impl Choice {
         prefer(suits_other_pins);
         let mut exact = limits().filter_map(exact_version);
         if let Some(version) = exact.find(|version| pin.specifier.contains(version)) {
-            return Some(Self { version: version.clone(), reason: "required" });
+            return Some(Self::new(version, "required"));
         }
         let Some(newest) = candidates.last() else {
-            let version = lowest_version(&pin.specifier)?.clone();
-            return Some(Self { version, reason: "allowed from" });
+            let version = lowest_version(&pin.specifier).filter(|_| last_day.is_none())?;
+            return Some(Self::new(version, "allowed from"));
         };
         // A series that was never read may have names that the newest known release lacks.
         let is_allowed = |version: &Version| {
             pin.specifier.contains(version) && limits().all(|limit| limit.contains(version))
         };
+        let next = history.releases().find(|release| release.version > newest.version);
+        if let Some(next) = next.map(|next| &next.version).filter(|_| last_day.is_some()) {
+            let is_same_series = series(next) == series(&newest.version);
+            // A synced release has no date, so it may or may not be too new.
+            if !is_same_series && is_allowed(next) && date_of(history, next).is_none() {
+                return None;
+            }
+            // Any of the patches between two known ones may be the last before that day.
+            let between = next_patch(&newest.version);
+            if is_same_series && between < *next && is_allowed(&between) {
+                return Some(Self::new(&between, "about"));
+            }
+        }
         Some(match unread_series_after(history, &newest.version, is_surveyed).filter(is_allowed) {
-            Some(version) => Self { version, reason: "allowed at least" },
-            None => Self { version: newest.version.clone(), reason: "newest allowed" },
+            Some(version) => Self::new(&version, "allowed at least"),
+            None => Self::new(&newest.version, "newest allowed"),
         })
+    }
+
+    /// Leaves out of the range what is too new, and the series between those of a lock.
+    pub(super) fn skip(&mut self, pin: &Pin, history: &History, last_day: Option<Date>) {
+        let is_skipped = |version: &Version| {
+            if !pin.forks.is_empty() {
+                return !pin.forks.iter().any(|fork| series(fork) == series(version));
+            }
+            let is_early = |last_day| date_of(history, version).is_some_and(|d| d <= last_day);
+            *version > self.version && !last_day.is_none_or(is_early)
+        };
+        let versions = history.releases().map(|release| release.version.clone());
+        self.skipped = versions.filter(is_skipped).collect();
     }
 
     pub(super) fn into_pin(self, pin: Option<&Pin>) -> resolve::Pin {
@@ -73,17 +116,28 @@ impl Choice {
                 && !pin.specifier.is_empty()
                 && exact_version(&pin.specifier).is_none()
         };
+        let skipped = self.skipped.into_iter().map(VersionSpecifier::not_equals_version);
         resolve::Pin::Declared {
             label: format!("{}: {}", self.reason, self.version),
             version: self.version,
-            range: pin.filter(is_range).map(|pin| pin.specifier.clone()),
+            range: pin
+                .filter(is_range)
+                .map(|pin| pin.specifier.iter().cloned().chain(skipped).collect()),
         }
     }
 }
 
+fn date_of(history: &History, version: &Version) -> Option<Date> {
+    bundled_date(history.distribution(), version)?.parse().ok()
+}
+
+fn next_patch(version: &Version) -> Version {
+    let [major, minor] = series(version);
+    Version::new([major, minor, version.release().get(2).unwrap_or(&0).saturating_add(1)])
+}
+
 /// The next minor series, if the history skips it or may do so.
 fn unread_series_after(history: &History, version: &Version, is_surveyed: bool) -> Option<Version> {
-    let series = |version: &Version| [0, 1].map(|at| *version.release().get(at).unwrap_or(&0));
     let [major, minor] = series(version);
     let later = history.releases().find(|release| release.version > *version);
     let is_skipped = match later.map(|later| series(&later.version)) {

@@ -8,13 +8,15 @@ use super::histories::Histories;
 use super::need::need_of;
 use super::release::{Choice, Wishes};
 use crate::lifecycle::{Coverage, History, Release};
-use crate::pins::{Project, Python, Requirement, intersection, union};
+use crate::pins::{Doubt, Pin, Project, Python, Requirement, intersection, union};
 
 #[derive(Default)]
 pub(super) struct Resolution {
     pub(super) chosen: BTreeMap<String, Choice>,
     /// What the chosen releases of pinned libraries require of each library.
     pub(super) demands: BTreeMap<String, Vec<VersionSpecifiers>>,
+    /// The libraries of which `exclude-newer` leaves no release that is known.
+    undated: BTreeSet<String>,
 }
 
 impl Resolution {
@@ -39,18 +41,63 @@ impl Resolution {
         open.sort_by_cached_key(|(name, ..)| needed.iter().filter(|r| r.name == **name).count());
         let pythons = if open.is_empty() { Vec::new() } else { python.each_possible() };
         for (name, pin, history) in open {
-            let is_synced = need_of(project, name)
-                .is_some_and(|need| histories.store.completed(name, &need.key()).is_some());
-            let wishes = Wishes {
-                python,
-                demands: resolution.demands.get(name).map_or(&[][..], Vec::as_slice),
-                suits_other_pins: &|release| suits(project, &pythons, release),
-                is_surveyed: is_synced || histories.known(name).is_curated(),
-            };
-            let choice = Choice::newest(pin, &history, &wishes);
+            let choice = resolution.newest(project, histories, &pythons, pin, &history);
             resolution.choose(project, histories, name, choice);
         }
+        resolution.move_stale(project, histories);
+        resolution.undated = (pins.keys())
+            .filter(|name| !resolution.chosen.contains_key(*name))
+            .filter(|name| project.cutoffs.last_day(name).is_some())
+            .cloned()
+            .collect();
         resolution
+    }
+
+    /// Why the project's files do not tell a library's release.
+    pub(super) fn doubt(&self, project: &Project, name: &str) -> Option<Doubt> {
+        let undated = self.undated.contains(name).then_some(Doubt::Undated);
+        project.pins.get(name)?.doubt.or(undated)
+    }
+
+    fn newest(
+        &self,
+        project: &Project,
+        histories: &Histories,
+        pythons: &[Python],
+        pin: &Pin,
+        history: &History,
+    ) -> Option<Choice> {
+        let name = history.distribution();
+        let is_synced = need_of(project, name)
+            .is_some_and(|need| histories.store.completed(name, &need.key()).is_some());
+        let wishes = Wishes {
+            python: &project.python,
+            demands: self.demands.get(name).map_or(&[][..], Vec::as_slice),
+            suits_other_pins: &|release| suits(project, pythons, release),
+            is_surveyed: is_synced || histories.known(name).is_curated(),
+            last_day: project.cutoffs.last_day(name),
+        };
+        Choice::newest(pin, history, &wishes)
+    }
+
+    /// Locking again keeps the releases of a stale lock, but for those that a new release refuses.
+    fn move_stale(&mut self, project: &Project, histories: &Histories) {
+        for (name, pin) in project.pins.iter().filter(|(_, pin)| project.is_stale(pin)) {
+            let (Some(choice), Some(demands)) = (self.chosen.get(name), self.demands.get(name))
+            else {
+                continue;
+            };
+            if demands.iter().all(|demand| demand.contains(&choice.version)) {
+                continue;
+            }
+            self.chosen.remove(name);
+            let free =
+                Pin { specifier: VersionSpecifiers::empty(), forks: Vec::new(), ..pin.clone() };
+            let pythons = project.python.each_possible();
+            let choice = (histories.get(name))
+                .and_then(|history| self.newest(project, histories, &pythons, &free, &history));
+            self.choose(project, histories, name, choice);
+        }
     }
 
     fn choose(
@@ -60,12 +107,20 @@ impl Resolution {
         name: &str,
         choice: Option<Choice>,
     ) {
-        let Some(choice) = choice else { return };
+        let Some(mut choice) = choice else { return };
         // What is merely installed may be left over from something else.
-        if project.pins.contains_key(name)
+        if let Some(pin) = project.pins.get(name)
             && let Some(history) = histories.get(name)
         {
-            for (dependency, allowed) in dependencies(&history, &choice.version, &project.python) {
+            choice.skip(pin, &history, project.cutoffs.last_day(name));
+            let mut demands = dependencies(&history, &choice.version, &project.python);
+            // What a stale lock's releases need of each other is met, or gives way.
+            if project.is_stale(pin) && pin.specifier.contains(&choice.version) {
+                demands.retain(|(name, _)| {
+                    !project.pins.get(name).is_some_and(|pin| project.is_stale(pin))
+                });
+            }
+            for (dependency, allowed) in demands {
                 self.demands.entry(dependency).or_default().push(allowed);
             }
         }
@@ -76,7 +131,7 @@ impl Resolution {
 /// Whether, under one of these Pythons, the project's pins allow all that a release requires.
 fn suits(project: &Project, pythons: &[Python], release: &Release) -> bool {
     let is_refused = |needed: &Requirement| {
-        let pin = project.pins.get(&needed.name);
+        let pin = project.pins.get(&needed.name).filter(|pin| !project.is_stale(pin));
         pin.is_some_and(|pin| intersection(&pin.specifier, &needed.specifier).is_none())
     };
     let refused: Vec<_> = all_requirements(release).filter(is_refused).collect();

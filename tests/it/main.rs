@@ -19,6 +19,7 @@ mod generate;
 mod installed;
 mod markdown;
 mod migrate;
+mod pins;
 mod project;
 mod providers;
 mod server;

@@ -113,6 +113,12 @@ fn a_pin_keeps_its_layout_in_every_format() {
             "from setuptools import setup\nsetup(install_requires=[\"numpy==1.26.4\"])\n",
             "from setuptools import setup\nsetup(install_requires=[\"numpy==2.2.6\"])\n",
         ),
+        ("pixi.toml", "[dependencies]\nnumpy = '1.26.*'", "[dependencies]\nnumpy = '==2.2.6'"),
+        (
+            "pyproject.toml",
+            "[tool.pixi.pypi-dependencies]\nnumpy = { version = '<2' }",
+            "[tool.pixi.pypi-dependencies]\nnumpy = { version = '==2.2.6' }",
+        ),
         ("versicode.toml", "pins = { numpy = \"1.26.4\" }\n", "pins = { numpy = \"2.2.6\" }\n"),
         (
             "script.py",
@@ -148,7 +154,15 @@ fn other_lines_change_only_if_they_would_contradict_the_new_pin() {
 #[test]
 fn a_file_that_a_tool_writes_gets_the_command_and_no_edit() {
     let lock = "[[package]]\nname = \"numpy\"\nversion = \"1.26.4\"\n";
+    let pixi = |line: &str| {
+        let list = format!("{{linux-64: [\n  {line}\n  ]}}");
+        format!("version: 6\nenvironments: {{default: {{packages: {list}}}}}")
+    };
+    let from_conda = "https://example.org/numpy-base-1.26.4-0.conda";
     for (name, text, command) in [
+        ("pixi.lock", &*pixi(&format!("conda: {from_conda}")), "pixi add \"numpy-base==2.2.6\""),
+        ("pixi.lock", &pixi("pypi: ./numpy-1.26.4.tar.gz"), "pixi add --pypi \"numpy==2.2.6\""),
+        ("conda-osx-64.lock", &format!("@EXPLICIT\n{from_conda}"), "--platform osx-64"),
         ("poetry.lock", lock, "poetry add \"numpy==2.2.6\""),
         (
             "requirements.txt",
@@ -161,6 +175,18 @@ fn a_file_that_a_tool_writes_gets_the_command_and_no_edit() {
         assert!(output.contains(command), "{output}");
         assert_eq!((&*read(&project, name), &*read(&project, "a.py")), (text, NEW));
     }
+}
+
+#[test]
+fn the_sources_of_a_conda_lock_are_edited_before_it_is_made_again() {
+    let lock = "version: 1\nmetadata: {sources: [environment.yml]}\n\
+        package:\n- {name: numpy, version: 1.26.4, manager: conda, platform: linux-64}";
+    let source = ("environment.yml", "dependencies:\n- numpy\n");
+    let project = Project::new(&[("conda-lock.yml", lock), source, ("a.py", OLD)]);
+    let (_, output) = project.run(UPGRADE);
+    assert!(output.contains("conda-lock lock --lockfile conda-lock.yml"), "{output}");
+    assert_eq!(read(&project, "environment.yml"), "dependencies:\n- numpy>=2.2.6,<2.3\n");
+    assert_eq!((&*read(&project, "conda-lock.yml"), &*read(&project, "a.py")), (lock, NEW));
 }
 
 #[test]

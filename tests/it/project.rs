@@ -37,8 +37,11 @@ impl Project {
         command.args(arguments.split(' ')).current_dir(self.folder.path());
         command.env("VERSICODE_CACHE_DIR", self.path(".cache")).env("NO_COLOR", "1");
         command.env_remove("VERSICODE_HISTORIES");
+        for name in ["VIRTUAL_ENV", "CONDA_PREFIX", "PRE_COMMIT", "PIXI_ENVIRONMENT_NAME"] {
+            command.env_remove(name);
+        }
+        command.env_remove("UV_PROJECT_ENVIRONMENT").env_remove("UV_EXCLUDE_NEWER");
         command.envs(self.variables.iter().cloned());
-        command.env_remove("VIRTUAL_ENV").env_remove("CONDA_PREFIX");
         command
     }
 

@@ -10,6 +10,9 @@ local pin_file_patterns = {
   "^versicode%.toml$",
   "^pylock.*%.toml$",
   "^uv%.lock$",
+  "^uv%.toml$",
+  "^pixi%.toml$",
+  "^pixi%.lock$",
   "^poetry%.lock$",
   "^pdm%.lock$",
   "^pipfile$",
@@ -17,6 +20,7 @@ local pin_file_patterns = {
   "^setup%.cfg$",
   "environment.*%.ya?ml$",
   "conda.*%.ya?ml$",
+  "^conda%-.*%.lock$",
 }
 
 ---@param buffer integer

@@ -5,8 +5,8 @@ import * as vscode from "vscode";
 const PIN_FILES = [
   "*{requirement,reqs,constraints}*.{txt,in,pip,lock}",
   "requirements/**/*.{txt,in}",
-  "{pyproject,versicode,pylock,pylock.*}.toml",
-  "{uv,poetry,pdm,Pipfile}.lock",
+  "{pyproject,versicode,pixi,uv,pylock,pylock.*}.toml",
+  "{uv,poetry,pdm,pixi,Pipfile,conda-*}.lock",
   "{Pipfile,setup.cfg}",
   "*{environment,conda}*.{yml,yaml}",
 ];

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_saphyr::{Location, Spanned};
+use serde_saphyr::Spanned;
 
+use super::yaml::{self, place};
 use super::{Declared, Reader, conda_spec, requirements};
 use crate::pins::merge::Role;
-use crate::source::{Columns, Document, Place, Position};
+use crate::source::Document;
 
 #[derive(Deserialize)]
 struct Environment {
@@ -31,16 +32,9 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
     // Other tools use the same file names.
     document.text().lines().find(|line| line.trim_start().starts_with("dependencies"))?;
     let mut declared = Declared::default();
-    let environment: Environment = match serde_saphyr::from_str(document.text()) {
-        Ok(environment) => environment,
-        Err(error) => {
-            let message = format!("this is not a conda environment: {}", error.without_snippet());
-            reader.report_syntax(
-                place(document, error.location().unwrap_or(Location::UNKNOWN)),
-                message,
-            );
-            return Some(declared);
-        }
+    let Some(environment) = yaml::read::<Environment>(reader, document, "a conda environment")
+    else {
+        return Some(declared);
     };
     let (mut from_conda, mut from_pip) = (Vec::new(), Vec::new());
     for dependency in environment.dependencies.unwrap_or_default() {
@@ -64,14 +58,6 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
     declared.add(Role::Optional, from_conda.clone());
     declared.add(Role::Limit, from_conda);
     Some(declared)
-}
-
-/// From a YAML location to the end of what its line says.
-fn place(document: &Arc<Document>, location: Location) -> Place {
-    let from_one = |number: u64| number.saturating_sub(1) as u32;
-    let start = Position { line: from_one(location.line()), column: from_one(location.column()) };
-    let rest = &document.text()[document.lines().offset(start, Columns::Characters).into()..];
-    document.place_of(requirements::without_comment(rest.lines().next().unwrap_or(rest)).trim_end())
 }
 
 /// An untagged enum would buffer the values, and lose their locations.

@@ -1,6 +1,7 @@
 //! Conda's match specs, such as `conda-forge::name=1.2` or `name 1.2.3 build`.
 
 use std::collections::BTreeMap;
+use std::env::consts;
 use std::sync::LazyLock;
 
 use pep440_rs::VersionSpecifiers;
@@ -76,13 +77,43 @@ pub(super) fn parse(text: &str) -> Result<CondaSpec, String> {
     })
 }
 
-/// A package's own file, which is named `name-version-build.conda`.
 pub(super) fn from_url(url: &str) -> Option<CondaSpec> {
+    let (name, version) = name_and_version(url)?;
+    parse(&format!("{name}=={version}")).ok()
+}
+
+/// Conda's own name for the package at a URL.
+pub(in crate::pins) fn name_in_url(url: &str) -> Option<&str> {
+    Some(name_and_version(url)?.0)
+}
+
+/// A package's own file is named `name-version-build.conda`.
+fn name_and_version(url: &str) -> Option<(&str, &str)> {
     let (_, file) = url.split('#').next()?.rsplit_once('/')?;
     let stem = file.strip_suffix(".conda").or(file.strip_suffix(".tar.bz2"))?;
     let mut fields = stem.rsplitn(3, '-').skip(1);
     let (version, name) = (fields.next()?, fields.next()?);
-    parse(&format!("{name}=={version}")).ok()
+    Some((name, version))
+}
+
+/// A package that does not depend on Python may share its name with a distribution, but is none.
+pub(super) fn includes_python<'d>(dependencies: impl IntoIterator<Item = &'d String>) -> bool {
+    dependencies
+        .into_iter()
+        .any(|spec| spec.split([' ', '<', '>', '=', '[']).next() == Some("python"))
+}
+
+/// This machine's platform if a project supports it, else the project's first.
+pub(super) fn platform_among<'p>(supported: impl Iterator<Item = &'p str>) -> &'p str {
+    let own = match (consts::OS, consts::ARCH) {
+        ("windows", "aarch64") => "win-arm64",
+        ("windows", _) => "win-64",
+        ("macos", "aarch64") => "osx-arm64",
+        ("macos", _) => "osx-64",
+        (_, "aarch64") => "linux-aarch64",
+        _ => "linux-64",
+    };
+    supported.min_by_key(|platform| *platform != own).unwrap_or(own)
 }
 
 /// `=1.2` means the whole series, unless a build follows. A bare `1.2` is exact.

@@ -1,12 +1,15 @@
 //! One file a format. Each reads what it can, and reports the rest as problems.
 
 pub(super) mod conda_environment;
-mod conda_spec;
+pub(super) mod conda_lock;
+pub(super) mod conda_spec;
 pub(super) mod install_commands;
 mod listings;
 mod pip_line;
 pub(super) mod pipfile;
 pub(super) mod pipfile_lock;
+pub(super) mod pixi;
+pub(super) mod pixi_lock;
 mod poetry;
 pub(super) mod poetry_lock;
 pub(super) mod pylock;
@@ -15,9 +18,12 @@ pub(super) mod requirements;
 pub(super) mod script;
 pub(super) mod setup_cfg;
 pub(super) mod setup_py;
+pub(super) mod uv;
 pub(super) mod uv_lock;
+mod yaml;
 
-use std::path::Path;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pep440_rs::VersionSpecifiers;
@@ -25,8 +31,8 @@ use pep508_rs::MarkerTree;
 use text_size::TextRange;
 
 use super::merge::{Group, Role};
-use super::requirement::parse_marker;
-use super::{Doubt, Entry, Problem, Requirement, Toml, TomlItem};
+use super::stale::Origin;
+use super::{Cutoffs, Doubt, Entry, Problem, Requirement, Toml, TomlItem};
 use crate::source::{Document, Files, Place, ReadError};
 
 /// Gives `None` for a file that has the format's name but declares no project.
@@ -35,43 +41,82 @@ pub(super) type Format = fn(&mut Reader, &Arc<Document>) -> Option<Declared>;
 /// What one file declares.
 #[derive(Default)]
 pub(super) struct Declared {
+    pub(super) path: PathBuf,
     pub(super) groups: Vec<Group>,
     pub(super) requires_python: Option<VersionSpecifiers>,
     /// The PEP 503 name of the distribution that the file describes.
     pub(super) own_name: Option<String>,
+    pub(super) cutoffs: Cutoffs,
+    /// For a lock file.
+    pub(super) origin: Option<Origin>,
 }
 
 impl Declared {
-    fn add(&mut self, role: Role, entries: Vec<Entry>) {
-        self.groups.push(Group { entries, role });
-    }
-
-    /// A lock file may hold several releases of a library, for extras that exclude each other.
-    fn locked(entries: impl Iterator<Item = Entry>, requires_python: Option<&str>) -> Self {
-        let groups = entries.map(|entry| Group { entries: vec![entry], role: Role::Main });
+    fn for_python(requires_python: Option<&str>) -> Self {
         let requires_python = requires_python.and_then(|text| poetry::constraint(text).ok());
-        Self { groups: groups.collect(), requires_python, own_name: None }
+        Self { requires_python, ..Self::default() }
     }
 
+    fn add(&mut self, role: Role, entries: Vec<Entry>) {
+        if !entries.is_empty() {
+            self.groups.push(Group { entries, role });
+        }
+    }
+
+    /// Adds a locked release, given where it is installed by default and where it can be.
+    fn add_conditional(&mut self, entry: Entry, by_default: MarkerTree, at_all: MarkerTree) {
+        if by_default != at_all {
+            self.add(Role::Alternative, vec![entry.clone().under(at_all)]);
+        }
+        self.add(Role::Main, vec![entry.under(by_default)]);
+    }
+
+    /// Puts overrides in place of all else that is said of their libraries.
+    fn replace(&mut self, overrides: Vec<Entry>) {
+        let is_replaced = |entry: &Entry| {
+            overrides.iter().any(|other| other.requirement.name == entry.requirement.name)
+        };
+        for group in &mut self.groups {
+            group.entries.retain(|entry| !is_replaced(entry));
+        }
+        self.add(Role::Main, overrides);
+    }
+
+    pub(super) fn entries(&self) -> impl Iterator<Item = (Role, &Entry)> {
+        self.groups.iter().flat_map(|group| group.entries.iter().map(|entry| (group.role, entry)))
+    }
+
+    pub(super) fn has_requirements(&self) -> bool {
+        self.entries().next().is_some()
+    }
+
+    /// Gives its main groups another role.
     pub(super) fn in_role(mut self, role: Role) -> Self {
-        self.groups.iter_mut().for_each(|group| group.role = role);
+        let main = self.groups.iter_mut().filter(|group| group.role == Role::Main);
+        main.for_each(|group| group.role = role);
         self
     }
 }
 
 pub(super) struct Reader<'f> {
     pub(super) files: &'f Files,
+    /// See [`super::Settings::extras`].
+    pub(super) extras: &'f [String],
     pub(super) problems: Vec<Problem>,
 }
 
 impl<'f> Reader<'f> {
     pub(super) fn new(files: &'f Files) -> Self {
-        Self { files, problems: Vec::new() }
+        Self { files, extras: &[], problems: Vec::new() }
     }
 
-    pub(super) fn read(&mut self, path: &Path, format: Format) -> Option<Declared> {
+    pub(super) fn read(
+        &mut self,
+        path: &Path,
+        format: impl FnOnce(&mut Reader, &Arc<Document>) -> Option<Declared>,
+    ) -> Option<Declared> {
         match self.files.text(path) {
-            Ok(document) => format(self, &document),
+            Ok(document) => Some(Declared { path: path.to_owned(), ..format(self, &document)? }),
             Err(ReadError::Missing) => None,
             Err(error) => {
                 let place = Document::new(path, "").place(TextRange::default());
@@ -83,6 +128,11 @@ impl<'f> Reader<'f> {
 
     fn report(&mut self, place: Place, message: impl Into<String>) {
         self.problems.push(Problem { place, message: message.into() });
+    }
+
+    fn report_format(&mut self, place: Place, format: impl Display) {
+        let message = format!("this lock has format {format}, so it is not used; update versicode");
+        self.report(place, message);
     }
 
     /// Reports what a parser of TOML, YAML or JSON says.
@@ -140,34 +190,26 @@ impl<'f> Reader<'f> {
         entries
     }
 
-    /// Reads the version of a package in a lock file. It applies where any of the markers holds.
-    fn locked<'t>(
-        &mut self,
-        package: TomlItem,
-        is_release: bool,
-        markers: impl Iterator<Item = &'t str>,
-    ) -> Option<Entry> {
-        let (name, version) = (package.get("name").text()?, package.get("version"));
-        let Some(text) = version.text().filter(|_| is_release) else {
-            let requirement = Requirement::doubtful(name, Doubt::NotFromIndex);
-            return Some(
-                Requirement { marker: any_of(markers), ..requirement }.at(package.place()),
-            );
+    /// Reads the name and the version of a package in a TOML lock file.
+    fn locked(&mut self, package: TomlItem, is_release: bool) -> Option<Entry> {
+        let Some(name) = package.get("name").text().filter(|name| !name.trim().is_empty()) else {
+            // After a syntax error, a missing key is no mistake of its own.
+            let place = package.place();
+            if self.problems.last().is_none_or(|last| last.place.path() != place.path()) {
+                self.report(place, "this package has no name; lock again");
+            }
+            return None;
         };
-        let parsed = text.parse().map_err(|_| format!("`{text}` is not a version; lock again"));
-        let marker = any_of(markers);
-        let parsed =
-            parsed.map(|version| Requirement { marker, ..Requirement::exact(name, version) });
-        Some(self.named(name, parsed, version.place()))
+        let version = package.get("version");
+        Some(match version.text().filter(|_| is_release) {
+            Some(text) => self.locked_release(name, text, version.place()),
+            None => Requirement::doubtful(name, Doubt::NotFromIndex).at(package.place()),
+        })
     }
-}
 
-/// Every extra counts as asked for. No marker, or one that cannot be read, is always true.
-fn any_of<'t>(markers: impl Iterator<Item = &'t str>) -> MarkerTree {
-    let parsed = markers.map(|marker| parse_marker(marker).unwrap_or(MarkerTree::TRUE));
-    let either = |mut all: MarkerTree, one| {
-        all.or(one);
-        all
-    };
-    parsed.reduce(either).unwrap_or(MarkerTree::TRUE).simplify_extras_with(|_| true)
+    fn locked_release(&mut self, name: &str, version: &str, place: Place) -> Entry {
+        let parsed =
+            version.parse().map_err(|_| format!("`{version}` is not a version; lock again"));
+        self.named(name, parsed.map(|version| Requirement::exact(name, version)), place)
+    }
 }

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::pins::requirement::{parse_marker, split_location};
-use crate::pins::{Doubt, Requirement};
+use crate::pins::Requirement;
+use crate::pins::marker::parse_marker;
+use crate::pins::requirement::split_location;
 
 /// pip's options for requirements files, with their short forms and whether they take a value.
 const OPTIONS: [(&str, Option<char>, bool); 21] = [
@@ -138,7 +139,7 @@ pub(super) fn requirement(text: &str) -> Result<Line, String> {
     if is_location { location(text) } else { text.parse().map(Line::Requirement) }
 }
 
-/// A URL or a path names a library only as a wheel or with `#egg=`.
+/// A URL or a path names a library only as a wheel, as an sdist or with `#egg=`.
 fn location(text: &str) -> Result<Line, String> {
     let (location, marker) = match text.contains("://") {
         true => split_location(text),
@@ -146,8 +147,10 @@ fn location(text: &str) -> Result<Line, String> {
     };
     let egg = location.split(['#', '&']).find_map(|part| part.strip_prefix("egg="));
     let egg = egg.and_then(|egg| egg.split(['[', '=']).next()).filter(|name| !name.is_empty());
-    let named = Requirement::from_wheel(location.trim())
-        .or(egg.map(|name| Requirement::doubtful(name, Doubt::NotFromIndex)));
+    let named = match egg {
+        Some(name) if !location.contains(".whl") => Some(Requirement::at_location(name, location)),
+        _ => Requirement::from_file(location.trim()),
+    };
     let marker = parse_marker(marker)?;
     Ok(named.map_or(Line::Other, |named| Line::Requirement(Requirement { marker, ..named })))
 }

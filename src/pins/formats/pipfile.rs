@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Declared, Reader};
 use crate::pins::Requirement;
+use crate::pins::marker::parse_marker;
 use crate::pins::merge::Role;
-use crate::pins::requirement::parse_marker;
 use crate::source::Document;
 
 /// Every other table is a category of packages.

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::{Declared, Reader, pipfile};
 use crate::pins::merge::Role;
+use crate::pins::stale::Origin;
 use crate::source::Document;
 
 /// Raw values are slices of the file, which gives each package its place.
@@ -37,5 +38,6 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         let role = if category == "default" { Role::Main } else { Role::Optional };
         declared.add(role, entries.collect());
     }
-    Some(declared)
+    let origin = Origin::new(document.folder().join("Pipfile"), false, "pipenv lock");
+    Some(Declared { origin: Some(origin), ..declared })
 }

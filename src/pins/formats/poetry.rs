@@ -7,8 +7,8 @@ use pep508_rs::{MarkerExpression, MarkerTree, MarkerValueVersion};
 use regex::Regex;
 
 use super::{Declared, Reader};
+use crate::pins::marker::parse_marker;
 use crate::pins::merge::Role;
-use crate::pins::requirement::parse_marker;
 use crate::pins::specifiers::union;
 use crate::pins::{Requirement, TomlItem};
 
@@ -40,8 +40,7 @@ fn dependency(name: &str, item: TomlItem) -> Result<Requirement, String> {
         (None, None) if item.is_table() => Requirement::new(name, VersionSpecifiers::empty()),
         (None, None) => return Err("write the version as a string, as in `\"^1.2\"`".to_owned()),
     };
-    let marker = parse_marker(text("markers").unwrap_or(""))?;
-    requirement.marker = marker.simplify_extras_with(|_| true);
+    requirement.marker = parse_marker(text("markers").unwrap_or(""))?;
     if let Some(platform) = text("platform") {
         requirement.marker.and(parse_marker(&format!("sys_platform == '{platform}'"))?);
     }

@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use pep508_rs::MarkerTree;
 use rustc_hash::FxHashMap;
 
 use super::{Declared, Reader, poetry};
-use crate::pins::{Requirement, TomlItem};
+use crate::pins::marker::{Selectable, any_of, with_any_selection, with_selection};
+use crate::pins::stale::Origin;
+use crate::pins::{Requirement, TomlItem, normalize_name};
 use crate::source::Document;
 
 pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
@@ -15,15 +18,19 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
     for package in packages() {
         *releases.entry(package.get("name").text()).or_default() += 1;
     }
-    let entries = packages().filter_map(|package| {
+    let extras = reader.extras;
+    let is_on = |subject: Selectable| matches!(subject, Selectable::Extra(name) if extras.contains(&normalize_name(name)));
+    let mut declared = Declared::for_python(toml.root().get("metadata.python-versions").text());
+    for package in packages() {
         // Poetry writes one marker, or a table with one for each group that has a condition.
         let markers = package.get("markers");
         let by_group: Vec<_> = markers.entries().map(|(_, marker)| marker).collect();
         let is_conditional = by_group.len() >= package.get("groups").elements().count();
-        let markers = (by_group.into_iter().filter(|_| is_conditional))
+        let markers: Vec<_> = (by_group.into_iter().filter(|_| is_conditional))
             .chain([markers, package.get("marker")])
-            .filter_map(|marker| marker.text());
-        let mut entry = reader.locked(package, is_release(package), markers)?;
+            .filter_map(|marker| marker.text())
+            .collect();
+        let Some(mut entry) = reader.locked(package, is_release(package)) else { continue };
         // Older locks have no markers, so this is all that tells a library's releases apart.
         let pythons =
             package.get("python-versions").text().or(package.get("requires_python").text());
@@ -32,9 +39,18 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         {
             entry.requirement.marker.and(marker);
         }
-        Some(entry)
-    });
-    Some(Declared::locked(entries, toml.root().get("metadata.python-versions").text()))
+        let by_default = any_of(markers.iter().map(|marker| with_selection(marker, &is_on)));
+        let at_all = any_of(markers.into_iter().map(with_any_selection));
+        let [by_default, at_all] = [by_default, at_all].map(|m| m.unwrap_or(MarkerTree::TRUE));
+        declared.add_conditional(entry, by_default, at_all);
+    }
+    // PDM locks only the groups and the platforms that it is told to.
+    let manifest = document.folder().join("pyproject.toml");
+    let origin = match document.path().ends_with("pdm.lock") {
+        true => Origin::new(manifest, false, "pdm lock"),
+        false => Origin::new(manifest, true, "poetry lock"),
+    };
+    Some(Declared { origin: Some(origin), ..declared })
 }
 
 fn is_release(package: TomlItem) -> bool {

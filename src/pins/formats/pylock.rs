@@ -1,33 +1,48 @@
 //! pylock.toml, the standard lock file of PEP 751.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use regex::Regex;
+use pep508_rs::MarkerTree;
 
 use super::{Declared, Reader};
+use crate::pins::marker::{Selectable, any_of, with_any_selection, with_selection};
 use crate::pins::merge::Role;
-use crate::pins::{Entry, Requirement, TomlItem};
+use crate::pins::stale::Origin;
+use crate::pins::{Entry, Requirement, TomlItem, normalize_name};
 use crate::source::Document;
-
-/// A test for an extra or a group. They all count, and the marker parser does not know the form.
-static SELECTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"["'][^"']*["']\s+(?:not\s+)?in\s+(?:extras|dependency_groups)"#)
-        .expect("the pattern is valid")
-});
 
 pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
     let toml = reader.toml(document);
-    let format = toml.root().get("lock-version");
+    let lock = toml.root();
+    let format = lock.get("lock-version");
     if let Some(other) = format.text().filter(|text| text.split('.').next() != Some("1")) {
-        let message = format!("this lock has format {other}, so it is not used; update versicode");
-        reader.report(format.place(), message);
+        reader.report_format(format.place(), other);
         return Some(Declared::default());
     }
-    let entries = toml.root().get("packages").elements().filter_map(|one| package(reader, one));
-    let declared = Declared::locked(entries, toml.root().get("requires-python").text());
+    let extras = reader.extras;
+    let default_groups: Vec<_> = lock.get("default-groups").texts().map(normalize_name).collect();
+    let is_on = |subject: Selectable| match subject {
+        Selectable::Group(name) if default_groups.contains(&normalize_name(name)) => true,
+        Selectable::Group(name) | Selectable::Extra(name) => extras.contains(&normalize_name(name)),
+    };
+    // An installer refuses the lock elsewhere, so there any other lock goes before it.
+    let environments = lock.get("environments").texts().map(with_any_selection);
+    let environments = any_of(environments).unwrap_or(MarkerTree::TRUE);
+    let mut declared = Declared::for_python(lock.get("requires-python").text());
+    for item in lock.get("packages").elements() {
+        let Some(entry) = package(reader, item) else { continue };
+        let marker = item.get("marker").text().unwrap_or("");
+        let mut by_default = with_selection(marker, &is_on);
+        by_default.and(environments.clone());
+        declared.add_conditional(entry, by_default, with_any_selection(marker));
+    }
     // A name such as pylock.dev.toml marks a lock for one purpose.
-    let is_main = document.path().ends_with("pylock.toml");
-    Some(declared.in_role(if is_main { Role::Main } else { Role::Optional }))
+    if !document.path().ends_with("pylock.toml") {
+        return Some(declared.in_role(Role::Optional));
+    }
+    let manifests = vec![document.folder().join("pyproject.toml")];
+    let origin = Origin { manifests, is_universal: false, command: None };
+    Some(Declared { origin: Some(origin), ..declared })
 }
 
 fn package(reader: &mut Reader, package: TomlItem) -> Option<Entry> {
@@ -35,15 +50,13 @@ fn package(reader: &mut Reader, package: TomlItem) -> Option<Entry> {
     let is_release = !package.get("vcs").exists()
         && !package.get("directory").exists()
         && location(archive).is_none_or(Requirement::is_release);
-    let marker = package.get("marker").text();
-    let marker = marker.map(|marker| SELECTION.replace_all(marker, "extra == 'any'"));
-    let mut entry = reader.locked(package, is_release, marker.as_deref().into_iter())?;
-    // The version is optional, and `pip lock` leaves it out for a wheel at a URL.
-    let mut files = package.get("wheels").elements().chain([archive]).filter_map(location);
+    let mut entry = reader.locked(package, is_release)?;
+    // The version is optional, and `pip lock` leaves it out for a file at a URL.
+    let files = package.get("wheels").elements().chain([archive, package.get("sdist")]);
     if !package.get("version").exists()
-        && let Some(wheel) = files.find_map(Requirement::from_wheel)
+        && let Some(file) = files.filter_map(location).find_map(Requirement::from_file)
     {
-        (entry.requirement.specifier, entry.requirement.doubt) = (wheel.specifier, None);
+        (entry.requirement.specifier, entry.requirement.doubt) = (file.specifier, None);
     }
     Some(entry)
 }

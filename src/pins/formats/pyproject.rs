@@ -1,24 +1,31 @@
 //! pyproject.toml: the standard tables, and the tools that keep dependencies in their own.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Declared, Reader, poetry, requirements};
+use super::uv::{self, EXTRA, GROUP, Part};
+use super::{Declared, Reader, pixi, poetry, requirements};
 use crate::pins::merge::Role;
-use crate::pins::{Doubt, Entry, Requirement, TomlItem, normalize_name};
+use crate::pins::{Entry, Requirement, Toml, TomlItem, normalize_name};
 use crate::source::Document;
 
-/// Arrays of requirements.
-const ARRAYS: [(&str, Role); 5] = [
-    ("project.dependencies", Role::Main),
-    ("tool.flit.metadata.requires", Role::Main),
-    ("tool.uv.dev-dependencies", Role::Optional),
-    ("tool.rye.dev-dependencies", Role::Optional),
-    ("tool.uv.constraint-dependencies", Role::Limit),
+/// Arrays of requirements, each with the group that it stands for.
+const ARRAYS: [(&str, Option<&str>); 4] = [
+    ("project.dependencies", None),
+    ("tool.flit.metadata.requires", None),
+    ("tool.uv.dev-dependencies", Some("dev")),
+    ("tool.rye.dev-dependencies", Some("dev")),
 ];
 
 /// Tables of named, optional arrays.
-const TABLES: [&str; 3] =
-    ["project.optional-dependencies", "dependency-groups", "tool.pdm.dev-dependencies"];
+const TABLES: [(&str, &str); 3] = [
+    ("project.optional-dependencies", EXTRA),
+    ("dependency-groups", GROUP),
+    ("tool.pdm.dev-dependencies", GROUP),
+];
+
+/// Requirements, and the extra or the group that they are for.
+type List = (Option<Part>, Vec<Entry>);
 
 pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
     let toml = reader.toml(document);
@@ -27,58 +34,109 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
     let mut declared = Declared {
         own_name: name.map(normalize_name),
         requires_python: root.get("project.requires-python").text().and_then(|t| t.parse().ok()),
-        groups: Vec::new(),
+        ..Declared::default()
     };
-    for (path, role) in ARRAYS {
-        declared.add(role, reader.array(root.get(path)));
+    let workspace = uv::workspace_of(reader.files, document.folder())
+        .and_then(|folder| reader.files.text(&folder.join("pyproject.toml")).ok());
+    let workspace = workspace.as_ref().map(Toml::parse);
+    let manifests = [root].into_iter().chain(workspace.as_ref().map(Toml::root));
+    let settings: Vec<_> = manifests.map(|manifest| manifest.get("tool.uv")).collect();
+
+    let role_of = roles(reader.extras, root);
+    for (part, entries) in lists(reader, root) {
+        let entries = uv::with_sources(reader, &settings, part.as_ref(), entries);
+        declared.add(part.as_ref().map_or(Role::Main, &role_of), entries);
     }
-    for (_, array) in TABLES.iter().flat_map(|path| root.get(path).entries()) {
-        declared.add(Role::Optional, reader.array(array));
-    }
-    dynamic(reader, root, &mut declared);
     poetry::read(reader, root.get("tool.poetry"), &mut declared);
-    apply_uv_settings(reader, root.get("tool.uv"), &mut declared);
+    settle_extras(reader.extras, &mut declared);
+    pixi::add_tables(reader, root.get("tool.pixi"), &mut declared);
+    uv::add_limits(reader, &settings, &mut declared);
+    declared.replace(pdm_overrides(reader, root));
     // A file that only configures tools leaves its folder to the project above.
-    let is_project = ["project", "tool.poetry"].iter().any(|path| root.get(path).exists())
-        || declared.groups.iter().any(|group| !group.entries.is_empty())
+    let is_project = ["project", "tool.poetry", "tool.pixi"].iter().any(|p| root.get(p).exists())
+        || declared.has_requirements()
         || (toml.error.is_some() && document.text().contains("dependencies"));
     is_project.then_some(declared)
 }
 
-/// Lists that setuptools or Hatch read from other files.
-fn dynamic(reader: &mut Reader, root: TomlItem, declared: &mut Declared) {
-    let setuptools = root.get("tool.setuptools.dynamic");
-    let hatch = root.get("tool.hatch.metadata.hooks.requirements_txt");
-    let main = [setuptools.get("dependencies.file"), hatch.get("files")];
-    let extras = (setuptools.get("optional-dependencies").entries())
-        .map(|(_, extra)| extra.get("file"))
-        .chain(hatch.get("optional-dependencies").entries().map(|(_, files)| files));
-    let lists = main.map(|files| (Role::Main, files)).into_iter();
-    for (role, files) in lists.chain(extras.map(|files| (Role::Optional, files))) {
-        let read =
-            |file: TomlItem| Some(requirements::included(reader, file.text()?, file.place()));
-        declared.add(role, files.elements().filter_map(read).flatten().collect());
+fn lists(reader: &mut Reader, root: TomlItem) -> Vec<List> {
+    let mut lists = Vec::new();
+    for (path, group) in ARRAYS {
+        lists.push((group.map(|name| (GROUP, name.to_owned())), reader.array(root.get(path))));
+    }
+    for (path, kind) in TABLES {
+        for (name, array) in root.get(path).entries() {
+            lists.push((Some((kind, normalize_name(name))), reader.array(array)));
+        }
+    }
+    lists.extend(dynamic(reader, root));
+    lists
+}
+
+/// Tools resolve all extras and groups together, but for those that are declared to be apart.
+fn roles<'t>(extras: &'t [String], root: TomlItem<'t>) -> impl Fn(&Part) -> Role + 't {
+    let pixi = root.get("tool.pixi");
+    let features = pixi.exists().then(|| pixi::features(extras, pixi));
+    let installed = uv::installed_parts(extras, root);
+    let conflicting: BTreeSet<_> =
+        uv::conflicts(root.get("tool.uv")).into_iter().flatten().collect();
+    move |part| match &features {
+        Some(features) if features.contains(&part.1) => Role::Main,
+        Some(_) => Role::Alternative,
+        None if extras.contains(&part.1) => Role::Main,
+        None if installed.contains(part) => Role::Default,
+        None if uv::involves(root, part, &conflicting) => Role::Alternative,
+        None => Role::Optional,
     }
 }
 
-/// An override, or a source other than an index, replaces what the lists say about a library.
-pub(super) fn apply_uv_settings(reader: &mut Reader, uv: TomlItem, declared: &mut Declared) {
-    let mut replacements = reader.array(uv.get("override-dependencies"));
-    for (name, source) in uv.get("sources").entries() {
-        if source.elements().any(|source| !source.get("index").exists()) {
-            let location = source.get("url").text().or(source.get("path").text());
-            let requirement = match location {
-                Some(location) => Requirement::at_location(name, location),
-                None => Requirement::doubtful(name, Doubt::NotFromIndex),
-            };
-            replacements.push(requirement.at(source.place()));
+/// Poetry lets a marker test for an extra, which is off unless it is asked for.
+fn settle_extras(extras: &[String], declared: &mut Declared) {
+    let mut alternatives = Vec::new();
+    for entry in declared.groups.iter_mut().flat_map(|group| &mut group.entries) {
+        let marker = entry.requirement.marker.clone();
+        let with_all = marker.clone().simplify_extras_with(|_| true);
+        if with_all == marker {
+            continue;
         }
+        let requirement = Requirement { marker: with_all, ..entry.requirement.clone() };
+        alternatives.push(Entry { requirement, place: entry.place.clone() });
+        entry.requirement.marker =
+            marker.simplify_extras_with(|name| extras.iter().any(|asked| asked == name.as_ref()));
     }
-    let is_replaced = |entry: &Entry| {
-        replacements.iter().any(|other| other.requirement.name == entry.requirement.name)
+    for entry in alternatives {
+        declared.add(Role::Alternative, vec![entry]);
+    }
+}
+
+/// Each is a version, a specifier or a URL.
+fn pdm_overrides(reader: &mut Reader, root: TomlItem) -> Vec<Entry> {
+    let read = |(name, item): (&str, TomlItem)| {
+        let text = item.text()?.trim();
+        let separator = match text.chars().next()? {
+            '0'..='9' => "==",
+            '<' | '>' | '=' | '!' | '~' => "",
+            _ => " @ ",
+        };
+        reader.entry(&format!("{name}{separator}{text}"), item.place())
     };
-    for group in &mut declared.groups {
-        group.entries.retain(|entry| !is_replaced(entry));
+    root.get("tool.pdm.resolution.overrides").entries().filter_map(read).collect()
+}
+
+/// Lists that setuptools or Hatch read from other files.
+fn dynamic(reader: &mut Reader, root: TomlItem) -> Vec<List> {
+    let setuptools = root.get("tool.setuptools.dynamic");
+    let hatch = root.get("tool.hatch.metadata.hooks.requirements_txt");
+    let main = [setuptools.get("dependencies.file"), hatch.get("files")].map(|files| (None, files));
+    let extras = (setuptools.get("optional-dependencies").entries())
+        .map(|(name, extra)| (name, extra.get("file")))
+        .chain(hatch.get("optional-dependencies").entries())
+        .map(|(name, files)| (Some((EXTRA, normalize_name(name))), files));
+    let mut lists = Vec::new();
+    for (part, files) in main.into_iter().chain(extras) {
+        let read =
+            |file: TomlItem| Some(requirements::included(reader, file.text()?, file.place()));
+        lists.push((part, files.elements().filter_map(read).flatten().collect()));
     }
-    declared.add(Role::Main, replacements);
+    lists
 }

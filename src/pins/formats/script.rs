@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Declared, Reader, pyproject, uv_lock};
-use crate::pins::Toml;
+use super::{Declared, Reader, uv, uv_lock};
 use crate::pins::merge::Role;
+use crate::pins::stale::Origin;
+use crate::pins::{Cutoffs, Toml};
 use crate::source::{Document, range_within};
 
 const OPENING: &str = "# /// script";
@@ -35,9 +36,13 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
     let toml = Toml::parse_text(document, &block);
     reader.problems.extend(toml.error.clone());
     let requires_python = toml.root().get("requires-python").text().and_then(|t| t.parse().ok());
-    let mut declared = Declared { requires_python, ..Declared::default() };
-    declared.add(Role::Main, reader.array(toml.root().get("dependencies")));
-    pyproject::apply_uv_settings(reader, toml.root().get("tool.uv"), &mut declared);
+    let settings = [toml.root().get("tool.uv")];
+    let (path, cutoffs) =
+        (document.path().to_owned(), Cutoffs::of_uv(settings[0], &mut reader.problems));
+    let mut declared = Declared { path, requires_python, cutoffs, ..Declared::default() };
+    let entries = reader.array(toml.root().get("dependencies"));
+    declared.add(Role::Main, uv::with_sources(reader, &settings, None, entries));
+    uv::add_limits(reader, &settings, &mut declared);
     Some(declared)
 }
 
@@ -52,5 +57,7 @@ fn openings(text: &str) -> impl Iterator<Item = usize> {
 /// What `uv lock --script` wrote beside a script.
 pub(in crate::pins) fn read_lock(reader: &mut Reader, script: &Document) -> Option<Declared> {
     script.path().extension().filter(|ending| *ending == "py")?;
-    reader.read(&script.path().with_extension("py.lock"), uv_lock::read)
+    let lock = reader.read(&script.path().with_extension("py.lock"), uv_lock::read)?;
+    let origin = Origin::new(script.path().to_owned(), true, "uv lock --script SCRIPT");
+    Some(Declared { origin: Some(origin), ..lock })
 }

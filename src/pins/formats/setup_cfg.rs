@@ -33,7 +33,7 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
         }
     }
     // Many projects have this file only to configure their linters.
-    (declared.own_name.is_some() || !declared.groups.is_empty()).then_some(declared)
+    (declared.own_name.is_some() || declared.has_requirements()).then_some(declared)
 }
 
 fn list(reader: &mut Reader, document: &Arc<Document>, lines: &[&str]) -> Vec<Entry> {

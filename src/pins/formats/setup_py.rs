@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::requirements::without_comment;
 use super::{Declared, Reader};
+use crate::pins::marker::parse_marker;
 use crate::pins::merge::Role;
-use crate::pins::requirement::parse_marker;
 use crate::pins::{Entry, normalize_name};
 use crate::source::Document;
 use crate::syntax::{Argument, Node, Tree};

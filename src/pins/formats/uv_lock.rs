@@ -1,49 +1,114 @@
-//! uv.lock, the same format beside a script, and the workspaces that share one.
+//! uv.lock, and the same format beside a script.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use globset::GlobBuilder;
+use pep508_rs::MarkerTree;
 
+use super::uv::{self, EXTRA, GROUP, Part};
 use super::{Declared, Reader};
+use crate::pins::marker::{Selectable, any_of, with_any_selection, with_selection};
+use crate::pins::merge::Role;
+use crate::pins::stale::Origin;
 use crate::pins::{Requirement, Toml, TomlItem};
-use crate::source::{Document, Files};
+use crate::source::{Document, normalize};
 
 pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Option<Declared> {
+    read_for(reader, document, document.folder())
+}
+
+/// What the lock says for the project in a folder, which may be a member of its workspace.
+pub(in crate::pins) fn read_for(
+    reader: &mut Reader,
+    document: &Arc<Document>,
+    project: &Path,
+) -> Option<Declared> {
     let toml = reader.toml(document);
-    let entries = toml.root().get("package").elements().filter_map(|package| {
+    let (lock, manifest) = (toml.root(), project.join("pyproject.toml"));
+    let packages: Vec<_> = lock.get("package").elements().collect();
+    let is_project = |package: &TomlItem| {
+        let source = package.get("source");
+        let folder = source.get("virtual").text().or(source.get("editable").text());
+        folder.is_some_and(|folder| normalize(&document.folder().join(folder)) == project)
+    };
+    let mut installed = None;
+    if lock.get("conflicts").exists()
+        && let Some(root) = packages.iter().position(is_project)
+        && let Ok(manifest) = reader.files.text(&manifest)
+    {
+        let parts = uv::installed_parts(reader.extras, Toml::parse(&manifest).root());
+        installed = Some(installed_packages(&packages, root, &parts));
+    }
+
+    let mut declared = Declared::for_python(lock.get("requires-python").text());
+    for (index, &package) in packages.iter().enumerate() {
         let source = |kind| package.get("source").get(kind);
         if source("virtual").exists() || source("editable").text() == Some(".") {
-            return None;
+            continue;
         }
         let is_release = !["git", "directory", "editable"].iter().any(|k| source(k).exists())
             && source("url").text().or(source("path").text()).is_none_or(Requirement::is_release);
-        let markers = package.get("resolution-markers").elements().filter_map(TomlItem::text);
-        reader.locked(package, is_release, markers)
-    });
-    Some(Declared::locked(entries, toml.root().get("requires-python").text()))
+        let Some(entry) = reader.locked(package, is_release) else { continue };
+        let markers = package.get("resolution-markers").texts().map(with_any_selection);
+        let entry = entry.under(any_of(markers).unwrap_or(MarkerTree::TRUE));
+        match &installed {
+            Some(installed) => {
+                let by_default = installed.get(&index).cloned().unwrap_or(MarkerTree::FALSE);
+                declared.add_conditional(entry, by_default, MarkerTree::TRUE);
+            }
+            None => declared.add(Role::Main, vec![entry]),
+        }
+    }
+    let is_universal = !lock.get("supported-markers").exists();
+    Some(Declared { origin: Some(Origin::new(manifest, is_universal, "uv lock")), ..declared })
 }
 
-/// The root of the workspace above a project that lists it as a member.
-pub(in crate::pins) fn workspace_of<'p>(files: &Files, member: &'p Path) -> Option<&'p Path> {
-    const MANIFEST: &str = "pyproject.toml";
-    let has_manifest = |folder: &&Path| files.list(folder).files.contains(MANIFEST);
-    let mut folders = Some(member).filter(has_manifest)?.ancestors().skip(1).filter(has_manifest);
-    folders.find(|root| {
-        let (Ok(manifest), Ok(path)) =
-            (files.text(&root.join(MANIFEST)), member.strip_prefix(root))
-        else {
-            return false;
+/// The packages that these parts of the root lead to, each with where something needs it.
+///
+/// Where parts conflict, only this tells whose release is whose.
+fn installed_packages(
+    packages: &[TomlItem],
+    root: usize,
+    parts: &BTreeSet<Part>,
+) -> BTreeMap<usize, MarkerTree> {
+    let project = packages[root].get("name").text().unwrap_or_default();
+    let encode = |(kind, name): &Part| format!("{kind}-{}-{project}-{name}", project.len());
+    let encoded: Vec<_> = parts.iter().map(encode).collect();
+    let is_on = |subject: Selectable| matches!(subject, Selectable::Extra(name) if encoded.iter().any(|one| one == name));
+    let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (index, package) in packages.iter().enumerate() {
+        by_name.entry(package.get("name").text()).or_default().push(index);
+    }
+
+    let mut pending: Vec<_> = parts.iter().map(|part| (root, Some(part.clone()))).collect();
+    pending.push((root, None));
+    let (mut seen, mut installed) = (BTreeSet::new(), BTreeMap::new());
+    while let Some((index, part)) = pending.pop() {
+        if !seen.insert((index, part.clone())) {
+            continue;
+        }
+        let edges = match &part {
+            Some((GROUP, name)) => packages[index].get("dev-dependencies").get(name),
+            Some((_, name)) => packages[index].get("optional-dependencies").get(name),
+            None => packages[index].get("dependencies"),
         };
-        let toml = Toml::parse(&manifest);
-        let lists = |key| {
-            let patterns = toml.root().get("tool.uv.workspace").get(key).elements();
-            patterns.filter_map(TomlItem::text).any(|pattern| {
-                let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
-                let glob = GlobBuilder::new(pattern).literal_separator(true).build();
-                glob.is_ok_and(|glob| glob.compile_matcher().is_match(path))
-            })
-        };
-        lists("members") && !lists("exclude")
-    })
+        for edge in edges.elements() {
+            let marker = with_selection(edge.get("marker").text().unwrap_or(""), &is_on);
+            let named = by_name.get(&edge.get("name").text()).into_iter().flatten();
+            let target = named.copied().find(|&index| leads_to(edge, packages[index]));
+            let Some(target) = target.filter(|_| !marker.is_false()) else { continue };
+            installed.entry(target).or_insert(MarkerTree::FALSE).or(marker);
+            let extras = edge.get("extra").texts().map(|name| Some((EXTRA, name.to_owned())));
+            pending.extend(extras.chain([None]).map(|part| (target, part)));
+        }
+    }
+    installed
+}
+
+/// An edge has a version and a source only where the name is not enough.
+fn leads_to(edge: TomlItem, package: TomlItem) -> bool {
+    let source = package.get("source");
+    edge.get("version").text().is_none_or(|version| package.get("version").text() == Some(version))
+        && edge.get("source").entries().all(|(key, value)| source.get(key).text() == value.text())
 }

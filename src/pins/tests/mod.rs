@@ -1,5 +1,9 @@
 //! Small projects on disk, and the pins that they give.
 
+mod conda;
+mod locks;
+mod uv;
+
 use std::fs;
 
 use proptest::prelude::*;
@@ -7,8 +11,12 @@ use proptest::prelude::*;
 use super::*;
 use crate::source::{Document, Files};
 
-/// The project of the first file.
+/// The project of the first file, under Python 3.11.
 fn load(files: &[(&str, &str)]) -> Project {
+    load_with(files, &Settings { python: "3.11".parse().ok(), ..Settings::default() })
+}
+
+fn load_with(files: &[(&str, &str)], settings: &Settings) -> Project {
     let root = tempfile::tempdir().unwrap();
     fs::create_dir(root.path().join(".git")).unwrap();
     for (name, text) in files {
@@ -18,8 +26,7 @@ fn load(files: &[(&str, &str)]) -> Project {
     }
     let disk = Files::default();
     let document = disk.text(&root.path().join(files[0].0)).unwrap();
-    let settings = Settings { python: "3.11".parse().ok(), ..Settings::default() };
-    let project = Project::load(&disk, document.folder(), &settings);
+    let project = Project::load(&disk, document.folder(), settings);
     project.for_document(&disk, &document).unwrap_or(project)
 }
 
@@ -39,6 +46,13 @@ fn expect(files: &[(&str, &str)], wanted: &str) {
 }
 
 #[track_caller]
+fn expect_with(extra: &str, files: &[(&str, &str)], wanted: &str) {
+    let (python, extras) = ("3.11".parse().ok(), vec![extra.to_owned()]);
+    let project = load_with(files, &Settings { python, extras, ..Settings::default() });
+    assert_eq!(describe(&project), wanted);
+}
+
+#[track_caller]
 fn expect_lines(text: &str, wanted: &str) {
     expect(&[("requirements.txt", text)], wanted);
 }
@@ -53,12 +67,67 @@ fn requirements_are_read_as_pip_reads_them() {
 }
 
 #[test]
-fn only_a_wheel_tells_the_release_at_a_location() {
+fn only_a_wheel_or_an_sdist_tells_the_release_at_a_location() {
     expect_lines("https://example.org/A_b-2.1%2Bcpu-py3-none-any.whl#sha256=0", "a-b==2.1+cpu");
     expect_lines("wheels\\a-1-py3-none-any.whl\nb @ ./b-2-1-py3-none-any.whl", "a==1 b==2");
     expect_lines("-e git+https://example.org/a@1#egg=A[x]", "a(NotFromIndex)");
     expect_lines("a @ https://example.org/a.zip ; python_version < '3'\n-e .[x]\n./b", "");
     expect_lines("a @ https://${NO_SUCH_TOKEN}@example.org/a.zip", "a(NotFromIndex)");
+    expect_lines("A.b @ https://example.org/a_b-1.2rc1.tar.gz#sha256=0", "a-b==1.2rc1");
+    expect_lines(
+        "https://example.org/a-b-1.2.zip\n./c-3.0.post1.tar.gz#egg=c",
+        "a-b==1.2 c==3.0.post1",
+    );
+    for other in ["b-1.2.tar.gz", "a-1234567.zip", "tags/v1.2.zip", "-/archive/1.2/a-1.2.tar.gz"] {
+        expect_lines(&format!("a @ https://example.org/{other}"), "a(NotFromIndex)");
+    }
+}
+
+#[test]
+fn markers_on_python_mean_what_they_do_to_pip() {
+    for (marker, holds) in [
+        ("'3.11' in python_version", true),
+        ("'3.1' in python_version", true),
+        ("'3.12' in python_version", false),
+        ("'3.12' in python_full_version", false),
+        ("'4' in python_version", false),
+        ("'4' not in python_version", true),
+        ("'3.11' not in python_version", false),
+        ("python_version in '3.10,3.11'", true),
+        ("python_version in '3.10, 3.12'", false),
+        ("python_version not in '2.7,3.11'", false),
+        ("python_version === '3.11'", true),
+        ("python_version==='3.12'", false),
+        ("'3.12' ~= python_version", true),
+        ("'3.9' ~= python_version", false),
+        ("'3.12.1' ~= python_full_version", false),
+        ("'3.9' ~= python_version or os_name != 'python_version in'", true),
+    ] {
+        let pins = describe(&load(&[("requirements.txt", &format!("a; {marker}"))]));
+        assert_eq!(pins, if holds { "a" } else { "" }, "{marker}");
+    }
+}
+
+#[test]
+fn a_manifest_without_requirements_takes_the_pins_from_above() {
+    let above = ("requirements.txt", "a==1");
+    for (name, text) in [
+        ("setup.py", "from setuptools import setup\nsetup(packages=['app'])"),
+        ("setup.cfg", "[metadata]\nname = app"),
+        ("pyproject.toml", "[project]\nname = 'app'\ndependencies = []"),
+        ("pyproject.toml", "[tool.poetry.dependencies]\npython = '^3.9'"),
+        ("Pipfile", "[packages]"),
+        ("pixi.toml", "[workspace]"),
+        ("environment.yml", "dependencies:\n- python=3.11"),
+    ] {
+        let manifest = (&*format!("app/{name}"), text);
+        expect(&[manifest, above], "a==1");
+        expect(&[("app/docs/requirements.txt", "b==2"), manifest, above], "a==1 b==2");
+        expect(&[manifest, ("app/requirements.txt", "b==2"), above], "b==2");
+        expect(&[manifest, ("app/.venv/Lib/site-packages/x", ""), above], "");
+        assert!(load(&[manifest]).root.unwrap().ends_with("app"));
+    }
+    expect(&[("app/pyproject.toml", "[project]\ndependencies = ["), above], "!pyproject.toml:2");
 }
 
 #[test]
@@ -160,7 +229,7 @@ fn only_side_folders_add_to_the_project_above() {
     let above = ("requirements.txt", "a==1\nb==1");
     expect(&[("docs/source/requirements.txt", "a==2"), above], "a==2 b==1");
     expect(&[("service/requirements.txt", "a==2"), above], "a==2");
-    expect(&[("examples/x/pyproject.toml", "[project]\nname = 'x'"), above], "");
+    expect(&[("examples/x/pyproject.toml", "[project]\ndependencies = ['c']"), above], "c");
     expect(
         &[("tool/pyproject.toml", "[tool.x]"), ("tool/setup.py", "setup()"), above],
         "a==1 b==1",

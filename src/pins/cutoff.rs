@@ -1,0 +1,92 @@
+//! `exclude-newer`, with which uv and pixi ignore the releases after a date.
+
+use std::collections::BTreeMap;
+use std::env;
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Span, Timestamp};
+
+use super::{Problem, TomlItem, normalize_name};
+
+/// The last days on which releases count. An inner `None` says that all of them do.
+#[derive(Clone, Default)]
+pub(crate) struct Cutoffs {
+    general: Option<Option<Date>>,
+    by_library: BTreeMap<String, Option<Date>>,
+}
+
+impl Cutoffs {
+    pub(crate) fn last_day(&self, library: &str) -> Option<Date> {
+        self.by_library.get(library).copied().or(self.general).flatten()
+    }
+
+    pub(super) fn of_uv(settings: TomlItem, problems: &mut Vec<Problem>) -> Self {
+        let by_library = settings.get("exclude-newer-package").entries();
+        Self::read(settings.get("exclude-newer"), by_library, problems)
+    }
+
+    /// pixi takes a cutoff alone or with exemptions, and has tables for single packages.
+    pub(super) fn of_pixi(
+        pixi: TomlItem,
+        workspace: TomlItem,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        const KEYS: [&str; 2] = ["exclude-newer", "pypi-exclude-newer"];
+        let setting = workspace.get(KEYS[0]);
+        let general = if setting.is_table() { setting.get("cutoff") } else { setting };
+        let by_library = KEYS.into_iter().flat_map(|key| pixi.get(key).entries());
+        let mut cutoffs = Self::read(general, by_library, problems);
+        let exempt = KEYS.into_iter().flat_map(|k| workspace.get(k).get("exemptions").entries());
+        cutoffs.by_library.extend(exempt.map(|(name, _)| (normalize_name(name), None)));
+        cutoffs
+    }
+
+    fn read<'t>(
+        general: TomlItem,
+        by_library: impl Iterator<Item = (&'t str, TomlItem<'t>)>,
+        problems: &mut Vec<Problem>,
+    ) -> Self {
+        let mut read = |item: TomlItem| {
+            if item.boolean() == Some(false) {
+                return Some(None);
+            }
+            let day = item.text().and_then(last_day);
+            if day.is_none() && item.exists() {
+                let forms = "as in `\"2024-03-01\"` or `\"30 days\"`";
+                problems.push(item.problem(format!("write a date or an age in quotes, {forms}")));
+            }
+            day.map(Some)
+        };
+        let general = read(general);
+        let by_library =
+            by_library.filter_map(|(name, item)| Some((normalize_name(name), read(item)?)));
+        Self { general, by_library: by_library.collect() }
+    }
+
+    /// uv's variable outranks its files.
+    pub(super) fn with_variable(self) -> Self {
+        let day = env::var("UV_EXCLUDE_NEWER").ok().and_then(|text| last_day(&text));
+        Self { general: day.map(Some).or(self.general), ..self }
+    }
+
+    /// These, and the others where these say nothing.
+    pub(super) fn or(self, mut others: Self) -> Self {
+        others.by_library.extend(self.by_library);
+        Self { general: self.general.or(others.general), ..others }
+    }
+}
+
+/// Reads an instant, a day, or an age such as `30 days` or `P30D`.
+fn last_day(text: &str) -> Option<Date> {
+    if let Ok(instant) = text.parse::<Timestamp>() {
+        // Midnight leaves nothing of the day that it starts.
+        let last = instant.checked_sub(SignedDuration::from_nanos(1)).ok()?;
+        return Some(TimeZone::UTC.to_datetime(last).date());
+    }
+    if let Ok(day) = text.parse() {
+        return Some(day);
+    }
+    let age: Span = text.parse().ok()?;
+    Some(TimeZone::UTC.to_datetime(Timestamp::now()).checked_sub(age.abs()).ok()?.date())
+}

@@ -1,0 +1,163 @@
+//! uv's settings: `[tool.uv]` in pyproject.toml or in a script, and uv.toml.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use globset::GlobBuilder;
+use pep508_rs::MarkerTree;
+
+use super::{Declared, Reader};
+use crate::pins::marker::parse_marker;
+use crate::pins::merge::Role;
+use crate::pins::{Cutoffs, Doubt, Entry, Requirement, Toml, TomlItem, normalize_name};
+use crate::source::Files;
+
+const MANIFEST: &str = "pyproject.toml";
+pub(in crate::pins) const OWN_FILE: &str = "uv.toml";
+
+/// An extra or a dependency group: the word that uv uses for its kind, and its normalised name.
+pub(super) type Part = (&'static str, String);
+
+pub(super) const EXTRA: &str = "extra";
+pub(super) const GROUP: &str = "group";
+
+/// What `uv sync` installs of a project: the parts that are asked for, and the default groups
+/// that do not conflict with those.
+pub(super) fn installed_parts(extras: &[String], manifest: TomlItem) -> BTreeSet<Part> {
+    let asked = extras.iter().flat_map(|name| [EXTRA, GROUP].map(|kind| (kind, name.clone())));
+    let mut parts: BTreeSet<_> = asked.collect();
+    let conflicts = conflicts(manifest.get("tool.uv"));
+    let rivals: BTreeSet<_> =
+        conflicts.iter().filter(|set| !set.is_disjoint(&parts)).flatten().cloned().collect();
+    let listed = manifest.get("tool.uv.default-groups");
+    let defaults: Vec<_> = match listed.text() {
+        Some("all") => manifest.get("dependency-groups").entries().map(|(name, _)| name).collect(),
+        _ if listed.exists() => listed.texts().collect(),
+        _ => vec!["dev"],
+    };
+    for group in defaults.into_iter().map(normalize_name) {
+        let included = with_included(manifest, group);
+        if included.is_disjoint(&rivals) {
+            parts.extend(included);
+        }
+    }
+    parts
+}
+
+fn with_included(manifest: TomlItem, group: String) -> BTreeSet<Part> {
+    let (mut found, mut pending) = (BTreeSet::new(), vec![group]);
+    while let Some(group) = pending.pop() {
+        let lists = manifest.get("dependency-groups").entries();
+        let list = lists.filter(|(name, _)| normalize_name(name) == group);
+        let items: Vec<_> = list.flat_map(|(_, list)| list.elements()).collect();
+        if found.insert((GROUP, group)) {
+            let included = items.iter().filter_map(|item| item.get("include-group").text());
+            pending.extend(included.map(normalize_name));
+        }
+    }
+    found
+}
+
+/// The sets of parts of which only one can be installed.
+pub(super) fn conflicts(uv: TomlItem) -> Vec<BTreeSet<Part>> {
+    let part = |item: TomlItem| {
+        let named = |kind| Some((kind, normalize_name(item.get(kind).text()?)));
+        named(EXTRA).or_else(|| named(GROUP))
+    };
+    uv.get("conflicts").elements().map(|set| set.elements().filter_map(part).collect()).collect()
+}
+
+/// Whether a group is one of these parts, or includes one.
+pub(super) fn involves(manifest: TomlItem, part: &Part, others: &BTreeSet<Part>) -> bool {
+    others.contains(part)
+        || (part.0 == GROUP && !with_included(manifest, part.1.clone()).is_disjoint(others))
+}
+
+/// Where a source other than an index applies, it replaces what a list says about a library.
+///
+/// `settings` are those of the project, then those of its workspace.
+pub(super) fn with_sources(
+    reader: &mut Reader,
+    settings: &[TomlItem],
+    part: Option<&Part>,
+    entries: Vec<Entry>,
+) -> Vec<Entry> {
+    let all = settings.iter().flat_map(|uv| uv.get("sources").entries());
+    let all: Vec<_> = all.map(|(name, sources)| (normalize_name(name), sources)).collect();
+    let is_for_part = |source: &TomlItem| {
+        [EXTRA, GROUP].into_iter().all(|kind| {
+            let named = source.get(kind).text();
+            named.is_none_or(|name| part == Some(&(kind, normalize_name(name))))
+        })
+    };
+    let mut result = Vec::new();
+    for mut entry in entries {
+        let sources = all.iter().find(|(name, _)| *name == entry.requirement.name);
+        for source in sources.iter().flat_map(|(_, list)| list.elements()).filter(is_for_part) {
+            if source.get("index").exists() {
+                continue;
+            }
+            let marker = source.get("marker");
+            let marker = parse_marker(marker.text().unwrap_or("")).unwrap_or_else(|message| {
+                reader.report(marker.place(), message);
+                MarkerTree::TRUE
+            });
+            let name = &entry.requirement.name;
+            let mut replacement = match source.get("url").text().or(source.get("path").text()) {
+                Some(location) => Requirement::at_location(name, location),
+                None => Requirement::doubtful(name, Doubt::NotFromIndex),
+            };
+            replacement.marker = entry.requirement.marker.clone();
+            entry.requirement.marker.and(marker.negate());
+            replacement.marker.and(marker);
+            result.push(replacement.at(source.place()));
+        }
+        result.push(entry);
+    }
+    result
+}
+
+/// The constraints and the overrides.
+pub(super) fn add_limits(reader: &mut Reader, settings: &[TomlItem], declared: &mut Declared) {
+    // Only those of a workspace's root count.
+    let Some(uv) = settings.last() else { return };
+    declared.add(Role::Limit, reader.array(uv.get("constraint-dependencies")));
+    let overrides = reader.array(uv.get("override-dependencies"));
+    declared.replace(with_sources(reader, settings, None, overrides));
+}
+
+/// uv.toml replaces `[tool.uv]` of the same folder.
+pub(in crate::pins) fn cutoffs(reader: &mut Reader, folder: &Path) -> Cutoffs {
+    let listing = reader.files.list(folder);
+    let name = [OWN_FILE, MANIFEST].into_iter().find(|name| listing.files.contains(*name));
+    let document = name.and_then(|name| reader.files.text(&folder.join(name)).ok());
+    let Some(document) = document.filter(|file| file.text().contains("exclude-newer")) else {
+        return Cutoffs::default();
+    };
+    let toml = reader.toml(&document);
+    let settings = if name == Some(OWN_FILE) { toml.root() } else { toml.root().get("tool.uv") };
+    Cutoffs::of_uv(settings, &mut reader.problems)
+}
+
+/// The root of the workspace above a project that lists it as a member.
+pub(in crate::pins) fn workspace_of<'p>(files: &Files, member: &'p Path) -> Option<&'p Path> {
+    let has_manifest = |folder: &&Path| files.list(folder).files.contains(MANIFEST);
+    let mut folders = Some(member).filter(has_manifest)?.ancestors().skip(1).filter(has_manifest);
+    folders.find(|root| {
+        let (Ok(manifest), Ok(path)) =
+            (files.text(&root.join(MANIFEST)), member.strip_prefix(root))
+        else {
+            return false;
+        };
+        let toml = Toml::parse(&manifest);
+        let lists = |key| {
+            let patterns = toml.root().get("tool.uv.workspace").get(key).elements();
+            patterns.filter_map(TomlItem::text).any(|pattern| {
+                let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+                let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+                glob.is_ok_and(|glob| glob.compile_matcher().is_match(path))
+            })
+        };
+        lists("members") && !lists("exclude")
+    })
+}

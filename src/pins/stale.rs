@@ -1,0 +1,121 @@
+//! Locks that were not made again after their manifest changed.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use pep440_rs::Version;
+
+use super::formats::Declared;
+use super::merge::Role;
+use super::{Entry, Problem, Python, Requirement, exact_version};
+
+/// What a lock file was made from.
+#[derive(Clone)]
+pub(super) struct Origin {
+    pub(super) manifests: Vec<PathBuf>,
+    /// Whether it is for every extra, group and platform, and not only for some.
+    pub(super) is_universal: bool,
+    /// What brings it up to date.
+    pub(super) command: Option<&'static str>,
+}
+
+impl Origin {
+    pub(super) fn new(manifest: PathBuf, is_universal: bool, command: &'static str) -> Self {
+        Self { manifests: vec![manifest], is_universal, command: Some(command) }
+    }
+}
+
+/// Takes from the locks of one folder what their manifests contradict. Gives the paths of those locks.
+pub(super) fn unlock(
+    files: &mut [&mut Declared],
+    python: &Python,
+    problems: &mut Vec<Problem>,
+) -> Vec<PathBuf> {
+    let (mut stale, mut unlocked) = (Vec::new(), Vec::new());
+    for lock in files.iter() {
+        let Some(origin) = &lock.origin else { continue };
+        let pythons = python.each_possible();
+        let mut locked: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        for (role, entry) in lock.entries() {
+            locked.entry(&entry.requirement.name).or_default().push((role, &entry.requirement));
+        }
+        let manifests = files.iter().filter(|file| origin.manifests.contains(&file.path));
+        for (role, entry) in manifests.flat_map(|file| file.entries()) {
+            let wanted = &entry.requirement;
+            let Some(locked) = locked.get(&*wanted.name) else { continue };
+            if !origin.covers(role, entry) {
+                continue;
+            }
+            let applying = pythons.iter().filter(|python| python.meets(&wanted.marker));
+            let mut misfits = applying.filter_map(|python| misfit(locked, role, wanted, python));
+            let (Some(release), Some(place)) = (misfits.next(), entry.place.clone()) else {
+                continue;
+            };
+            problems.push(Problem { place, message: message(&lock.path, origin, wanted, release) });
+            stale.push(lock.path.clone());
+            unlocked.push((lock.path.clone(), wanted.name.clone(), release.clone()));
+        }
+    }
+    for (lock, name, release) in &unlocked {
+        for file in files.iter_mut().filter(|file| file.path == *lock || is_export(file)) {
+            let is_lock = file.path == *lock;
+            let is_stale = |one: &Requirement| {
+                one.name == *name && (is_lock || exact_version(&one.specifier) == Some(release))
+            };
+            for group in &mut file.groups {
+                group.entries.retain(|entry| !is_stale(&entry.requirement));
+            }
+        }
+    }
+    stale.dedup();
+    stale
+}
+
+/// A requirements file that has a lock's release was most likely made from that lock.
+fn is_export(file: &Declared) -> bool {
+    file.path.extension().is_some_and(|ending| ending == "txt")
+}
+
+impl Origin {
+    /// Whether the lock had to obey this line of its manifest.
+    fn covers(&self, role: Role, entry: &Entry) -> bool {
+        match role {
+            Role::Alternative => false,
+            _ if self.is_universal => true,
+            Role::Optional => false,
+            _ => entry.requirement.marker.is_true() && !has_selector(entry),
+        }
+    }
+}
+
+/// conda-lock keeps a line with a comment such as `# [osx]` for that platform.
+fn has_selector(entry: &Entry) -> bool {
+    let after = entry.place.as_ref().map(|at| &at.document.text()[at.range.end().into()..]);
+    let rest = after.and_then(|after| after.lines().next()).unwrap_or_default();
+    rest.replace(' ', "").starts_with("#[")
+}
+
+/// The release that the lock has for this Python, if it has none that fits.
+fn misfit<'l>(
+    locked: &[(Role, &'l Requirement)],
+    role: Role,
+    wanted: &Requirement,
+    python: &Python,
+) -> Option<&'l Version> {
+    let mut locked: Vec<_> = locked.iter().filter(|(_, one)| python.meets(&one.marker)).collect();
+    if role == Role::Main && locked.iter().any(|(role, _)| *role != Role::Alternative) {
+        locked.retain(|(role, _)| *role != Role::Alternative);
+    }
+    let releases: Vec<_> =
+        locked.iter().map(|(_, one)| exact_version(&one.specifier)).collect::<Option<_>>()?;
+    if releases.iter().any(|release| wanted.specifier.contains(release)) {
+        return None;
+    }
+    releases.first().copied()
+}
+
+fn message(lock: &Path, origin: &Origin, wanted: &Requirement, release: &Version) -> String {
+    let (file, name) = (lock.file_name().unwrap_or_default().display(), &wanted.name);
+    let advice = origin.command.map_or("lock again".into(), |command| format!("run `{command}`"));
+    format!("`{wanted}` contradicts {name} {release} in {file}, which is out of date; {advice}")
+}
