@@ -1,6 +1,6 @@
 //! The way out of a finding. Whatever it names exists in the release that the code is judged at.
 
-use super::explanation::Timeline;
+use super::diagnosis::Timeline;
 use super::{Rule, closest, scope};
 use crate::lifecycle::{Found, Status, Symbols, stdlib};
 use crate::resolve::{Access, Aspect, Owner, Problem, State, World};

@@ -3,15 +3,16 @@
 mod advice;
 mod boundary;
 mod cause;
-mod explanation;
+mod diagnosis;
+mod explain;
 mod finding;
 mod lifetimes;
-mod nesting;
 mod ranges;
 mod scope;
 mod spelling;
 mod suppressions;
 mod survey;
+mod unchecked;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use cause::{Cause, Causes};
+pub(crate) use explain::{Explanation, JudgingRelease, Outcome, Silence, explain};
 pub(crate) use finding::{Finding, Rule, Severity};
 pub(crate) use lifetimes::from_rules;
 pub(crate) use spelling::closest;
@@ -48,6 +50,8 @@ pub(crate) struct Report {
     pub(crate) findings: Vec<Finding>,
     /// The imported dotted paths that are neither the project's nor Python's, known to us or not.
     pub(crate) imports: BTreeSet<String>,
+    /// Each library with a module of it in which a name was looked up that may or may not be there.
+    pub(crate) unknown_modules: Vec<(String, String)>,
     /// The project's other modules that the findings rest on, each with the digest of its code.
     pub(crate) modules: Vec<(Arc<Path>, Digest)>,
 }
@@ -58,7 +62,9 @@ pub(crate) fn check_file(input: Input) -> Report {
     let mut evaluator = Evaluator::new(&world);
     let imports = evaluator.third_party_imports();
     let findings = examine(input, &world, &mut evaluator).0;
-    Report { findings, imports, modules: context.modules_read() }
+    let named = |(id, module)| (context.library(id).history().distribution().to_owned(), module);
+    let unknown_modules = evaluator.unknown_modules().into_iter().map(named).collect();
+    Report { findings, imports, unknown_modules, modules: context.modules_read() }
 }
 
 /// The findings of [`Report`] and their causes, for a caller that has more to ask of the evaluator.
@@ -72,7 +78,8 @@ pub(crate) fn examine<'w>(
     let matcher = &mut Matcher { world, evaluator };
     findings.extend(from_rules(input, matcher, &findings, &lifetimes::by_lifetime));
     findings.extend(ranges::outside_range(evaluator, world, &findings, &mut causes));
-    findings.extend(nesting::too_deep(world.context));
+    findings.extend(unchecked::too_deep(world.context));
+    findings.extend(unchecked::broken(input.tree, world.context).into_iter().map(|(_, one)| one));
     let mut findings = Suppressions::read(input.tree).apply(findings);
     findings.sort_by_key(|finding| (finding.range.start(), finding.range.end(), finding.rule));
     (findings, causes)

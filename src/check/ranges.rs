@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 use text_size::TextRange;
 
-use super::explanation::Explanation;
-use super::survey::{explained, pin_label};
+use super::diagnosis::Diagnosis;
+use super::survey::{Judgement, judge, pin_label};
 use super::{Causes, Finding, Rule, Severity};
 use crate::resolve::{Evaluator, LibraryId, Pin, Screen, World};
 
@@ -14,14 +14,15 @@ pub(super) fn errors_in(
     library: LibraryId,
     screen: &Screen,
     is_wanted: impl Fn(TextRange) -> bool,
-) -> Vec<Explanation> {
+) -> Vec<Diagnosis> {
     let mut evaluator = Evaluator::new(world);
     let mut changes = Vec::new();
     for used in screen.suspects(world) {
         let mut problems = evaluator.problems(used);
         problems.retain(|problem| is_wanted(problem.range));
         if problems.iter().any(|problem| problem.state.fails()) {
-            changes.extend(explained(&mut evaluator, world, used, problems, Some(library)));
+            let judgements = judge(&mut evaluator, world, used, problems, Some(library));
+            changes.extend(judgements.into_iter().filter_map(Judgement::upheld));
         }
     }
     changes.retain(|change| change.rule.default_severity() == Severity::Error);
@@ -56,7 +57,7 @@ pub(super) fn outside_range(
                     pin_label(library.pin())
                 );
                 // Advice for that release may not suit the rest of the range.
-                let change = Explanation { rule: Rule::OutsideRange, advice: None, ..change };
+                let change = Diagnosis { rule: Rule::OutsideRange, advice: None, ..change };
                 causes.insert((change.range, change.rule), change.cause.clone());
                 findings.push(change.into_finding(context, &remark));
             }

@@ -1,8 +1,26 @@
 //! The findings at the pinned releases.
 
-use super::explanation::{Explanation, explain};
+use text_size::TextRange;
+
+use super::diagnosis::{Diagnosis, diagnose};
 use super::{Causes, Finding, Severity};
-use crate::resolve::{Evaluator, LibraryId, Pin, Problem, UseId, World};
+use crate::resolve::{Evaluator, LibraryId, Pin, Problem, Reason, UseId, World};
+
+/// What comes of the problems that one use has at one range.
+pub(super) struct Judgement {
+    pub(super) used: UseId,
+    pub(super) range: TextRange,
+    /// `None` if the history doesn't bear the problem out.
+    pub(super) diagnosis: Option<Diagnosis>,
+    /// Why it is no finding.
+    pub(super) dismissal: Option<Reason>,
+}
+
+impl Judgement {
+    pub(super) fn upheld(self) -> Option<Diagnosis> {
+        if self.dismissal.is_some() { None } else { self.diagnosis }
+    }
+}
 
 pub(super) fn at_pins(
     evaluator: &mut Evaluator,
@@ -10,60 +28,75 @@ pub(super) fn at_pins(
     causes: &mut Causes,
 ) -> Vec<Finding> {
     let context = world.context;
-    let mut found: Vec<(UseId, Explanation)> = Vec::new();
-    for used in context.uses() {
+    let finding = |diagnosis: Diagnosis| {
+        let remark = format!(" ({})", pin_label(context.library(diagnosis.cause.library).pin()));
+        causes.insert((diagnosis.range, diagnosis.rule), diagnosis.cause.clone());
+        diagnosis.into_finding(context, &remark)
+    };
+    let judgements = judge_at_pins(evaluator, world, context.uses());
+    judgements.into_iter().filter_map(Judgement::upheld).map(finding).collect()
+}
+
+pub(super) fn judge_at_pins(
+    evaluator: &mut Evaluator,
+    world: &World,
+    uses: impl Iterator<Item = UseId>,
+) -> Vec<Judgement> {
+    let context = world.context;
+    let mut judgements = Vec::new();
+    for used in uses {
         let problems = evaluator.problems(used);
-        found.extend(
-            explained(evaluator, world, used, problems, None).into_iter().map(|one| (used, one)),
-        );
+        judgements.extend(judge(evaluator, world, used, problems, None));
     }
     // A pin that stands for several read releases has only what is wrong in all of them.
     for library in world.consulted().into_iter().map(|id| context.library(id)) {
         for &release in &library.witnesses {
             let world = World::witness(context, library.id, release);
             let mut witness = Evaluator::new(&world);
-            found.retain(|(used, explanation)| {
-                let is_error = explanation.rule.default_severity() == Severity::Error;
-                let agrees = |problem: &Problem| {
-                    problem.range == explanation.range && (problem.state.fails() || !is_error)
-                };
-                context.with_callee(*used).any(|used| {
-                    witness
-                        .problems(used)
-                        .iter()
-                        .any(|problem| agrees(problem) && !witness.is_excused(used, problem))
-                })
-            });
+            for judgement in judgements.iter_mut().filter(|one| one.dismissal.is_none()) {
+                if !agrees(&mut witness, &world, judgement) {
+                    judgement.dismissal = Some(Reason::OtherRelease);
+                }
+            }
         }
     }
-    let finding = |(_, explanation): (_, Explanation)| {
-        let remark = format!(" ({})", pin_label(context.library(explanation.cause.library).pin()));
-        causes.insert((explanation.range, explanation.rule), explanation.cause.clone());
-        explanation.into_finding(context, &remark)
-    };
-    found.into_iter().map(finding).collect()
+    judgements
 }
 
-/// One explanation for each marked range. With a library, only changes in that one count.
-pub(super) fn explained(
+fn agrees(witness: &mut Evaluator, world: &World, judgement: &Judgement) -> bool {
+    let severity = judgement.diagnosis.as_ref().map(|one| one.rule.default_severity());
+    let is_same = |problem: &Problem| {
+        problem.range == judgement.range
+            && (problem.state.fails() || severity != Some(Severity::Error))
+    };
+    world.context.with_callee(judgement.used).any(|used| {
+        let problems = witness.problems(used);
+        problems.iter().any(|problem| is_same(problem) && witness.excuse(used, problem).is_none())
+    })
+}
+
+/// One judgement for each marked range. With a library, only changes in that one count.
+pub(super) fn judge(
     evaluator: &mut Evaluator,
     world: &World,
     used: UseId,
     mut problems: Vec<Problem>,
     library: Option<LibraryId>,
-) -> Vec<Explanation> {
+) -> Vec<Judgement> {
     problems.sort_by_key(|problem| (problem.range.start(), problem.range.end()));
-    let explain_range = |group: &[Problem]| {
-        let explanations: Vec<_> =
-            group.iter().map(|problem| explain(problem, world, library)).collect();
+    let judge_range = |group: &[Problem]| {
+        let all: Vec<_> = group.iter().map(|problem| diagnose(problem, world, library)).collect();
+        let doubt = all.iter().find_map(|one| one.as_ref().err()).cloned();
         // Of several possible receivers, those that never had the name aren't the ones meant.
-        let is_certain = explanations.iter().all(Option::is_some);
-        let candidates =
-            explanations.into_iter().flatten().filter(|one| one.is_change || is_certain);
-        let mildest = candidates.min_by_key(|one| (!one.is_change, one.rule.default_severity()))?;
-        group.iter().all(|problem| !evaluator.is_excused(used, problem)).then_some(mildest)
+        let candidates = all.into_iter().flatten().filter(|one| one.is_change || doubt.is_none());
+        let diagnosis = candidates.min_by_key(|one| (!one.is_change, one.rule.default_severity()));
+        let dismissal = match diagnosis {
+            Some(_) => group.iter().find_map(|problem| evaluator.excuse(used, problem)),
+            None => doubt,
+        };
+        Judgement { used, range: group[0].range, diagnosis, dismissal }
     };
-    problems.chunk_by(|a, b| a.range == b.range).filter_map(explain_range).collect()
+    problems.chunk_by(|a, b| a.range == b.range).map(judge_range).collect()
 }
 
 pub(super) fn pin_label(pin: &Pin) -> String {

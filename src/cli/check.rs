@@ -11,9 +11,9 @@ use clap::ValueEnum;
 use super::Outcome;
 use super::findings::{self, Statistics};
 use super::fixing::{self, Rewriting};
-use super::output::{note, print, print_json};
+use super::output::{note, one_line, print, print_json};
 use super::project::{Analysed, Inputs, Overrides, WorkingFolder};
-use crate::check::Severity;
+use crate::check::{Rule, Severity};
 use crate::wording::counted;
 use crate::workspace::migration::Remedied;
 use crate::workspace::{Diagnostic, FileReport, Options, Workspace, sort_diagnostics};
@@ -120,7 +120,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     }
 
     show(arguments, &here, &diagnostics, &analysed)?;
-    summarize(&analysed, &diagnostics);
+    summarize(&here, &analysed, &diagnostics);
 
     let fails = diagnostics.iter().any(|diagnostic| diagnostic.severity >= failing);
     Ok(if fails { Outcome::Errors } else { Outcome::Clean })
@@ -161,7 +161,7 @@ fn show(
 }
 
 /// Says what was found, and what was not looked at, so that silence is not taken for a clean bill.
-fn summarize(analysed: &Analysed<Checked>, diagnostics: &[Diagnostic]) {
+fn summarize(here: &WorkingFolder, analysed: &Analysed<Checked>, diagnostics: &[Diagnostic]) {
     let count = |severity| diagnostics.iter().filter(|one| one.severity == severity).count();
     note(format_args!(
         "Checked {}: {}, {}.",
@@ -178,5 +178,12 @@ fn summarize(analysed: &Analysed<Checked>, diagnostics: &[Diagnostic]) {
     }
     for (reason, names) in by_reason {
         note(format_args!("{reason}: {}", Vec::from_iter(names).join(", ")));
+    }
+    let in_code =
+        diagnostics.iter().filter(|one| one.rule == Rule::NoData && one.library.is_none());
+    let files: BTreeSet<_> = in_code.map(|one| here.show(one.place.path())).collect();
+    if !files.is_empty() {
+        let files = one_line(&Vec::from_iter(files).join(", "));
+        note(format_args!("Partly checked (syntax error or deep nesting): {files}"));
     }
 }

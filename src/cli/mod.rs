@@ -6,6 +6,7 @@ mod compat;
 mod completions;
 mod db;
 mod eval;
+mod explain;
 mod findings;
 mod fixing;
 mod migrate;
@@ -32,6 +33,8 @@ struct Cli {
 enum Command {
     /// Report uses of APIs that the pinned releases lack or deprecate
     Check(check::Arguments),
+    /// Say why a place in the code has a finding or none
+    Explain(explain::Arguments),
     /// Rewrite code and pins for other releases, newer or older
     Migrate(migrate::Arguments),
     /// Show which releases of each library the code fits, and the lines that set each bound
@@ -63,6 +66,7 @@ enum Outcome {
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Migrate(arguments) => migrate::run(&arguments),
         Command::Compat(arguments) => compat::run(&arguments),
         Command::Pins(arguments) => pins::run(&arguments),

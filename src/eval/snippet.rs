@@ -4,13 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use pep440_rs::Version;
-use text_size::TextRange;
+use text_size::{TextRange, TextSize};
 
-use crate::check::{self, Finding, Input};
+use crate::check::{self, Finding, Input, Outcome, Silence};
 use crate::lifecycle::{Found, History};
 use crate::patterns::Rulebook;
 use crate::pins::normalize_name;
-use crate::resolve::{Context, Evaluator, Library, Pin, Project, Summaries, World};
+use crate::resolve::{Context, Evaluator, Library, Pin, Project, Reason, Sign, Summaries, World};
 use crate::syntax::Tree;
 
 const FILE: &str = "snippet.py";
@@ -28,9 +28,23 @@ impl Pinned {
     }
 
     pub(super) fn findings(&self, tree: &Tree) -> Vec<Finding> {
+        self.with_input(tree, check::check_file).findings
+    }
+
+    /// The places that no known release accepts, and that only a subclass could.
+    pub(super) fn unproved_errors(&self, tree: &Tree) -> Vec<TextRange> {
+        let all = TextRange::up_to(TextSize::of(tree.text()));
+        let explanations = self.with_input(tree, |input| check::explain(input, all));
+        let unproved = |outcome| match outcome {
+            Outcome::Silent(Silence { range, reason: Reason::InexactClass, .. }) => Some(range),
+            _ => None,
+        };
+        explanations.into_iter().flat_map(|one| one.outcomes).filter_map(unproved).collect()
+    }
+
+    fn with_input<T>(&self, tree: &Tree, work: impl FnOnce(Input) -> T) -> T {
         let (summaries, rulebook) = (&Summaries::default(), &Rulebook::default());
-        let input = Input { path: Path::new(FILE), tree, project: self, summaries, rulebook };
-        check::check_file(input).findings
+        work(Input { path: Path::new(FILE), tree, project: self, summaries, rulebook })
     }
 
     /// What `keep` makes of each use of a library: of its range, its name and what it leads to.
@@ -70,6 +84,10 @@ impl Project for Pinned {
 
     fn parse_module(&self, _: &Path) -> Option<Tree> {
         None
+    }
+
+    fn search(&self, _: Sign, _: &str) -> Arc<[Arc<Path>]> {
+        Arc::default()
     }
 
     fn python_version(&self) -> Option<Version> {

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::HistoryFile;
 
-const EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/histories.rs"));
+static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/histories.rs"));
 
 static OPENED: LazyLock<Vec<OnceLock<Option<Arc<HistoryFile>>>>> =
     LazyLock::new(|| EMBEDDED.iter().map(|_| OnceLock::new()).collect());

@@ -9,8 +9,10 @@ use super::{ApiPath, Choices, Kind, Symbols};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct RareKind {
-    /// Code shows the kind by a name or a string that starts with one of these.
+    /// Code shows the kind by one of these names or keywords. One that ends in `[` starts a string.
     pub(crate) shown_by: Vec<String>,
+    /// The same, for the common kind.
+    pub(crate) common_by: Vec<String>,
     /// The alternatives of a result that only this kind has.
     pub(crate) classes: Vec<ApiPath>,
     /// The methods that take other strings on this kind.

@@ -6,16 +6,17 @@ use tower_lsp_server::gen_lsp_types::{ExecuteCommandParams, Uri};
 use tower_lsp_server::jsonrpc::{Error, Result};
 
 use super::snapshot::Snapshot;
-use super::{evaluate, history, impact, migrate, status, sync};
+use super::{evaluate, explain, history, impact, migrate, status, sync};
 use crate::workspace::insight::Change;
 
 const STATUS: &str = "versicode.status";
 pub(super) const SYNC: &str = "versicode.sync";
 const HISTORY: &str = "versicode.history";
+const EXPLAIN: &str = "versicode.explain";
 const IMPACT: &str = "versicode.impact";
 const MIGRATE: &str = "versicode.migrate";
 const EVALUATE: &str = "versicode.evaluate";
-pub(super) const ALL: [&str; 6] = [STATUS, SYNC, HISTORY, IMPACT, MIGRATE, EVALUATE];
+pub(super) const ALL: [&str; 7] = [STATUS, SYNC, HISTORY, EXPLAIN, IMPACT, MIGRATE, EVALUATE];
 
 pub(super) async fn run(now: &Snapshot, params: ExecuteCommandParams) -> Result<Value> {
     let token = params.work_done_progress_params.work_done_token;
@@ -25,6 +26,7 @@ pub(super) async fn run(now: &Snapshot, params: ExecuteCommandParams) -> Result<
         STATUS => status::run(now, arguments(command, given)?).await,
         SYNC => sync::run(now, arguments(command, given)?, token).await,
         HISTORY => history::run(now, arguments(command, given)?).await,
+        EXPLAIN => explain::run(now, arguments(command, given)?).await,
         IMPACT => impact::run(now, arguments(command, given)?, token).await,
         MIGRATE => migrate::run(now, arguments(command, given)?, token).await,
         EVALUATE => evaluate::run(now, arguments(command, given)?, token).await,

@@ -17,6 +17,7 @@ mod editor;
 mod edits;
 mod evaluate;
 mod events;
+mod explain;
 #[cfg(debug_assertions)]
 mod faults;
 mod forecasts;

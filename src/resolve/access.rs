@@ -43,10 +43,18 @@ pub(crate) enum Origin {
     Exact,
     /// The library made the object, so it has this class or one of the library's subclasses.
     Returned,
+    /// The library made it from objects that we can't see, so it may have their class.
+    Derived,
     /// It may have anybody's subclass, or only look like one.
     Declared,
     /// It has a user's subclass.
     Inherited,
+}
+
+impl Origin {
+    pub(super) fn may_be_library_subclass(self) -> bool {
+        matches!(self, Self::Returned | Self::Derived | Self::Declared)
+    }
 }
 
 impl Access {
@@ -87,7 +95,7 @@ impl Access {
             // Only `__getattr__` and the like leave every method of a class known.
             Lookup::Unlisted if classes().any(|class| class.is_open) => Lookup::Unknown,
             missing @ (Lookup::Absent(None) | Lookup::Unlisted)
-                if matches!(origin, Origin::Returned | Origin::Declared) =>
+                if origin.may_be_library_subclass() =>
             {
                 let definers = self.overriders(world);
                 let mut found =

@@ -123,6 +123,15 @@ impl<'w> Callee<'w> {
         }
     }
 
+    /// Whether some of the strings that a parameter takes are known.
+    pub(super) fn has_choices(&self, name: &str) -> bool {
+        self.parameters().iter().any(|one| one.name == name && one.choices.is_some())
+    }
+
+    pub(super) fn takes_any_keyword(&self) -> bool {
+        self.signature().is_some_and(|signature| signature.has(ParameterKind::DoubleStar))
+    }
+
     fn is_exact(&self) -> bool {
         !self.is_intercepted && self.signature().is_some_and(|signature| signature.is_exact)
     }

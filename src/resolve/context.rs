@@ -112,6 +112,11 @@ impl<'p> Context<'p> {
         self.file().summary.too_deep
     }
 
+    /// The statements that were skipped for a syntax error which no repair could take out.
+    pub(crate) fn broken_statements(&self) -> &[TextRange] {
+        &self.file().summary.broken
+    }
+
     pub(crate) fn file_has_name(&self, name: &str) -> bool {
         self.file().summary.names.contains(name)
     }

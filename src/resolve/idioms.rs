@@ -91,6 +91,9 @@ pub(super) const PLAIN_CLASS_DECORATORS: &[&str] = &["dataclass", "final", "tota
 pub(super) const MUTATORS: &[&str] =
     &["append", "clear", "extend", "insert", "pop", "popitem", "remove", "setdefault", "update"];
 
+/// Methods that add to a list, a set or a dictionary.
+pub(super) const ADDERS: &[&str] = &["add", "append", "extend", "insert", "setdefault", "update"];
+
 /// Attributes through which code finds out what names or parameters something has.
 pub(super) const INTROSPECTION: &[&str] =
     &["__all__", "__code__", "__dict__", "__doc__", "__signature__"];
@@ -127,7 +130,7 @@ pub(super) fn reads_metadata(name: &str) -> bool {
     matches!(name, "version" | "get_distribution" | "distribution")
 }
 
-/// Whether a name that we can't follow is evidently the outcome of a test of versions.
+/// Whether a name from another package is evidently a version, or the outcome of a test of one.
 pub(super) fn is_about_versions(name: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let spellings = [
@@ -135,19 +138,25 @@ pub(super) fn is_about_versions(name: &str) -> bool {
             r"(?i:_(ge|gt|gte|le|lt|lte|under|over|above|below|before|after|since)_?v?\d)",
             r"(?i:_version_|^version_(info|short|tuple)|(check|compare|min|require)_?version)",
             r"(?i:at_least|greater_or_equal)",
-            r"(?i:^(is|has|use)_\w+?_?v?\d[\d_]*(_?plus)?$)|^[A-Z]+_V\d$",
+            r"(?i:\d_?plus$)",
         ];
         Regex::new(&spellings.join("|")).expect("the pattern is valid")
     });
     PATTERN.is_match(name)
 }
 
-/// Whether a string is a version, such as `2.0.dev0`, or a requirement, such as `name>=2`.
+/// Whether a string is a version, such as `2.0.dev0`, or a bound, such as `>=2`.
 pub(super) fn spells_version(text: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^\d+\.\d+[\w.]*$|^[\w-]* ?[<>=]=? ?\d+[\d.]*$").expect("the pattern is valid")
+        Regex::new(r"^([<>=!~]=? ?)?\d+(\.[\w.*]+)?$").expect("the pattern is valid")
     });
     PATTERN.is_match(text)
+}
+
+/// The `name` of a requirement such as `name>=2`.
+pub(super) fn required_name(text: &str) -> Option<&str> {
+    let (name, bounds) = text.split_at(text.find(['<', '>', '=', '!', '~'])?);
+    bounds.split(',').all(|bound| spells_version(bound.trim())).then_some(name.trim())
 }
 
 /// The method behind an operator, without its underscores.

@@ -4,11 +4,12 @@ use std::rc::Rc;
 
 use text_size::TextRange;
 
+use super::access::Origin;
 use super::arguments::Arguments;
 use super::binding::{Callee, Given};
 use super::summary::Name;
-use super::{Access, LibraryId, Owner, World};
-use crate::lifecycle::{Found, Kind, Lookup, Status, Trigger};
+use super::{Access, LibraryId, Owner, Reason, World};
+use crate::lifecycle::{Found, Kind, Lookup, ReleaseIndex, Status, Trigger};
 
 #[derive(Clone)]
 pub(crate) struct Problem {
@@ -18,8 +19,8 @@ pub(crate) struct Problem {
     pub(crate) aspect: Aspect,
     /// [`State::Warns`] or [`State::Fails`].
     pub(crate) state: State,
-    /// The object may have more than we know of, so only a change between releases is evidence.
-    pub(crate) needs_history: bool,
+    /// Why this release alone doesn't prove it. Only a change between releases then does.
+    pub(crate) doubt: Option<Reason>,
     pub(super) arguments: Rc<Arguments<Given>>,
 }
 
@@ -146,6 +147,26 @@ impl Problem {
     pub(super) fn has_history(&self, world: &World) -> bool {
         let runs_in_some = |library| self.timeline(world, library).iter().any(State::runs);
         self.libraries(world).into_iter().any(runs_in_some)
+    }
+
+    /// The last release before this one in which the keyword went into a `**kwargs`. Only the library's
+    /// own objects count, since anybody's subclass may still have one.
+    pub(crate) fn last_open_release(
+        &self,
+        world: &World,
+        library: LibraryId,
+    ) -> Option<ReleaseIndex> {
+        if !matches!(self.aspect, Aspect::Parameter(_)) || self.access.origin() > Origin::Derived {
+            return None;
+        }
+        (0..world.release(library)?).rev().find(|&release| {
+            let other = World::at(world.context, library, release);
+            let access = self.access.moved(library, world, &other);
+            access.and_then(|access| callee(&access, &other)).is_some_and(|callee| {
+                callee.takes_any_keyword()
+                    && callee.state(&self.aspect, &self.arguments) == State::Unknown
+            })
+        })
     }
 
     /// The same use where `library` has another release; `None` if that lacks the owner.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use pep440_rs::{Version, VersionSpecifiers};
 
+use super::Sign;
 use crate::lifecycle::{History, Release, ReleaseIndex};
 use crate::pins::normalize_name;
 use crate::syntax::Tree;
@@ -30,6 +31,9 @@ pub(crate) trait Project {
 
     /// The source of a module that `find_module` gave; `None` for a folder or an unreadable file.
     fn parse_module(&self, module: &Path) -> Option<Tree>;
+
+    /// The project's Python files whose text has this sign of a name, in order.
+    fn search(&self, sign: Sign, name: &str) -> Arc<[Arc<Path>]>;
 
     /// The Python that the code runs under, if it is known. It may lack a patch number.
     fn python_version(&self) -> Option<Version>;

@@ -3,10 +3,11 @@
 //! Each expression becomes a term, in which every variable is replaced by what it was bound to.
 //! The same summary is then evaluated under any choice of releases.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use text_size::TextRange;
+use text_size::{TextRange, TextSize};
 
 use super::failure::Failures;
 use crate::lifecycle::Literal;
@@ -38,6 +39,11 @@ pub(crate) struct Summary {
     pub(super) names: FxHashSet<Name>,
     /// The start of the first code that is nested too deeply to follow.
     pub(super) too_deep: Option<TextRange>,
+    /// The statements that are skipped, since they have a syntax error.
+    pub(super) broken: Vec<TextRange>,
+    pub(super) is_stub: bool,
+    /// The way to the end of the module.
+    pub(super) end: Guard,
     pub(super) terms: Vec<Term>,
     /// Each with the step before it.
     pub(super) steps: Vec<(Guard, Step)>,
@@ -46,15 +52,16 @@ pub(crate) struct Summary {
     pub(super) classes: Vec<Class>,
     /// What each name holds once the module has run.
     pub(super) exports: FxHashMap<Name, TermId>,
-    /// The modules of `from module import *`.
-    pub(super) star_sources: Vec<TermId>,
+    pub(super) stars: Vec<Star>,
     /// Every module and name that it imports, anywhere.
     pub(super) imports: Vec<TermId>,
     /// The modules of `import a.b`, which are then reached as attributes.
     pub(super) dotted_imports: Vec<TermId>,
-    /// The objects other than `self` whose attributes it sets, by name. A computed name is `None`.
-    pub(super) patches: FxHashMap<Option<Name>, Vec<TermId>>,
-    /// The places that spell the name of one of its functions or classes.
+    /// By the name that they set. A computed name is `None`.
+    pub(super) patches: FxHashMap<Option<Name>, Vec<Patch>>,
+    /// The strings that it adds to collections from elsewhere, each with those collections.
+    pub(super) additions: FxHashMap<Name, Vec<TermId>>,
+    /// The places that spell a name which it imports from a module, or gives a function or class.
     pub(super) mentions: FxHashMap<Name, Vec<Mention>>,
     /// Each expression that is evaluated, ordered by where it ends and then from the inside out.
     pub(super) spans: Vec<(TextRange, TermId)>,
@@ -79,11 +86,57 @@ impl Summary {
         for _ in 0..16 {
             match self.term(id) {
                 Term::Either(members) if members.len() == 1 => id = members[0],
-                Term::Guarded { value, .. } => id = *value,
+                Term::Guarded { value, .. } | Term::Aliased(value) => id = *value,
                 _ => break,
             }
         }
         self.term(id)
+    }
+
+    /// Like [`Self::origin`], for a container as it was before any change in place.
+    pub(super) fn unchanged(&self, id: TermId) -> &Term {
+        let mut term = self.origin(id);
+        for _ in 0..16 {
+            let Term::Changed { container, .. } = term else { break };
+            term = self.origin(*container);
+        }
+        term
+    }
+
+    /// The `object` of `object.name` or `object.name(...)`.
+    pub(super) fn receiver_of(&self, id: TermId) -> Option<TermId> {
+        let named = match self.origin(id) {
+            Term::Call { callee, .. } => self.origin(*callee),
+            other => other,
+        };
+        if let Term::Attribute { object, .. } = named { Some(*object) } else { None }
+    }
+
+    /// The places that spell a name, as a variable or as an attribute.
+    pub(super) fn mentions_of(&self, name: &Name) -> Cow<'_, [Mention]> {
+        if let Some(mentions) = self.mentions.get(name) {
+            return Cow::Borrowed(mentions);
+        }
+        if !self.names.contains(name) {
+            return Cow::Borrowed(&[]);
+        }
+        let is_it = |id| matches!(self.term(id), Term::Attribute { name: own, .. } if own == name);
+        let mention = |used: &Use| match (used.role, self.term(used.term)) {
+            (Role::Call, &Term::Call { callee, .. }) if is_it(callee) => {
+                Some(Mention { place: used.place, call: Some(used.term) })
+            }
+            (Role::Read, _) if is_it(used.term) => Some(Mention { place: used.place, call: None }),
+            _ => None,
+        };
+        self.uses.iter().filter_map(mention).collect()
+    }
+
+    /// Whether it tests for `"__main__"`, and so is run and not only imported.
+    pub(super) fn is_script(&self) -> bool {
+        self.names.contains("__name__")
+            && self.terms.iter().any(
+                |term| matches!(term, Term::Constant(Literal::Str(text)) if text == "__main__"),
+            )
     }
 }
 
@@ -99,10 +152,12 @@ pub(super) enum Term {
     /// A top-level module; or, with an empty name, the package of a relative import.
     Import { level: usize, name: Name },
     Submodule { package: TermId, name: Name },
+    /// `import a.b as c`, which gives the attribute `a.b` even if that is no longer this submodule.
+    Aliased(TermId),
     /// `from module import name`
     Imported { module: TermId, name: Name },
-    /// A name that `from module import *` may bind.
-    Starred { module: TermId, name: Name, otherwise: TermId },
+    /// A name that one of [`Summary::stars`] may bind.
+    Starred { star: u32, name: Name, otherwise: TermId },
     Attribute { object: TermId, name: Name },
     Call { callee: TermId, arguments: Box<[Argument]> },
     Subscript { object: TermId, index: TermId },
@@ -198,6 +253,24 @@ pub(super) struct Place {
     /// What the handlers around it expect.
     pub(super) caught: Failures,
     pub(super) function: Option<FunctionId>,
+    /// It is in no function, branch or loop.
+    pub(super) is_top_level: bool,
+}
+
+/// `from module import *`
+#[derive(Clone, Copy)]
+pub(super) struct Star {
+    pub(super) module: TermId,
+    pub(super) guard: Guard,
+}
+
+/// An attribute is set on an object other than `self`.
+pub(super) struct Patch {
+    pub(super) object: TermId,
+    /// A test's helper undoes it afterwards.
+    pub(super) is_temporary: bool,
+    /// Outside any function, an offset up to which the module has run without it.
+    pub(super) after: Option<TextSize>,
 }
 
 /// A place where a release may raise or warn.
@@ -223,6 +296,7 @@ pub(super) enum Role {
     Store,
 }
 
+#[derive(Clone)]
 pub(super) struct Mention {
     pub(super) place: Place,
     /// The call of which it is the callee.
@@ -268,4 +342,10 @@ pub(super) struct Class {
     pub(super) is_open: bool,
     /// A decorator may have given it another constructor.
     pub(super) is_decorated: bool,
+}
+
+impl Class {
+    pub(super) fn defines(&self, name: &str) -> bool {
+        self.members.contains_key(name) || self.assigned.contains_key(name)
+    }
 }

@@ -146,6 +146,10 @@ impl Place {
         self.document.path()
     }
 
+    pub(crate) fn text(&self) -> &str {
+        self.document.text().get(Range::from(self.range)).unwrap_or_default()
+    }
+
     /// Orders places as a reader meets them, and tells equal ones apart from others.
     pub(crate) fn key(&self) -> (&Path, TextSize) {
         (self.path(), self.range.start())

@@ -4,18 +4,21 @@
 
 use std::ops::Range;
 
+use text_size::{TextRange, TextSize};
+
 use super::Tree;
 use super::scan::{comment_end, string_end};
 
 /// Past this many broken statements, the parser's own recovery has to do.
 const MAX_REPAIRS: usize = 25;
 
-/// `None` if no statement is broken. Only those that hold one of the faults are tried.
-pub(super) fn repaired(source: &str, faults: &[usize]) -> Option<String> {
+/// The new text and what was blanked; `None` if no statement is broken. Only those that hold one of
+/// the faults are tried.
+pub(super) fn repaired(source: &str, faults: &[usize]) -> Option<(String, Vec<TextRange>)> {
     let mut repaired = source.as_bytes().to_vec();
-    let (mut next, mut repairs) = (0, 0);
+    let (mut next, mut blanked) = (0, Vec::new());
     let mut decorators = None;
-    while let Some(start) = next_code(source, next).filter(|_| repairs < MAX_REPAIRS) {
+    while let Some(start) = next_code(source, next).filter(|_| blanked.len() < MAX_REPAIRS) {
         let is_decorator = source[start..].starts_with('@');
         let end = line_end(source, start, false);
         let next_fault = faults.get(faults.partition_point(|&fault| fault < start));
@@ -29,14 +32,17 @@ pub(super) fn repaired(source: &str, faults: &[usize]) -> Option<String> {
         };
         next = sound_end.unwrap_or_else(|| {
             let end = block_end(source, start);
-            repairs += 1;
             let from = decorators.filter(|_| !is_decorator).unwrap_or(start);
             blank(&mut repaired, from..end, &source[start..end]);
+            blanked.push(TextRange::new(TextSize::new(from as u32), TextSize::new(end as u32)));
             end
         });
         decorators = is_decorator.then(|| decorators.unwrap_or(start));
     }
-    String::from_utf8(repaired).ok().filter(|_| repairs > 0)
+    if blanked.is_empty() {
+        return None;
+    }
+    Some((String::from_utf8(repaired).ok()?, blanked))
 }
 
 /// The start of the next line's code, past blank lines and comments.

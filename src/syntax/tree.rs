@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use text_size::TextRange;
+
 use super::node::Entry;
 use super::{Node, pieces, repair, strict, tolerant};
 
@@ -20,6 +22,8 @@ struct Parses {
     strict: OnceLock<Result<Vec<Entry>, Vec<usize>>>,
     tolerant: OnceLock<Vec<Entry>>,
     repaired: OnceLock<Option<Tree>>,
+    /// What repairs took out to make this text.
+    blanked: Vec<TextRange>,
 }
 
 impl Tree {
@@ -40,10 +44,18 @@ impl Tree {
 
     /// The same tree without its broken statements and their blocks. Every offset stays valid.
     pub(crate) fn repaired(&self) -> Self {
-        let once =
-            |tree: &Self| repair::repaired(tree.text(), tree.strict().err()?).map(Self::parse);
+        let once = |tree: &Self| {
+            let (text, mut blanked) = repair::repaired(tree.text(), tree.strict().err()?)?;
+            blanked.extend(&tree.0.blanked);
+            Some(Self(Arc::new(Parses { text: text.into(), blanked, ..Parses::default() })))
+        };
         let repair = || std::iter::successors(once(self), once).take(MAX_REPAIR_ROUNDS).last();
         self.0.repaired.get_or_init(repair).as_ref().unwrap_or(self).clone()
+    }
+
+    /// The statements and blocks that [`Self::repaired`] lacks.
+    pub(crate) fn blanked(&self) -> Vec<TextRange> {
+        self.repaired().0.blanked.clone()
     }
 
     fn strict(&self) -> Result<&Vec<Entry>, &Vec<usize>> {

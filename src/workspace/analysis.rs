@@ -12,7 +12,7 @@ use super::{Diagnostic, Scope, Workspace, is_code};
 use crate::check::{self, Input};
 use crate::lifecycle::stdlib;
 use crate::pins::normalize_name;
-use crate::resolve::{Library, Project};
+use crate::resolve::{Library, Project, Sign};
 use crate::source::{Document, Files, ReadError};
 use crate::syntax::Tree;
 
@@ -38,7 +38,8 @@ pub(crate) enum FileError {
 impl Workspace {
     pub(crate) fn check(&self, document: &Arc<Document>) -> Result<FileReport, FileError> {
         self.in_project(document, |scope, project| {
-            let check::Report { findings, imports, .. } = self.report(document, scope, project);
+            let check::Report { findings, imports, unknown_modules, .. } =
+                self.report(document, scope, project);
             let problems = scope.project.problems.iter().rev();
             let own = problems.take_while(|problem| Arc::ptr_eq(&problem.place.document, document));
             let diagnostics = (findings.into_iter())
@@ -47,6 +48,7 @@ impl Workspace {
             let mut report =
                 FileReport { diagnostics: diagnostics.collect(), unchecked: Vec::new() };
             scope.note_gaps(&imports, &mut report);
+            scope.note_unknown_modules(unknown_modules, &mut report);
             report
         })
     }
@@ -94,7 +96,7 @@ impl Workspace {
         Files::require_parsable_size(document)?;
         let analysis = || {
             let scope = self.document_scope(document);
-            work(&scope, &Surroundings { workspace: self, scope: &scope })
+            work(&scope, &Surroundings { workspace: self, scope: &scope, document })
         };
         catch_unwind(AssertUnwindSafe(analysis)).map_err(|_| FileError::Panicked)
     }
@@ -103,6 +105,7 @@ impl Workspace {
 struct Surroundings<'a> {
     workspace: &'a Workspace,
     scope: &'a Scope,
+    document: &'a Document,
 }
 
 impl Project for Surroundings<'_> {
@@ -124,6 +127,10 @@ impl Project for Surroundings<'_> {
 
     fn parse_module(&self, module: &Path) -> Option<Tree> {
         self.workspace.code_of(module).map(Tree::parse)
+    }
+
+    fn search(&self, sign: Sign, name: &str) -> Arc<[Arc<Path>]> {
+        self.workspace.search_area(&self.workspace.area_of(self.document, self.scope), sign, name)
     }
 
     fn python_version(&self) -> Option<Version> {

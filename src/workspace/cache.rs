@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::memo::Memo;
 use crate::check::Report;
 use crate::lifecycle::cache_folder;
-use crate::resolve::{Library, Project};
+use crate::resolve::{Library, Project, Sign};
 use crate::source::{Digest, Document};
 use crate::syntax::Tree;
 
@@ -52,6 +52,7 @@ enum Question {
     Library(String),
     Distribution(String),
     Module { dotted: String, level: usize, importer: PathBuf },
+    Search(Sign, String),
     PythonVersion,
 }
 
@@ -133,6 +134,7 @@ impl Question {
             Self::Module { importer, level, dotted } => {
                 digest_of_module(project.find_module(importer, *level, dotted).as_deref())
             }
+            Self::Search(sign, name) => digest_of_paths(&project.search(*sign, name)),
             Self::PythonVersion => digest_of_version(project.python_version().as_ref()),
         }
     }
@@ -150,6 +152,10 @@ fn digest_of_module(module: Option<&Path>) -> Digest {
 
 fn digest_of_path(path: &Path) -> Digest {
     Digest::of(path.as_os_str().as_encoded_bytes())
+}
+
+fn digest_of_paths(paths: &[Arc<Path>]) -> Digest {
+    paths.iter().fold(Digest::default(), |all, path| all.and(digest_of_path(path)))
 }
 
 fn digest_of_version(version: Option<&Version>) -> Digest {
@@ -194,6 +200,12 @@ impl Project for Recorder<'_> {
     /// Files share their summaries, so this is not asked for each. The report lists the modules.
     fn parse_module(&self, module: &Path) -> Option<Tree> {
         self.project.parse_module(module)
+    }
+
+    fn search(&self, sign: Sign, name: &str) -> Arc<[Arc<Path>]> {
+        let paths = self.project.search(sign, name);
+        self.note(Question::Search(sign, name.to_owned()), digest_of_paths(&paths));
+        paths
     }
 
     fn python_version(&self) -> Option<Version> {

@@ -31,6 +31,28 @@ impl Scope {
         }
     }
 
+    /// Notes each library's modules from which a file takes names that the data can't vouch for.
+    pub(super) fn note_unknown_modules(
+        &self,
+        modules: Vec<(String, String)>,
+        report: &mut FileReport,
+    ) {
+        for (library, module) in modules {
+            let Some(choice) = self.libraries.choice(&library) else { continue };
+            // Then the pin has its `no-data` for the whole release.
+            if self.libraries.knowledge_in_use(&library).gap().is_some() {
+                continue;
+            }
+            let message = format!(
+                "not all names of `{module}` are known in {library} {}, \
+                 so some that the code takes from it are not checked",
+                choice.version
+            );
+            report.diagnostics.extend(self.no_data_because(&library, message));
+            report.unchecked.push((module, "Partly checked (not all names known)"));
+        }
+    }
+
     fn has_release_or_pin(&self, library: &str) -> bool {
         self.project.pins.contains_key(library) || self.libraries.choice(library).is_some()
     }

@@ -103,6 +103,7 @@ impl Workspace {
         options.pins.extend(pins.iter().map(|pin| Entry { requirement: pin.clone(), place: None }));
         Self {
             modules: Default::default(),
+            index: self.index.clone(),
             cache: None,
             options,
             pin_files: self.pin_files.also_unsaved([]),

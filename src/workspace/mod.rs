@@ -10,6 +10,7 @@ mod exports;
 mod gaps;
 mod guesses;
 mod histories;
+mod index;
 pub(crate) mod insight;
 mod installed;
 mod libraries;
@@ -41,6 +42,7 @@ use crate::source::{Document, Files, ReadError};
 use cache::Cache;
 use config::Config;
 use histories::Histories;
+use index::Index;
 use installed::Installations;
 use libraries::Libraries;
 use memo::Memo;
@@ -73,6 +75,7 @@ pub(crate) struct Workspace {
     installations: Arc<Installations>,
     summaries: Summaries,
     modules: KnownModules,
+    index: Arc<Index>,
     cache: Option<Cache>,
 }
 
@@ -100,6 +103,7 @@ impl Workspace {
             installations: Arc::new(Installations::new(options.never_waits)),
             summaries: Summaries::default(),
             modules: KnownModules::default(),
+            index: Arc::default(),
             cache: options.caches_results.then(Cache::open).flatten(),
             options,
         }
@@ -169,13 +173,16 @@ impl Workspace {
         let is_stale = changed.iter().any(|path| self.bears_on_scopes(path));
         if is_stale {
             (self.pin_files, self.scopes) = Default::default();
+            self.index.clear();
         }
         self.pin_files = self.pin_files.with_unsaved(open.iter().cloned());
         self.sources = self.sources.with_unsaved(open.iter().cloned());
         self.modules = KnownModules::default();
         changed.iter().for_each(|path| self.summaries.invalidate(path));
+        let changes_a_search = self.index.update(open, changed);
         // A module that exists only in the editor may have come or gone.
         is_stale
+            || changes_a_search
             || changed
                 .iter()
                 .any(|path| self.sources.has_seen(path) || (is_code(path) && !path.exists()))
@@ -187,7 +194,8 @@ impl Workspace {
         changes.retain(|path| self.bears_on_scopes(path));
         // A name without an ending may be a package that has come or gone.
         let may_be_module = |path: &PathBuf| is_code(path) || path.extension().is_none();
-        changes.extend(self.sources.changes().into_iter().filter(may_be_module));
+        let in_code = self.sources.changes().into_iter().chain(self.index.changes_on_disk());
+        changes.extend(in_code.filter(may_be_module));
         changes
     }
 

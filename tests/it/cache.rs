@@ -13,7 +13,7 @@ const RULE: &str = "format = '1.0.0'\nlibrary = 'numpy'\n[[rule]]\nid = 'own'\n\
 const LONG_AGO: SystemTime = SystemTime::UNIX_EPOCH;
 
 #[track_caller]
-fn assert_findings(project: &Project, command: &str, expected: &[&str]) {
+pub(crate) fn assert_findings(project: &Project, command: &str, expected: &[&str]) {
     // The first run meets the old entries, and the second the new ones.
     let runs = [project.run(command), project.run(command)];
     let fresh = project.run(&format!("{command} --no-cache"));

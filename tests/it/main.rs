@@ -12,6 +12,7 @@ mod check;
 mod compare;
 mod editor;
 mod eval;
+mod explain;
 mod features;
 mod fixes;
 mod formats;
@@ -28,3 +29,4 @@ mod survival;
 #[cfg(unix)]
 mod sync;
 mod trial;
+mod whole_project;

@@ -34,6 +34,12 @@ vim.lsp.buf.hover()
 t.expect("a hover", t.screen, "numpy%.trapezoid.*2%.0")
 close_other_windows(code)
 
+vim.cmd("Versicode explain")
+t.expect("why the name at the cursor has a finding", function()
+  return t.text(0)
+end, "the module `numpy`.*numpy 1%.26%.4.*not%-yet%-added")
+close_other_windows(code)
+
 vim.cmd("Versicode history")
 t.expect("the history at the cursor", function()
   return vim.bo.filetype .. t.text(0)

@@ -5,6 +5,7 @@ import { type Middleware, vsdiag } from "vscode-languageclient/node";
 import manifest from "../package.json" with { type: "json" };
 import { evaluate } from "./evaluation/command.ts";
 import { isScratch } from "./evaluation/ghostText.ts";
+import { explain } from "./explain.ts";
 import { showHistory, sync } from "./libraries.ts";
 import { servePages } from "./pages.ts";
 import type { ImpactRequest, MigrationRequest } from "./protocol.ts";
@@ -61,6 +62,7 @@ async function reportingErrors(action: () => Promise<void> | void): Promise<void
 /** The commands of the palette. The client registers the server's own, which have other ids. */
 const COMMANDS: Record<string, () => Promise<void> | void> = {
   "versicode.showMenu": showMenu,
+  "versicode.explainCode": () => explain(server),
   "versicode.showHistory": () => showHistory(server),
   "versicode.showImpact": () => showImpact(server),
   "versicode.migrateProject": () => migrate(server),

@@ -83,6 +83,7 @@ export interface Commands {
     { uri?: string; name?: string; position?: Position },
     { name: string; markdown: string } | null,
   ];
+  explain: [{ uri: string; position: Position }, { markdown: string }];
   impact: [ImpactRequest, { message: string; library: string; to: string; findings: Finding[] }];
   migrate: [MigrationRequest, Migration];
   evaluate: [EvaluationRequest & { plan?: boolean }, Plan | Report];

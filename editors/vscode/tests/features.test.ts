@@ -140,6 +140,13 @@ code.step("a restart, and the log", async () => {
   await code.command("View: Toggle Panel Visibility");
 });
 
+code.step("an explanation", async () => {
+  await code.clickOn("trapezoid");
+  await code.command("VersiCode: Explain the code at the cursor");
+  assert.match(await code.webviewText("Judged by"), /numpy 1\.26\.4.*not-yet-added/s);
+  await code.command("View: Close Editors in Other Groups");
+});
+
 code.step("a name's history", async () => {
   await code.clickOn("trapezoid");
   await code.command("VersiCode: Show an API's history");

@@ -35,7 +35,13 @@ impl Sight {
                 || found.iter().any(|range| range.end() == name.range().end())
         };
         let members = tree.root().descendants().filter(|node| may_be_in_library(*node));
-        is_used && members.filter_map(|node| node.field("attribute")).all(is_settled)
+        is_used
+            && members.filter_map(|node| node.field("attribute")).all(is_settled)
+            && !self
+                .0
+                .unproved_errors(&tree)
+                .into_iter()
+                .any(|at| program.answer_overlaps(at.into()))
     }
 }
 

@@ -126,13 +126,20 @@ impl<'w> Evaluator<'w> {
                 return self.own_member(object, name);
             }
             (Value::OwnModule(own), _) => {
-                return Member::Other(self.export(own, name).unwrap_or(Value::Unknown));
+                return Member::Other(match self.export(own, name) {
+                    Some(value) => value,
+                    None if self.is_version_flag(name) => Value::Doubt(Subject::Any),
+                    None => Value::Unknown,
+                });
             }
             (Value::External(dotted), _) => {
                 return Member::Other(self.external_attribute(dotted, name));
             }
             (Value::Version(version, subject), _) => {
                 return Member::Other(super::versions::attribute(version, subject, name));
+            }
+            (Value::Unknown, _) if &**name == "__version__" => {
+                return Member::Other(Value::Doubt(Subject::Any));
             }
             _ => return Member::Other(object.obscured()),
         };
@@ -146,6 +153,11 @@ impl<'w> Evaluator<'w> {
                 None => Value::Doubt(Subject::Any),
             },
             ("sys", "version" | "hexversion") | (_, "__version__" | "VERSION") => {
+                Value::Doubt(Subject::Any)
+            }
+            _ if !dotted.split('.').next().is_some_and(stdlib::is_module)
+                && self.is_version_flag(name) =>
+            {
                 Value::Doubt(Subject::Any)
             }
             _ => self.external(&[dotted, ".", name].concat()),
@@ -163,14 +175,20 @@ impl<'w> Evaluator<'w> {
         {
             return version;
         }
-        match (lookup, &access.owner) {
+        let flag = matches!(access.owner, Owner::Module(_)).then(|| access.name.clone());
+        let value = match (lookup, &access.owner) {
             (Lookup::Found(found), _) => self.found_value(access, found, receiver),
             (Lookup::Absent(_) | Lookup::Unlisted, Owner::Members { .. }) => {
                 Value::Missing(Rc::new(Api { access, found: None, receiver }))
             }
             (Lookup::Absent(_), _) => Value::Never,
             (Lookup::Unlisted | Lookup::Unknown, _) => Value::Unknown,
+        };
+        let is_opaque = matches!(value, Value::Unknown | Value::Plain(_) | Value::Instance(..));
+        if is_opaque && flag.is_some_and(|name| self.is_version_flag(&name)) {
+            return Value::Doubt(Subject::Any);
         }
+        value
     }
 
     fn found_value(

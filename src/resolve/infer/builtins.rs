@@ -40,7 +40,11 @@ impl<'w> Evaluator<'w> {
         }
         let first = arguments.at(0)?;
         if idioms::reads_metadata(name) && first.subject().is_none() {
-            let library = self.world.context.distribution(first.text()?);
+            let library = match first.text() {
+                Some(text) => self.world.context.distribution(text),
+                None if name == "distribution" => return None,
+                None => None,
+            };
             let text =
                 library.map_or(Value::Doubt(Subject::Any), |library| self.version_text(library));
             return Some(if name == "version" {
@@ -84,11 +88,11 @@ impl<'w> Evaluator<'w> {
             "inspect.signature" | "inspect.getfullargspec" | "inspect.getargspec" => {
                 Value::Doubt(self.library_behind(first).unwrap_or(Subject::Any))
             }
-            "importlib.util.find_spec" | "pkgutil.find_loader" => self.find_spec(first.text()?)?,
-            // The name of the distribution isn't known, or the idiom would have matched.
-            "importlib.metadata.version"
-            | "importlib_metadata.version"
-            | "pkg_resources.get_distribution" => Value::Doubt(Subject::Any),
+            "importlib.util.find_spec" | "pkgutil.find_loader" => match first.text() {
+                Some(dotted) => self.find_spec(dotted)?,
+                None => Value::Doubt(Subject::Any),
+            },
+            "importlib.metadata.distribution" => Value::Doubt(Subject::Any),
             "int" => to_integer(first).unwrap_or(Value::Plain("int")),
             "str" => versions::as_text(first).unwrap_or(Value::Plain("str")),
             "len" => Value::Plain("int"),

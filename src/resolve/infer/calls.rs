@@ -2,17 +2,16 @@
 
 use std::rc::Rc;
 
-use super::Evaluator;
-use super::conditions::speaks_of_versions;
 use super::results::Call;
-use super::value::{Api, Definition, Value, Wrapper, subject_of};
+use super::value::{Api, Definition, Subject, Value, Wrapper, subject_of};
+use super::{Evaluator, flags};
 use crate::lifecycle::Kind;
 use crate::resolve::access::Origin;
 use crate::resolve::arguments::{Arguments, Passed};
 use crate::resolve::binding::origin_of_instances;
 use crate::resolve::context::Module;
-use crate::resolve::idioms;
 use crate::resolve::summary::{Argument, ArgumentKind, Style, Term, TermId};
+use crate::resolve::{Owner, idioms};
 
 impl<'w> Evaluator<'w> {
     pub(super) fn arguments(
@@ -45,6 +44,25 @@ impl<'w> Evaluator<'w> {
         callee: TermId,
         written: &[Argument],
     ) -> Value<'w> {
+        let result = self.result_of_call(module, callee, written);
+        let is_opaque = |one: &Value| {
+            matches!(one, Value::Unknown | Value::Plain(_) | Value::Constant(_, None))
+        };
+        if result != Value::Never
+            && result.alternatives().iter().all(is_opaque)
+            && let Some(subject) = self.required_library(&module.summary, written)
+        {
+            return Value::Doubt(subject);
+        }
+        result
+    }
+
+    fn result_of_call(
+        &mut self,
+        module: &'w Module,
+        callee: TermId,
+        written: &[Argument],
+    ) -> Value<'w> {
         let function = self.value(module, callee);
         let origin = module.summary.origin(callee);
         if let Term::Attribute { object, name } = origin {
@@ -60,8 +78,7 @@ impl<'w> Evaluator<'w> {
             _ => "",
         };
         // Most calls are of functions whose arguments matter only if they are about versions.
-        let has_version =
-            || written.iter().any(|one| speaks_of_versions(&module.summary, one.value));
+        let has_version = || flags::may_pass_version(&module.summary, written);
         match function {
             Value::Unknown if !idioms::is_idiom(name) && !has_version() => return function,
             Value::OwnFunction(own, _) => {
@@ -106,12 +123,34 @@ impl<'w> Evaluator<'w> {
             Value::Version(..) | Value::Constant(_, Some(_)) => one.clone(),
             _ => one.obscured(),
         });
-        match result {
-            Value::Unknown | Value::Plain(_) => {
-                subject_of(arguments.values()).map_or(result, Value::Doubt)
+        let subject = match result {
+            Value::Unknown | Value::Plain(_) => self.subject_of_call(function, arguments),
+            // An object that is made from nothing but a version is one itself.
+            Value::Instance(..) | Value::OwnInstance(_) if arguments.values().count() == 1 => {
+                let is_class =
+                    matches!(function, Value::OwnClass(_)) || function.library_class().is_some();
+                let is_version = |one: &&Value| {
+                    is_class && (one.text().is_some() || matches!(one, Value::Version(..)))
+                };
+                arguments.at(0).filter(is_version).and_then(flags::version_subject)
             }
-            known => known,
+            _ => None,
+        };
+        subject.map_or(result, Value::Doubt)
+    }
+
+    /// The versions on which the result of a call may depend, where we can't compute it.
+    fn subject_of_call(&self, function: &Value, arguments: &Arguments<Value>) -> Option<Subject> {
+        if let Value::Api(api) = function
+            && matches!(api.access.owner, Owner::Module(_))
+            && self.is_version_flag(&api.access.name)
+        {
+            return Some(Subject::Any);
         }
+        // An option that merely quotes a version, as a program's description does, decides nothing.
+        let options = arguments.keywords.iter().map(|(_, passed)| &passed.value);
+        let versions = options.filter(|value| flags::version_subject(value).is_some());
+        subject_of(arguments.positional.iter().map(|passed| &passed.value).chain(versions))
     }
 
     /// A special method, as an operator or a statement calls it.

@@ -42,13 +42,16 @@ impl<'w> Definition<'w> {
     pub(super) fn enclosing_class(self) -> Option<Self> {
         Some(Self { id: self.function().class?, ..self })
     }
+
+    /// The class whose `__init__` this function is.
+    pub(super) fn constructed(self) -> Option<Self> {
+        self.enclosing_class().filter(|_| &*self.function().name == "__init__")
+    }
 }
 
 impl Lineage<'_> {
     pub(super) fn defines(&self, name: &str) -> bool {
-        let has =
-            |class: &Class| class.members.contains_key(name) || class.assigned.contains_key(name);
-        self.own.iter().any(|(class, _)| has(class.class()))
+        self.own.iter().any(|(class, _)| class.class().defines(name))
     }
 }
 
@@ -133,7 +136,11 @@ impl<'w> Evaluator<'w> {
                     .map(|one| self.bind_member(one, on_instance, may_be_field)),
             );
             if is_declared {
-                return Member::Other(Value::union(values));
+                let declared = Value::union(values);
+                let assigned = definer.class().assigned.get(name);
+                let actual =
+                    assigned.map_or(Value::Never, |&term| self.value(definer.module, term));
+                return Member::Other(self.with_contradictions(declared, &actual));
             }
         }
         for (class, _) in own.iter().filter(|_| skipped == 0) {

@@ -4,11 +4,11 @@
 //! or overridden, so both of its branches are checked.
 
 use super::value::{Subject, Value, subject_of};
-use super::{Evaluator, versions};
+use super::{Evaluator, flags, versions};
 use crate::lifecycle::Literal;
 use crate::resolve::context::Module;
 use crate::resolve::idioms;
-use crate::resolve::summary::{Argument, Summary, Term, TermId};
+use crate::resolve::summary::{Term, TermId};
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Truth {
@@ -79,16 +79,11 @@ impl<'w> Evaluator<'w> {
                     if &**name == "TYPE_CHECKING" =>
                 {
                     // Such code never runs, but the names that it binds matter to annotations.
-                    if expected { Truth::Doubtful(Subject::Any) } else { Truth::Open }
+                    if expected { Truth::Doubtful(Subject::Typing) } else { Truth::Open }
                 }
                 _ => {
                     let value = this.value(module, condition);
-                    match this.truth(&value).is(expected) {
-                        Truth::Open if speaks_of_versions(&module.summary, condition) => {
-                            Truth::Doubtful(Subject::Any)
-                        }
-                        truth => truth,
-                    }
+                    this.truth(&value).is(expected)
                 }
             }
         })
@@ -116,8 +111,13 @@ impl<'w> Evaluator<'w> {
         left: TermId,
         right: TermId,
     ) -> Value<'w> {
+        let compares_versions =
+            [left, right].into_iter().any(|side| flags::is_parsed_version(&module.summary, side));
         let (left, right) = (self.operand(module, left), self.operand(module, right));
         let subject = subject_of([&left, &right].into_iter());
+        if compares_versions && subject.is_none() {
+            return Value::Doubt(Subject::Any);
+        }
         let is_positive = !matches!(operator, "is not" | "!=" | "not in");
         if right.is_none() && matches!(operator, "is" | "is not" | "==" | "!=") {
             let is_none = |one: &Value| match (one, self.truth(one)) {
@@ -213,35 +213,5 @@ fn contains(container: &Value, item: &Value) -> Option<bool> {
             Some(orders?.iter().any(|order| order.is_eq()))
         }
         _ => Some(container.text()?.contains(item.text()?)),
-    }
-}
-
-/// Whether the names in an expression show it to be about versions, even if we can't evaluate it.
-pub(super) fn speaks_of_versions(summary: &Summary, term: TermId) -> bool {
-    names_a_version(summary, term, 4)
-}
-
-fn names_a_version(summary: &Summary, term: TermId, depth: usize) -> bool {
-    let inside = |term: &TermId| depth > 0 && names_a_version(summary, *term, depth - 1);
-    match summary.origin(term) {
-        Term::Attribute { object, name } => idioms::is_about_versions(name) || inside(object),
-        Term::Imported { name, .. } | Term::Starred { name, .. } | Term::Builtin(name) => {
-            idioms::is_about_versions(name)
-        }
-        Term::Function(function) => idioms::is_about_versions(&summary.functions[*function].name),
-        Term::Call { callee, arguments } => {
-            let reads_metadata = match summary.origin(*callee) {
-                Term::Attribute { name, .. } | Term::Imported { name, .. } => &**name == "version",
-                _ => false,
-            };
-            let is_version = |one: &Argument| match summary.term(one.value) {
-                Term::Constant(Literal::Str(text)) => idioms::spells_version(text),
-                _ => inside(&one.value),
-            };
-            reads_metadata || inside(callee) || arguments.iter().any(is_version)
-        }
-        Term::Compare { left, right, .. } => inside(left) || inside(right),
-        Term::Subscript { object, .. } => inside(object),
-        _ => false,
     }
 }

@@ -128,8 +128,33 @@ impl<'w> Evaluator<'w> {
                 value
             }
             Value::Plain("dict") if matches!(value, Value::Dict(_)) => value,
-            described => described,
+            described => self.with_contradictions(described, &value),
         }
+    }
+
+    /// What an annotation describes, or any of the actual objects that don't fit it.
+    pub(super) fn with_contradictions(
+        &mut self,
+        declared: Value<'w>,
+        actual: &Value<'w>,
+    ) -> Value<'w> {
+        let others: Vec<_> =
+            actual.objects().filter(|one| self.contradicts(one, &declared)).cloned().collect();
+        Value::union([declared].into_iter().chain(others))
+    }
+
+    /// Whether an object is known to have none of the library classes that an annotation names.
+    pub(super) fn contradicts(&mut self, object: &Value<'w>, declared: &Value<'w>) -> bool {
+        let is_container =
+            matches!(object, Value::Wrapped(Wrapper::Sequence | Wrapper::Mapping, _))
+                || matches!(object.builtin_class(), Some("list" | "dict" | "tuple" | "str"));
+        declared.objects().next().is_some()
+            && declared.objects().all(|option| match option {
+                Value::Instance(class, _) => {
+                    is_container || self.is_instance(object, class) == Some(false)
+                }
+                _ => false,
+            })
     }
 
     pub(super) fn narrowed(

@@ -5,33 +5,48 @@ mod builtins;
 mod calls;
 mod classes;
 mod conditions;
+mod coverage;
+mod describe;
 mod excuses;
+mod flags;
 mod guards;
 mod hints;
+mod importers;
+mod inputs;
 mod memory;
 mod modules;
 mod operations;
 mod parameters;
+mod patches;
 pub(crate) mod position;
 mod raises;
+mod rare_kinds;
+mod reachability;
 mod references;
 mod results;
 mod screening;
+mod search;
+mod stars;
+mod subclasses;
 mod uses;
 mod value;
 mod versions;
 
+use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use self::classes::Lineage;
+pub(crate) use self::coverage::Sighting;
 use self::memory::{Inputs, Memory, TermKey};
 pub(crate) use self::screening::Screen;
 use self::value::{Definition, Subject, Value, Wrapper};
 use super::context::Module;
+use super::failure::Failures;
 use super::summary::{Term, TermId};
-use super::{Access, World};
+use super::{Access, Sign, World};
 use crate::lifecycle::Lookup;
 
 /// Past these limits a value is in doubt, which silences whatever depends on it.
@@ -54,11 +69,13 @@ pub(crate) struct Evaluator<'w> {
     /// What the evaluation under way has read so far.
     inputs: Inputs,
     suppositions: FxHashMap<TermKey, Vec<(Given<'w>, Value<'w>)>>,
-    /// Whether the code shows each rare kind, by its signs.
+    /// Whether the checked file or a neighbour shows each kind of data, by its signs.
     shown: FxHashMap<&'static [String], bool>,
     lookups: FxHashMap<Rc<Access>, Lookup<'w>>,
     lineages: FxHashMap<(usize, usize), Rc<Lineage<'w>>>,
-    surroundings: Option<Rc<excuses::Surroundings<'w>>>,
+    neighbours: Option<Vec<&'w Module>>,
+    searches: FxHashMap<(Sign, String), Arc<[Arc<Path>]>>,
+    failures_on_import: Option<Failures>,
     depth: usize,
     steps: usize,
 }
@@ -75,7 +92,9 @@ impl<'w> Evaluator<'w> {
             shown: FxHashMap::default(),
             lookups: FxHashMap::default(),
             lineages: FxHashMap::default(),
-            surroundings: None,
+            neighbours: None,
+            searches: FxHashMap::default(),
+            failures_on_import: None,
             depth: 0,
             steps: 0,
         }
@@ -204,14 +223,19 @@ impl<'w> Evaluator<'w> {
             Term::Constant(ref literal) => Value::Constant(literal.clone(), None),
             Term::Plain(class) => Value::Plain(class),
             Term::Slice { .. } => Value::Plain("slice"),
+            Term::Builtin(ref name)
+                if !module.summary.stars.is_empty() && self.is_version_flag(name) =>
+            {
+                Value::Doubt(Subject::Any)
+            }
             Term::Builtin(ref name) => Value::External(["builtins.", name].concat().into()),
             Term::Import { level, ref name } => self.import(module, level, name),
             Term::Submodule { .. } | Term::Imported { .. } | Term::Attribute { .. } => {
                 self.named(module, term)
             }
-            Term::Starred { module: source, ref name, otherwise } => {
-                let source = self.value(module, source);
-                self.starred(&source, name).unwrap_or_else(|| self.value(module, otherwise))
+            Term::Aliased(import) => self.aliased(module, import),
+            Term::Starred { star, ref name, otherwise } => {
+                self.after_star(module, module.summary.stars[star as usize], name, otherwise)
             }
             Term::Call { callee, ref arguments } => self.call(module, callee, arguments),
             Term::Subscript { object, index } => self.subscript(module, object, index),

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Evaluator;
 use super::attributes::Member;
 use super::value::{OwnModule, Value};
-use crate::lifecycle::{ApiPath, Kind, Lookup, Symbols, stdlib};
+use crate::lifecycle::{ApiPath, Symbols, stdlib};
 use crate::resolve::access::ModuleName;
 use crate::resolve::context::{MAX_NAMESPACE_DEPTH, Module};
 use crate::resolve::summary::{Name, Role, Term, TermId, Use};
@@ -102,6 +102,20 @@ impl<'w> Evaluator<'w> {
         }
     }
 
+    /// A package often puts an object from a submodule under the submodule's own name.
+    pub(super) fn aliased(&mut self, module: &'w Module, import: TermId) -> Value<'w> {
+        let imported = self.value(module, import);
+        let Term::Submodule { package, name } = module.summary.term(import) else {
+            return imported;
+        };
+        let package = self.value(module, *package);
+        match (&imported, self.attribute(&package, name)) {
+            (Value::Module(_), Value::Module(_)) => imported,
+            (Value::Module(_), _) => Value::Unknown,
+            _ => imported,
+        }
+    }
+
     /// The project's module that an import runs. No name in that module is evaluated for this.
     pub(super) fn own_module_behind(
         &mut self,
@@ -169,55 +183,6 @@ impl<'w> Evaluator<'w> {
                 return Some(self.value(module, term));
             }
         }
-        self.own_submodule(own, name).or_else(|| {
-            summary.star_sources.iter().rev().find_map(|&source| {
-                let source = self.value(module, source);
-                self.limited(None, |this| this.starred(&source, name))
-            })
-        })
-    }
-
-    /// What `from source import *` binds to this name, if it is known to bind it.
-    pub(super) fn starred(&mut self, source: &Value<'w>, name: &Name) -> Option<Value<'w>> {
-        match source {
-            Value::Module(module) => {
-                self.is_starred(module, name).then(|| self.attribute(source, name))
-            }
-            Value::OwnModule(own) => {
-                let module = self.world.context.module(own.path.as_ref()?);
-                let listed =
-                    module.summary.exports.get("__all__").map(|&all| self.value(module, all));
-                match listed {
-                    Some(Value::Tuple(all) | Value::List(all))
-                        if all.iter().all(|one| one.text() != Some(name)) =>
-                    {
-                        None
-                    }
-                    None if name.starts_with('_') => None,
-                    None | Some(Value::Tuple(_) | Value::List(_)) => self.export(own, name),
-                    // It may or may not hide an earlier binding, so a name that it has is unknown.
-                    Some(_) => self.export(own, name).map(|value| match value {
-                        Value::Module(_) | Value::Api(_) => value.loosened(),
-                        own => own,
-                    }),
-                }
-            }
-            Value::Never => Some(Value::Never).filter(|_| !stdlib::is_builtin(name)),
-            _ => None,
-        }
-    }
-
-    pub(super) fn is_starred(&mut self, module: &ModuleName, name: &Name) -> bool {
-        let Some(Kind::Module(stored)) = self.world.symbol(&module.path).map(|symbol| &symbol.kind)
-        else {
-            return false;
-        };
-        let is_exported = match &stored.exports {
-            Some(exports) => exports.iter().any(|export| **export == **name),
-            None => !name.starts_with('_') && self.world.symbol(&module.path.child(name)).is_some(),
-        };
-        let access =
-            || Rc::new(Access { owner: Owner::Module(module.clone()), name: name.clone() });
-        is_exported && matches!(self.look_up(&access()), Lookup::Found(_))
+        self.own_submodule(own, name).or_else(|| self.exported_by_stars(module, name))
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Evaluator;
 use super::value::{Definition, OwnModule, Value, Wrapper};
 use crate::resolve::arguments::Arguments;
+use crate::resolve::context::Module;
 use crate::resolve::summary::{Style, Term, TermId};
 use crate::syntax::ParameterKind;
 
@@ -67,7 +68,7 @@ impl<'w> Evaluator<'w> {
         if !self.follows_arguments || module != self.world.context.file() {
             return None;
         }
-        let constructed = definition.enclosing_class().filter(|_| &*function.name == "__init__");
+        let constructed = definition.constructed();
         let names = [Some(&function.name), constructed.map(|class| &class.class().name)];
         let mentions =
             names.into_iter().flatten().filter_map(|name| module.summary.mentions.get(name));
@@ -81,13 +82,9 @@ impl<'w> Evaluator<'w> {
         self.memory.guesses.insert(key, (Value::Unknown, false));
         let mut values = Vec::new();
         for call in calls {
-            let Term::Call { callee, arguments } = module.summary.term(call) else { continue };
-            let is_bound = match self.value(module, *callee) {
-                Value::OwnFunction(called, is_bound) if called == definition => is_bound,
-                Value::OwnClass(class) if Some(class) == constructed => true,
-                _ => continue,
+            let Some((is_bound, arguments)) = self.call_of(definition, module, call) else {
+                continue;
             };
-            let arguments = self.arguments(module, arguments);
             values.push(self.given(definition, index, is_bound, &arguments));
             if values.last() == Some(&Value::Unknown) {
                 break;
@@ -100,6 +97,22 @@ impl<'w> Evaluator<'w> {
         };
         let all = Value::union(values.iter().flat_map(Value::alternatives).map(loosen));
         (all != Value::Never || !values.is_empty()).then_some(all)
+    }
+
+    /// If a call in `module` is of this function: whether its first argument is bound, and the others.
+    pub(super) fn call_of(
+        &mut self,
+        definition: Definition<'w>,
+        module: &'w Module,
+        call: TermId,
+    ) -> Option<(bool, Arguments<Value<'w>>)> {
+        let Term::Call { callee, arguments } = module.summary.term(call) else { return None };
+        let is_bound = match self.value(module, *callee) {
+            Value::OwnFunction(called, is_bound) if called == definition => is_bound,
+            Value::OwnClass(class) if Some(class) == definition.constructed() => true,
+            _ => return None,
+        };
+        Some((is_bound, self.arguments(module, arguments)))
     }
 
     /// Each parameter's term, with what one call passes for it.

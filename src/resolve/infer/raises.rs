@@ -86,8 +86,8 @@ impl<'w> Evaluator<'w> {
             problem.state.fails() && failures_of(module, used, problem).intersects(expected)
         };
         if let Some(problem) = problems.iter().find(is_expected) {
-            let fails = (!problem.needs_history || problem.has_history(self.world))
-                && !self.is_patched(problem);
+            let fails = (problem.doubt.is_none() || problem.has_history(self.world))
+                && self.nearby_patcher(module, used, problem).is_none();
             return Verdict {
                 subject: Some(self.subject_of(&problem.access)),
                 fails,

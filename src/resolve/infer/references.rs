@@ -7,13 +7,12 @@ use text_size::TextRange;
 
 use super::Evaluator;
 use super::attributes::{Member, without_sequences};
-use super::guards::Start;
+use super::reachability::Hazard;
 use super::value::Value;
 use crate::lifecycle::{ApiPath, Kind, Parameter, ReleaseIndex, Symbols, stdlib};
 use crate::resolve::access::{ModuleName, Origin};
 use crate::resolve::binding::Callee;
 use crate::resolve::context::PinnedLibrary;
-use crate::resolve::failure::Failures;
 use crate::resolve::summary::{Role, Term, TermId};
 use crate::resolve::{Access, Owner, Pin, World};
 
@@ -102,13 +101,8 @@ impl<'w> Evaluator<'w> {
         else {
             return false;
         };
-        let own = used.place.function.map(|id| &file.summary.functions[id].name);
-        let callers = own.and_then(|name| file.summary.mentions.get(name)).into_iter().flatten();
-        callers.map(|mention| mention.place).chain([used.place]).all(|place| {
-            self.steps = 0;
-            let reach = self.reach(file, place.guard, Start::Module);
-            place.caught == Failures::empty() && !reach.is_blocked && reach.doubts.is_empty()
-        })
+        self.guard_in(file, used.place, &Hazard::ANY).is_none()
+            && self.guard_elsewhere(used.place, &Hazard::ANY).is_none()
     }
 
     fn term_at(&mut self, range: TextRange) -> Option<TermId> {

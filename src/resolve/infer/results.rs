@@ -52,10 +52,22 @@ impl<'a, 'w> Call<'a, 'w> {
                 _ => value.builtin_class().is_some() || value.is_none(),
             }
         }
-        let has_plain_arguments =
-            self.arguments.is_none_or(|all| all.is_complete() && all.values().all(is_plain));
-        let is_sure = has_plain_arguments && self.access.origin() <= Origin::Returned;
-        if is_sure { Origin::Returned } else { Origin::Declared }
+        fn may_be_subclass(value: &Value) -> bool {
+            match value {
+                Value::Tuple(items) | Value::List(items) | Value::Union(items) => {
+                    items.iter().any(may_be_subclass)
+                }
+                Value::Wrapped(_, inner) => may_be_subclass(inner),
+                Value::Instance(_, origin) => *origin >= Origin::Declared,
+                _ => matches!(value, Value::OwnInstance(_)),
+            }
+        }
+        let passed = match self.arguments {
+            Some(all) if all.values().any(may_be_subclass) => Origin::Declared,
+            Some(all) if !all.is_complete() || !all.values().all(is_plain) => Origin::Derived,
+            _ => Origin::Returned,
+        };
+        passed.max(self.access.origin()).min(Origin::Declared)
     }
 }
 
@@ -120,7 +132,8 @@ impl<'w> Evaluator<'w> {
         access: &Access,
         found: &Found,
     ) -> Value<'w> {
-        let origin = if source.is_some() { Origin::Declared } else { call.origin() };
+        let origin =
+            call.origin().max(if source.is_some() { Origin::Derived } else { Origin::Exact });
         let mut frame = Frame { call, parameters: &[], origin, source };
         match (found.kind, call.arguments) {
             (Some(Kind::Attribute(attribute)), None) => self.typed(&attribute.value, &frame),
@@ -165,9 +178,15 @@ impl<'w> Evaluator<'w> {
             parameters.iter().filter(|(p, _)| p.kind <= ParameterKind::Ordinary).count();
         let takes =
             |keyword: &str| parameters.iter().any(|(parameter, _)| parameter.is_named(keyword));
+        // A keyword that no overload takes has its own finding, and the code after it is still checked.
+        let suits_another = |keyword: &str| {
+            let takes_it =
+                |p: &Parameter| p.is_named(keyword) || p.kind == ParameterKind::DoubleStar;
+            all.iter().any(|other| other.parameters.iter().any(|(p, _)| takes_it(p)))
+        };
         if arguments.positional.len() > positions && !has(ParameterKind::Star)
             || !has(ParameterKind::DoubleStar)
-                && arguments.keywords.iter().any(|(name, _)| !takes(name))
+                && arguments.keywords.iter().any(|(name, _)| !takes(name) && suits_another(name))
         {
             return Fit::No;
         }
@@ -288,11 +307,13 @@ impl<'w> Evaluator<'w> {
             Type::Callable(inner) => wrapped(inner, Wrapper::Callable),
             Type::Instance(class) => self.stored_instance(class, frame),
             Type::Receiver => match frame.call.receiver {
-                Value::Instance(..) | Value::OwnInstance(_) => frame.call.receiver.clone(),
+                // `with` gives the very object. Any other method may give a copy.
+                same if frame.call.access.name.ends_with("enter__") => same.clone(),
+                Value::Instance(..) | Value::OwnInstance(_) => frame.call.receiver.copied(),
                 class => super::hints::instance_of(class),
             },
             Type::Class(inner) => self.typed(inner, frame).each(super::hints::class_of),
-            Type::Argument(name) => frame.argument(name),
+            Type::Argument(name) => frame.argument(name).copied(),
             Type::InstanceOfArgument(name) => super::hints::instance_of(&frame.argument(name)),
             Type::Union(members) => Value::union(members.iter().map(|one| self.typed(one, frame))),
             Type::Tuple(items) => {

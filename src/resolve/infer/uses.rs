@@ -6,6 +6,7 @@ use text_size::TextRange;
 
 use super::Evaluator;
 use super::attributes::Member;
+use super::stars::Runs;
 use super::value::{Api, Value};
 use crate::lifecycle::{Found, Kind, Lookup, Status, Symbols, Trigger, rare_kinds, stdlib};
 use crate::resolve::access::Origin;
@@ -14,7 +15,7 @@ use crate::resolve::binding::{Callee, Given};
 use crate::resolve::context::Module;
 use crate::resolve::problem::calling;
 use crate::resolve::summary::{Argument, Role, Term, TermId, Use};
-use crate::resolve::{Access, Aspect, Owner, Problem, State};
+use crate::resolve::{Access, Aspect, Owner, Problem, Reason, State};
 
 fn problem(range: TextRange, access: &Rc<Access>, aspect: Aspect, state: State) -> Problem {
     Problem {
@@ -22,7 +23,7 @@ fn problem(range: TextRange, access: &Rc<Access>, aspect: Aspect, state: State) 
         access: access.clone(),
         aspect,
         state,
-        needs_history: true,
+        doubt: Some(Reason::InexactClass),
         arguments: Rc::default(),
     }
 }
@@ -60,8 +61,15 @@ impl<'w> Evaluator<'w> {
         let problems = members.iter().map(|one| Vec::from_iter(self.examine_member(used, one)));
         let mut problems = common(problems.collect());
         // A name that the likely classes never had is itself a sign of an unlikely one.
-        for problem in &mut problems {
-            problem.needs_history |= members.len() < count;
+        if members.len() < count {
+            problems.iter_mut().for_each(|problem| problem.doubt = Some(Reason::UnknownData));
+        }
+        if let [problem @ Problem { doubt: None, aspect: Aspect::Name, .. }] = &mut problems[..]
+            && let Term::Attribute { object, .. } = *term
+            && matches!(problem.access.owner, Owner::Members { on_instance: true, .. })
+            && self.is_handed_out(module, object, &problem.access)
+        {
+            problem.doubt = Some(Reason::SetElsewhere);
         }
         problems
     }
@@ -71,7 +79,30 @@ impl<'w> Evaluator<'w> {
         let Member::Library { receiver: Value::Instance(class, _), .. } = member else {
             return false;
         };
-        rare_kinds().iter().any(|kind| kind.classes.contains(class) && !self.shows(kind))
+        rare_kinds().iter().any(|kind| {
+            kind.classes.contains(class)
+                && !self.is_shown_nearby(&kind.shown_by)
+                && (self.is_shown_nearby(&kind.common_by)
+                    || !self.is_shown_elsewhere(&kind.shown_by))
+        })
+    }
+
+    /// Whether the object is an argument for another package's code, which may add methods to it.
+    fn is_handed_out(&mut self, module: &'w Module, object: TermId, access: &Access) -> bool {
+        let (summary, owner) = (&module.summary, self.subject_of(access));
+        let is_it =
+            |one: &Argument| std::ptr::eq(summary.origin(one.value), summary.origin(object));
+        summary.terms.iter().any(|term| {
+            let Term::Call { callee, arguments } = term else { return false };
+            arguments.iter().any(is_it)
+                && match self.value(module, *callee) {
+                    Value::External(dotted) => {
+                        !dotted.split('.').next().is_some_and(stdlib::is_module)
+                    }
+                    Value::OwnFunction(..) | Value::OwnClass(_) => false,
+                    other => self.library_behind(&other).as_ref() != Some(&owner),
+                }
+        })
     }
 
     fn examine_member(&mut self, used: &Use, member: &Member<'w>) -> Option<Problem> {
@@ -110,20 +141,16 @@ impl<'w> Evaluator<'w> {
         if may_be_assigned && on_instance == Some(true) && !is_called {
             return None;
         }
-        let is_closed = match access.origin() {
+        let doubt = match lookup {
+            _ if access.origin() != Origin::Exact => Some(Reason::InexactClass),
+            Lookup::Unlisted => Some(Reason::OpenClass),
+            _ if access.name.starts_with('_') => Some(Reason::Private),
+            _ if may_be_assigned => Some(Reason::SetElsewhere),
             // Other code often sets attributes on an instance, but seldom methods.
-            Origin::Exact if on_instance != Some(true) => !access.is_extensible(self.world),
-            Origin::Exact | Origin::Returned => is_called,
-            Origin::Declared | Origin::Inherited => false,
+            _ if on_instance == Some(true) => (!is_called).then_some(Reason::SetElsewhere),
+            _ => access.is_extensible(self.world).then_some(Reason::SetElsewhere),
         };
-        let is_sure = is_closed
-            && matches!(lookup, Lookup::Absent(_))
-            && !may_be_assigned
-            && !access.name.starts_with('_');
-        Some(Problem {
-            needs_history: !is_sure,
-            ..problem(used.range, access, Aspect::Name, state)
-        })
+        Some(Problem { doubt, ..problem(used.range, access, Aspect::Name, state) })
     }
 
     fn examine_found(
@@ -154,19 +181,26 @@ impl<'w> Evaluator<'w> {
         mut term: &'w Term,
     ) -> Vec<Problem> {
         let mut missing = Vec::new();
-        while let Term::Starred { module: source, name, otherwise } = term {
-            let source = self.value(module, *source);
+        while let Term::Starred { star, name, otherwise } = term {
+            let star = module.summary.stars[*star as usize];
+            term = module.summary.term(*otherwise);
+            let runs = self.runs(module, star);
+            if runs == Runs::Never {
+                continue;
+            }
+            let source = self.value(module, star.module);
             let Value::Module(library_module) = &source else { return Vec::new() };
             let member = self.member(&source, name);
             let found = self.examine_member(used, &member);
             if self.is_starred(library_module, name) {
-                return found.into_iter().collect();
+                // An earlier star import may be the one that counts.
+                let is_sure = runs == Runs::Always || !matches!(term, Term::Starred { .. });
+                return found.filter(|_| is_sure).into_iter().collect();
             }
             let Some(absent) = found.filter(|problem| problem.state.fails()) else {
                 return Vec::new();
             };
-            missing.push(Problem { needs_history: true, ..absent });
-            term = module.summary.term(*otherwise);
+            missing.push(Problem { doubt: Some(Reason::StarImport), ..absent });
         }
         if matches!(term, Term::Builtin(name) if !stdlib::is_builtin(name)) {
             missing
@@ -306,10 +340,10 @@ impl<'w> Evaluator<'w> {
                 _ => false,
             });
             if (state.warns() || state.fails()) && !has_cause {
-                let needs_history = api.access.origin() == Origin::Inherited;
+                let doubt = (api.access.origin() != Origin::Exact).then_some(Reason::InexactClass);
                 let arguments = arguments.clone();
                 problems.push(Problem {
-                    needs_history,
+                    doubt,
                     arguments,
                     ..problem(range, &api.access, aspect, state)
                 });
@@ -330,8 +364,7 @@ impl<'w> Evaluator<'w> {
                 .state_of(&Access::member(class, &access.name, Origin::Exact), self.world)
                 .fails()
         };
-        matches!(access.origin(), Origin::Returned | Origin::Declared)
-            && access.overriders(self.world).iter().any(suits)
+        access.origin().may_be_library_subclass() && access.overriders(self.world).iter().any(suits)
     }
 
     /// Whether the call is right for another class that the library might have returned instead.

@@ -75,6 +75,8 @@ pub(super) enum Subject {
     Library(LibraryId),
     /// Whether some object has this attribute.
     Attribute(Name),
+    /// `TYPE_CHECKING`
+    Typing,
     Any,
 }
 
@@ -271,6 +273,14 @@ impl<'w> Value<'w> {
             }
             other => other,
         }
+    }
+
+    /// The same value where the library may have made a copy of it, of any class that it likes.
+    pub(super) fn copied(&self) -> Self {
+        Self::union(self.alternatives().iter().map(|one| match one {
+            Self::Instance(class, Origin::Exact) => Self::Instance(class.clone(), Origin::Returned),
+            other => other.clone(),
+        }))
     }
 
     /// The same value where other code may have changed it, or a subclass replaced it.

@@ -1,7 +1,7 @@
 //! Calls, including those that import, patch or skip.
 
 use super::handlers::expected_by;
-use super::{Lowerer, last_name, last_name_text};
+use super::{Lowerer, last_name};
 use crate::lifecycle::Literal;
 use crate::resolve::idioms;
 use crate::resolve::summary::{Argument, ArgumentKind, Role, Step, Term, TermId};
@@ -47,7 +47,7 @@ impl Lowerer {
             self.record(term, Role::Read, written[1].value());
             return Some(term);
         }
-        self.dynamic_assignment(function, &arguments);
+        self.patching_call(function, callee, &arguments);
         if spelled == "partial" {
             self.partial(&written, &arguments);
         }
@@ -110,7 +110,7 @@ impl Lowerer {
         Some(())
     }
 
-    fn string_argument(&self, argument: Option<&Argument>) -> Option<String> {
+    pub(super) fn string_argument(&self, argument: Option<&Argument>) -> Option<String> {
         match self.summary.term(argument?.value) {
             Term::Constant(Literal::Str(text)) => Some(text.clone()),
             _ => None,
@@ -137,36 +137,15 @@ impl Lowerer {
                 kind => *kind == ArgumentKind::Positional,
             };
             if let Some(floor) = arguments[1..].iter().find(is_floor) {
-                let name = self.name("__version_info__");
-                let left = self.add(Term::Attribute { object: module, name });
+                // As if the code said `metadata.version(name) >= floor`.
+                let name = self.name("version");
+                let callee = self.add(Term::Attribute { object: TermId::UNKNOWN, name });
+                let left = self.add(Term::Call { callee, arguments: arguments[..1].into() });
                 let is_recent =
                     self.add(Term::Compare { operator: ">=", left, right: floor.value });
                 self.step(Step::Holds(is_recent, true));
             }
         }
         Some(module)
-    }
-
-    /// `setattr`, and the helpers with which tests patch.
-    fn dynamic_assignment(&mut self, function: Node, arguments: &[Argument]) {
-        let sets = match last_name_text(function) {
-            "setattr" | "__setattr__" | "patch" | "setitem" => true,
-            "object" => {
-                function.field("object").is_some_and(|owner| last_name_text(owner) == "patch")
-            }
-            _ => false,
-        };
-        let Some(first) = arguments.first().filter(|_| sets) else { return };
-        if let Some(path) = self.string_argument(Some(first)) {
-            self.set_by_path(&path, TermId::UNKNOWN);
-        } else if arguments.len() > 1 {
-            match self.string_argument(arguments.get(1)) {
-                Some(path) if path.contains('.') => self.set_by_path(&path, TermId::UNKNOWN),
-                name => {
-                    let name = name.map(|name| self.name(&name));
-                    self.set_attribute(first.value, name, TermId::UNKNOWN);
-                }
-            }
-        }
     }
 }

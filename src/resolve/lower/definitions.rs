@@ -155,11 +155,11 @@ impl Lowerer {
 
     fn class(&mut self, node: Node, name: &str, is_decorated: bool, is_open: bool) -> TermId {
         let mut class = Class { name: self.name(name), is_decorated, is_open, ..Class::default() };
+        // A base warns when it is instantiated.
+        let role = (!is_never_instantiated(node)).then_some(Role::Base);
         for argument in node.arguments() {
             match argument {
-                syntax::Argument::Positional(base) => {
-                    class.bases.push(self.passed(base, Some(Role::Base)))
-                }
+                syntax::Argument::Positional(base) => class.bases.push(self.passed(base, role)),
                 syntax::Argument::Keyword { name, value } => {
                     self.expression(value);
                     class.is_open |=
@@ -180,4 +180,20 @@ impl Lowerer {
         class.members = members;
         self.add(Term::Class(id))
     }
+}
+
+/// Whether a class has static methods, and none for instances.
+fn is_never_instantiated(class: Node) -> bool {
+    let mut has_static = false;
+    for statement in class.field("body").into_iter().flat_map(Node::children) {
+        let method = statement.field("definition").unwrap_or(statement);
+        if method.kind() != "function_definition" {
+            continue;
+        }
+        if method.parameters().first().is_some_and(|first| first.name.text() == "self") {
+            return false;
+        }
+        has_static |= statement.decorators().any(|one| last_name_text(one) == "staticmethod");
+    }
+    has_static
 }

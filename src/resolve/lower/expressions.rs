@@ -116,7 +116,7 @@ impl Lowerer {
     fn variable(&mut self, node: Node, role: Role) -> TermId {
         let name = self.name(node.text());
         let term = self.read(&name);
-        let may_be_starred = !self.summary.star_sources.is_empty()
+        let may_be_starred = !self.summary.stars.is_empty()
             && matches!(self.summary.origin(term), Term::Unbound | Term::Starred { .. });
         if may_be_starred {
             self.record(term, role, node);

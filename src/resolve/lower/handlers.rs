@@ -76,6 +76,9 @@ impl Lowerer {
 
         let fork = self.open_branch();
         let is_unfinished = handlers.is_empty() && clauses("finally_clause").next().is_none();
+        if is_unfinished {
+            self.summary.broken.push(node.range());
+        }
         self.muted_if(is_unfinished, |this| this.attempt(body, expected));
         let conditions: Vec<_> =
             handlers.iter().map(|(_, failures)| self.raises_since(start, *failures)).collect();

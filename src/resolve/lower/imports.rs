@@ -2,7 +2,7 @@
 
 use super::scopes::Key;
 use super::{Lowerer, MAX_NESTING};
-use crate::resolve::summary::{Role, Term, TermId};
+use crate::resolve::summary::{Role, Star, Term, TermId};
 use crate::syntax::Node;
 
 impl Lowerer {
@@ -10,10 +10,10 @@ impl Lowerer {
         for imported in node.imported_names() {
             let modules = self.import_each(None, imported.name);
             let bound = match imported.alias {
-                Some(alias) => Some(alias).zip(modules.last()),
-                None => imported.name.first_child().zip(modules.first()),
+                Some(alias) => modules.last().map(|&last| (alias, self.add(Term::Aliased(last)))),
+                None => imported.name.first_child().zip(modules.first().copied()),
             };
-            if let Some((name, &module)) = bound {
+            if let Some((name, module)) = bound {
                 self.bind(name.text(), module);
             }
             // The uses of a module that failed to import would only repeat the finding.
@@ -40,11 +40,12 @@ impl Lowerer {
             self.bind(imported.alias.unwrap_or(imported.name).text(), term);
         }
         if import.is_star {
-            self.summary.star_sources.push(module);
+            let star = self.summary.stars.len() as u32;
+            self.summary.stars.push(Star { module, guard: self.guard });
             for name in self.scope().local_names() {
                 let key = Key::Name(name.clone());
                 let otherwise = self.value_of(&key);
-                let value = self.add(Term::Starred { module, name, otherwise });
+                let value = self.add(Term::Starred { star, name, otherwise });
                 self.refine(key, value);
             }
         }
@@ -84,20 +85,5 @@ impl Lowerer {
             self.record(module, Role::Read, literal);
             Some(module)
         })
-    }
-
-    /// `sys.modules["a.b"] = value`, or a test's `patch("a.b", value)`.
-    pub(super) fn set_by_path(&mut self, path: &str, value: TermId) {
-        let mut parts: Vec<_> = path.split('.').map(|part| self.name(part)).collect();
-        let last = parts.pop();
-        let owner = parts.into_iter().fold(None, |object, name| {
-            Some(self.add(match object {
-                Some(object) => Term::Attribute { object, name },
-                None => Term::Import { level: 0, name },
-            }))
-        });
-        if let Some(owner) = owner {
-            self.set_attribute(owner, last, value);
-        }
     }
 }

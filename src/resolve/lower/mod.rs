@@ -6,6 +6,7 @@ mod definitions;
 mod expressions;
 mod handlers;
 mod imports;
+mod patches;
 mod scopes;
 mod statements;
 
@@ -43,11 +44,17 @@ pub(super) fn lower(tree: &Tree, is_stub: bool) -> Summary {
     lowerer.summary.terms = vec![Term::Unknown, Term::Unbound, Term::Constant(Literal::None)];
     lowerer.scopes.push(Scope::new(ScopeKind::Module));
     lowerer.block(tree.repaired().root());
+    (lowerer.summary.is_stub, lowerer.summary.end) = (is_stub, lowerer.guard);
     lowerer.summary.exports = lowerer.close_scope();
 
     let Lowerer { mut summary, mentions, .. } = lowerer;
     let functions = summary.functions.iter().map(|function| &function.name);
-    let defined: FxHashSet<_> = functions.chain(summary.classes.iter().map(|c| &c.name)).collect();
+    let imported = summary.imports.iter().filter_map(|&import| match summary.term(import) {
+        Term::Imported { name, .. } => Some(name),
+        _ => None,
+    });
+    let classes = summary.classes.iter().map(|class| &class.name);
+    let defined: FxHashSet<_> = functions.chain(classes).chain(imported).cloned().collect();
     for (name, mention) in mentions.into_iter().filter(|(name, _)| defined.contains(name)) {
         summary.mentions.entry(name).or_default().push(mention);
     }
@@ -86,7 +93,9 @@ impl Lowerer {
     }
 
     fn place(&self) -> Place {
-        Place { guard: self.guard, caught: Failures::empty(), function: self.function() }
+        let function = self.function();
+        let is_top_level = function.is_none() && self.scopes[0].frames.len() == 1;
+        Place { guard: self.guard, caught: Failures::empty(), function, is_top_level }
     }
 
     fn record(&mut self, term: TermId, role: Role, name: Node) {

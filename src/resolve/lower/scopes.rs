@@ -321,8 +321,8 @@ impl Lowerer {
                 true => Term::Unbound,
                 false => Term::Builtin(name.clone()),
             };
-            for module in self.summary.star_sources.clone() {
-                term = Term::Starred { module, name: name.clone(), otherwise: self.add(term) };
+            for star in 0..self.summary.stars.len() as u32 {
+                term = Term::Starred { star, name: name.clone(), otherwise: self.add(term) };
             }
             self.replace(placeholder, term);
         }

@@ -3,9 +3,7 @@
 use super::scopes::{Key, ScopeKind};
 use super::{Lowerer, last_name_text};
 use crate::resolve::idioms;
-use crate::resolve::summary::{
-    Argument, ArgumentKind, ClassId, Name, Role, Step, Style, Term, TermId,
-};
+use crate::resolve::summary::{Argument, ArgumentKind, Role, Step, Term, TermId};
 use crate::syntax::Node;
 
 impl Lowerer {
@@ -22,7 +20,7 @@ impl Lowerer {
     pub(super) fn statement(&mut self, node: Node) {
         self.nested(node, |this| {
             match node.kind() {
-                "ERROR" => {}
+                "ERROR" => this.summary.broken.push(node.range()),
                 "if_statement" => this.if_statement(node),
                 "for_statement" => this.for_statement(node)?,
                 "while_statement" => this.while_statement(node)?,
@@ -34,7 +32,11 @@ impl Lowerer {
                     let decorators: Vec<_> = node.decorators().collect();
                     this.definition(node.field("definition")?, &decorators)?;
                 }
-                _ => this.muted_if(node.has_error(), |this| this.simple_statement(node))?,
+                _ if node.has_error() => {
+                    this.summary.broken.push(node.range());
+                    this.muted_if(true, |this| this.simple_statement(node))?;
+                }
+                _ => this.simple_statement(node)?,
             }
             Some(())
         });
@@ -117,9 +119,10 @@ impl Lowerer {
     pub(super) fn augmented_assignment(&mut self, node: Node) -> Option<TermId> {
         let target = node.field("left")?;
         let left = self.expression(target);
-        let right = Some(self.expression(node.field("right")?));
+        let right = self.expression(node.field("right")?);
         let name = idioms::binary_method(node.field("operator")?.kind().trim_end_matches('='));
-        let value = self.add(Term::Operator { name, left, right });
+        let value = self.add(Term::Operator { name, left, right: Some(right) });
+        self.note_additions(left, right);
         self.muted_if(true, |this| this.bind_target(target, value));
         Some(value)
     }
@@ -167,47 +170,19 @@ impl Lowerer {
         Some(())
     }
 
-    /// `object.name = value` in any spelling. A computed name is `None`.
-    pub(super) fn set_attribute(&mut self, object: TermId, name: Option<Name>, value: TermId) {
-        match (self.own_class(object), name) {
-            (Some(class), Some(name)) => {
-                let value = self.guarded(value);
-                match self.summary.classes[class].assigned.get(&name) {
-                    Some(&all) => {
-                        if let Term::Either(values) = &mut self.summary.terms[all.0 as usize] {
-                            values.push(value);
-                        }
-                    }
-                    None => {
-                        let all = self.add(Term::Either(vec![value]));
-                        self.summary.classes[class].assigned.insert(name, all);
-                    }
-                }
-            }
-            (Some(class), None) => self.summary.classes[class].is_open = true,
-            (None, name) => self.summary.patches.entry(name).or_default().push(object),
-        }
-    }
-
-    /// The class, if this is the `self` or `cls` of one of its methods.
-    fn own_class(&self, object: TermId) -> Option<ClassId> {
-        let &Term::Parameter { function, index: 0 } = self.summary.origin(object) else {
-            return None;
-        };
-        let function = &self.summary.functions[function];
-        function.class.filter(|_| function.style != Style::Static)
-    }
-
     fn store_item(&mut self, target: Node, value: TermId) -> Option<()> {
         let (owner, index) = (target.field("value")?, target.field("subscript")?);
         let stored = self.expression(target);
-        let &Term::Subscript { object, .. } = self.summary.term(stored) else { return None };
+        let &Term::Subscript { object, index: added } = self.summary.term(stored) else {
+            return None;
+        };
+        self.note_additions(object, added);
         let key = index.string_value().map(|key| self.name(&key));
         match (last_name_text(owner), self.summary.term(object), &key) {
             ("__dict__", &Term::Attribute { object, .. }, _) => {
                 self.set_attribute(object, key, value)
             }
-            ("modules", _, Some(module)) => self.set_by_path(&module.clone(), value),
+            ("modules", _, Some(module)) => self.set_by_path(&module.clone(), false),
             _ => {
                 let entry = key.filter(|_| value != TermId::UNBOUND).map(|key| Argument {
                     kind: ArgumentKind::Keyword(key),

@@ -1,6 +1,7 @@
 //! What an editor asks besides findings: about a name, about the pins, and about other releases.
 
 mod completion;
+mod explain;
 mod impact;
 mod names;
 mod status;
@@ -15,6 +16,7 @@ use std::thread;
 use rayon::prelude::*;
 
 pub(crate) use completion::{Completion, Completions, Sort};
+pub(crate) use explain::{Account, Related, Unjudged};
 pub(crate) use impact::{Change, Impact, Narrowing};
 pub(crate) use names::Described;
 pub(crate) use status::{PinStatus, Status};

@@ -42,6 +42,7 @@ end
 local subcommands = {
   status = { run = project.status },
   sync = { run = project.sync, complete = pinned_names },
+  explain = { run = project.explain },
   history = {
     run = function(words)
       project.history(words[1])

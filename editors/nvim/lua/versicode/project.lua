@@ -54,6 +54,19 @@ function M.sync(libraries)
   end)
 end
 
+--- Says why the name under the cursor has a finding or none.
+function M.explain()
+  local client = server.client()
+  if not (client and client.attached_buffers[vim.api.nvim_get_current_buf()]) then
+    return ui.complain("put the cursor in a Python file.")
+  end
+  local position = vim.lsp.util.make_position_params(0, client.offset_encoding).position
+  ---@param explanation { markdown: string }
+  server.run("explain", { uri = server.uri(), position = position }, function(explanation)
+    ui.show("explain", explanation.markdown, "markdown")
+  end)
+end
+
 --- Shows the history of a name. Without one, it takes the name under the cursor, or asks.
 ---@param name? string
 function M.history(name)

@@ -4,9 +4,9 @@ use text_size::TextRange;
 
 use super::{Cause, Finding, Rule, advice, boundary, scope};
 use crate::lifecycle::{History, ReleaseIndex};
-use crate::resolve::{Aspect, Context, LibraryId, Owner, Problem, State, World};
+use crate::resolve::{Aspect, Context, LibraryId, Owner, Problem, Reason, State, World};
 
-pub(super) struct Explanation {
+pub(super) struct Diagnosis {
     pub(super) rule: Rule,
     pub(super) range: TextRange,
     pub(super) cause: Cause,
@@ -28,7 +28,7 @@ pub(super) struct Timeline<'a> {
     pub(super) here: ReleaseIndex,
 }
 
-impl Explanation {
+impl Diagnosis {
     pub(super) fn into_finding(self, context: &Context, remark: &str) -> Finding {
         let advice = self.advice.map(|advice| format!("; {advice}")).unwrap_or_default();
         Finding {
@@ -90,12 +90,12 @@ impl Timeline<'_> {
     }
 }
 
-/// `None` if the history doesn't bear the problem out. With a library, only its history counts.
-pub(super) fn explain(
+/// Fails if the history doesn't bear the problem out. With a library, only its history counts.
+pub(super) fn diagnose(
     problem: &Problem,
     world: &World,
     only: Option<LibraryId>,
-) -> Option<Explanation> {
+) -> Result<Diagnosis, Reason> {
     let mut libraries = problem.libraries(world);
     let is_fully_known = libraries.iter().all(|&id| world.is_fully_known(id));
     libraries.retain(|&id| only.is_none_or(|only| only == id));
@@ -109,14 +109,14 @@ pub(super) fn explain(
         false => timeline.states.iter().any(|state| !state.warns()),
     };
     let changed = timelines.iter().find(differs);
-    let timeline = changed.or(timelines.first())?;
+    let timeline = changed.or(timelines.first()).ok_or(Reason::NotFromLibrary)?;
     let names = Names::of(problem, world);
     let (rule, claim) = if problem.state.warns() {
         (Rule::Deprecated, deprecation(problem, timeline, &names))
     } else if timelines.iter().any(|timeline| timeline.states.contains(&State::Varies)) {
-        return None;
+        return Err(Reason::Platform);
     } else if changed.is_some() {
-        change(problem, timeline, &names)?
+        change(problem, timeline, &names).ok_or(Reason::OtherRelease)?
     } else if problem.aspect == Aspect::Call {
         (
             Rule::Removed,
@@ -126,17 +126,32 @@ pub(super) fn explain(
                 timeline.history.distribution()
             ),
         )
-    } else if is_fully_known
-        && !problem.needs_history
-        && timelines.iter().all(|one| scope::is_steady(problem, world, one.library))
-    {
-        mistake(problem, timeline, &names)
     } else {
-        return None;
+        let last_open = problem.last_open_release(world, timeline.library);
+        if let Some(doubt) = problem.doubt.clone().filter(|_| last_open.is_none()) {
+            return Err(doubt);
+        }
+        let is_steady = |one: &Timeline| scope::is_steady(problem, world, one.library);
+        if !is_fully_known || !timelines.iter().all(is_steady) {
+            return Err(Reason::PartlyKnownRelease);
+        }
+        // With several libraries, only one at a time was tried at its other releases.
+        let fails_everywhere = timelines.len() == 1 && timeline.states.iter().all(State::fails);
+        match (last_open, &problem.aspect) {
+            (Some(last), Aspect::Parameter(name)) => {
+                let when = boundary::between(timeline.history, last, last + 1);
+                let claim = format!(
+                    "{} has no parameter `{name}`, and stopped taking any keyword {when}",
+                    names.object
+                );
+                (Rule::UnknownApi, claim)
+            }
+            _ => mistake(problem, timeline, &names, fails_everywhere),
+        }
     };
     let (advice, suggestion) = advice::way_out(problem, world, timeline, rule).unzip();
     let (library, release) = (timeline.library, timeline.here);
-    Some(Explanation {
+    Ok(Diagnosis {
         rule,
         range: problem.range,
         cause: Cause {
@@ -230,27 +245,30 @@ fn change(
     })
 }
 
-/// Something that no known release accepts.
+/// Something that no release is known to accept. The message speaks of all only if all reject it.
 fn mistake(
     problem: &Problem,
     timeline: &Timeline,
     Names { object, subject, .. }: &Names,
+    fails_everywhere: bool,
 ) -> (Rule, String) {
     let library = timeline.history.distribution();
+    let (none, any) = match fails_everywhere {
+        true => ("in no known release", "any known release"),
+        false => ("not in this release", "this release"),
+    };
     match &problem.aspect {
         Aspect::Name | Aspect::Call => {
-            (Rule::UnknownApi, format!("{subject} is in no known release of {library}"))
+            (Rule::UnknownApi, format!("{subject} is {none} of {library}"))
         }
-        Aspect::Parameter(name) => (
-            Rule::UnknownApi,
-            format!("{object} has no parameter `{name}` in any known release of {library}"),
-        ),
-        // Where a release doesn't list the values that it takes, it may have taken this one.
-        Aspect::Value(..) if timeline.states.contains(&State::Unknown) => {
-            (Rule::UnknownApi, format!("{subject} is not accepted by this release of {library}"))
+        Aspect::Parameter(name) => {
+            (Rule::UnknownApi, format!("{object} has no parameter `{name}` in {any} of {library}"))
+        }
+        Aspect::Value(..) if fails_everywhere => {
+            (Rule::UnknownApi, format!("{subject} is accepted by no known release of {library}"))
         }
         Aspect::Value(..) => {
-            (Rule::UnknownApi, format!("{subject} is accepted by no known release of {library}"))
+            (Rule::UnknownApi, format!("{subject} is not accepted by this release of {library}"))
         }
         Aspect::Positional => {
             (Rule::InvalidCall, format!("{object} takes fewer positional arguments in {library}"))

@@ -1,0 +1,244 @@
+//! How far the checker follows a use, and what it can't judge of one that shows no problem.
+
+use std::rc::Rc;
+
+use text_size::TextRange;
+
+use super::Evaluator;
+use super::attributes::Member;
+use super::reachability::Hazard;
+use super::uses::as_given;
+use super::value::{Subject, Value};
+use crate::lifecycle::{Found, Lookup, Status, stdlib};
+use crate::resolve::binding::Callee;
+use crate::resolve::summary::{Argument, ArgumentKind, Role, Term, TermId, Use};
+use crate::resolve::{Access, Aspect, LibraryId, Owner, Reason, State, UseId};
+
+/// What is known at one place of the checked file.
+pub(crate) struct Sighting {
+    /// The name that is used.
+    pub(crate) range: TextRange,
+    /// What the name is looked up on, in words.
+    pub(crate) owner: Option<String>,
+    /// What the expression gives, in words.
+    pub(crate) value: String,
+    pub(crate) symbol: Option<String>,
+    pub(crate) library: Option<LibraryId>,
+    /// The parts that aren't known to work, each with the reason if it has no problem either.
+    pub(crate) gaps: Vec<(TextRange, Reason)>,
+}
+
+/// Why a lookup in a library is not known to succeed.
+fn gap_in(access: &Access, lookup: &Lookup) -> Option<Reason> {
+    match (lookup, &access.owner) {
+        (Lookup::Found(found), _) if *found.status == Status::Uncertain => Some(Reason::Platform),
+        (Lookup::Found(Found { kind: None, path, .. }), Owner::Module(parent))
+            if path.is_module() && !stdlib::is_module(path.top_level()) =>
+        {
+            Some(Reason::UnknownModule(format!("{}.{}", parent.spelled, access.name)))
+        }
+        (Lookup::Found(_), _) | (_, Owner::SearchPath) => None,
+        (Lookup::Absent(_), _) => Some(Reason::SetElsewhere),
+        // Python gives these to every module and object.
+        _ if access.name.starts_with("__") => Some(Reason::NotFromLibrary),
+        (_, Owner::Module(module) | Owner::Package(module)) => {
+            Some(Reason::UnknownModule(module.spelled.to_string()))
+        }
+        (_, Owner::Members { classes, .. }) if classes.is_empty() => Some(Reason::NotFromLibrary),
+        (_, Owner::Members { .. }) => Some(Reason::OpenClass),
+    }
+}
+
+/// Why no library judges what is done with an object.
+fn gap_outside_libraries(object: &Value) -> Reason {
+    let Some(first) = object.objects().next() else {
+        return if *object == Value::Never {
+            Reason::FollowsFailure
+        } else {
+            Reason::UnknownObject
+        };
+    };
+    match first {
+        Value::External(dotted) => match dotted.split('.').next().unwrap_or_default() {
+            top if stdlib::is_module(top) => Reason::NotFromLibrary,
+            top => Reason::NoData(top.to_owned()),
+        },
+        Value::Unknown | Value::Doubt(_) | Value::Missing(_) => Reason::UnknownObject,
+        _ if object.objects().count() > 1 => Reason::OtherAlternative,
+        Value::Instance(..) | Value::SomeClass(_) | Value::Api(_) => Reason::InexactSignature,
+        _ => Reason::NotFromLibrary,
+    }
+}
+
+impl<'w> Evaluator<'w> {
+    /// The modules in which the checked file looks up a name that may or may not be there.
+    pub(crate) fn unknown_modules(&mut self) -> Vec<(LibraryId, String)> {
+        let is_unknown = |access: &Access, lookup: &Lookup| {
+            matches!(gap_in(access, lookup), Some(Reason::UnknownModule(_)))
+        };
+        if !self.lookups.iter().any(|(access, lookup)| is_unknown(access, lookup)) {
+            return Vec::new();
+        }
+        let file = self.world.context.file();
+        let mut modules = Vec::new();
+        for used in
+            file.summary.uses.iter().filter(|one| matches!(one.role, Role::Read | Role::Callee))
+        {
+            self.steps = 0;
+            for member in self.members(file, file.summary.term(used.term)) {
+                if let Member::Library { access, lookup, .. } = member
+                    && let Some(Reason::UnknownModule(module)) = gap_in(&access, &lookup)
+                    && let Subject::Library(library) = self.subject_of(&access)
+                    && !modules.contains(&(library, module.clone()))
+                    && self.guard_in(file, used.place, &Hazard::ANY).is_none()
+                {
+                    modules.push((library, module));
+                }
+            }
+        }
+        modules
+    }
+
+    /// The uses whose name lies in a region, and the calls that have a keyword or a literal there.
+    pub(crate) fn uses_in(&self, region: TextRange) -> Vec<UseId> {
+        let summary = &self.world.context.file().summary;
+        let overlaps =
+            |range: TextRange| range.intersect(region).is_some_and(|both| !both.is_empty());
+        let has_argument = |one: &Argument| {
+            matches!(one.kind, ArgumentKind::Keyword(_)) && overlaps(one.range)
+                || matches!(summary.term(one.value), Term::Constant(_)) && overlaps(one.value_range)
+        };
+        let is_there = |used: &Use| match summary.term(used.term) {
+            Term::Call { arguments, .. } if arguments.iter().any(has_argument) => true,
+            _ => overlaps(used.range),
+        };
+        let uses = self.world.context.uses().filter(|&id| is_there(&summary.uses[id]));
+        let mut uses: Vec<_> = uses.flat_map(|id| self.world.context.with_callee(id)).collect();
+        uses.sort_by_key(|&id| (summary.uses[id].range.start(), id));
+        uses.dedup();
+        uses
+    }
+
+    pub(crate) fn sighting(&mut self, id: UseId) -> Sighting {
+        let file = self.world.context.file();
+        let used = &file.summary.uses[id];
+        self.steps = 0;
+        let mut sighting = self.sighting_of_value(used.range, used.term);
+        let (mut lookup, accesses) = (file.summary.origin(used.term), &mut Vec::new());
+        if let (Role::Call, Term::Call { callee, arguments }) = (used.role, lookup) {
+            lookup = file.summary.origin(*callee);
+            sighting.gaps = self.gaps_in_call(used.range, *callee, arguments, accesses);
+        } else if let Some(reason) = self.gap_in_lookup(used.term, accesses) {
+            sighting.gaps.push((used.range, reason));
+        }
+        if let Term::Attribute { object: owner, .. }
+        | Term::Imported { module: owner, .. }
+        | Term::Submodule { package: owner, .. } = *lookup
+        {
+            let owner = self.operand(file, owner);
+            sighting.owner = Some(self.describe(&owner));
+        }
+        if let Some(access) = accesses.first()
+            && let Subject::Library(library) = self.subject_of(access)
+        {
+            sighting.library = Some(library);
+            sighting.symbol = Some(format!("{}.{}", access.owner_name(self.world), access.name));
+        }
+        sighting
+    }
+
+    /// The innermost expression around a region in which nothing is looked up or called.
+    pub(crate) fn sighting_around(&mut self, region: TextRange) -> Option<Sighting> {
+        let spans = &self.world.context.file().summary.spans;
+        let around = spans.iter().filter(|(range, _)| range.contains_range(region));
+        let &(range, term) = around.min_by_key(|(range, _)| range.len())?;
+        self.steps = 0;
+        Some(self.sighting_of_value(range, term))
+    }
+
+    fn sighting_of_value(&mut self, range: TextRange, term: TermId) -> Sighting {
+        let value = self.value(self.world.context.file(), term);
+        let library = match self.library_behind(&value) {
+            Some(Subject::Library(library)) => Some(library),
+            _ => None,
+        };
+        let value = self.describe(&value);
+        Sighting { range, owner: None, value, symbol: None, library, gaps: Vec::new() }
+    }
+
+    /// Adds the lookups in libraries to `accesses`.
+    fn gap_in_lookup(&mut self, term: TermId, accesses: &mut Vec<Rc<Access>>) -> Option<Reason> {
+        let file = self.world.context.file();
+        let (Term::Attribute { object: owner, .. }
+        | Term::Imported { module: owner, .. }
+        | Term::Submodule { package: owner, .. }) = *file.summary.origin(term)
+        else {
+            match self.value(file, term) {
+                Value::Api(api) => accesses.push(api.access.clone()),
+                Value::Module(_) => {}
+                other => return Some(gap_outside_libraries(&other)),
+            }
+            return None;
+        };
+        let members = self.members(file, file.summary.origin(term));
+        let mut gaps = Vec::new();
+        for member in &members {
+            if let Member::Library { access, lookup, .. } = member {
+                accesses.push(access.clone());
+                gaps.extend(gap_in(access, lookup));
+            }
+        }
+        if accesses.is_empty() {
+            // Below a shared namespace, a library starts.
+            let is_library = matches!(self.value(file, term), Value::Module(_) | Value::Api(_));
+            let owner = self.operand(file, owner);
+            return (!is_library).then(|| gap_outside_libraries(&owner));
+        }
+        let is_mixed = !gaps.is_empty() && gaps.len() < members.len();
+        if is_mixed { Some(Reason::OtherAlternative) } else { gaps.pop() }
+    }
+
+    fn gaps_in_call(
+        &mut self,
+        range: TextRange,
+        callee: TermId,
+        written: &[Argument],
+        accesses: &mut Vec<Rc<Access>>,
+    ) -> Vec<(TextRange, Reason)> {
+        let file = self.world.context.file();
+        let function = self.value(file, callee);
+        let apis: Vec<_> = function.objects().filter_map(|one| self.called_api(one)).collect();
+        if apis.is_empty() {
+            return vec![(range, gap_outside_libraries(&function))];
+        }
+        let arguments = self.arguments(file, written).map(as_given);
+        let mut gaps = Vec::new();
+        for api in &apis {
+            let callee =
+                api.found.as_ref().and_then(|one| Callee::new(self.world, &api.access, one));
+            let Some(callee) = callee.filter(|callee| callee.function.signature.is_some()) else {
+                gaps.push((range, Reason::InexactSignature));
+                continue;
+            };
+            for (aspect, range) in callee.aspects(&arguments, range) {
+                let reason = match (callee.state(&aspect, &arguments), &aspect) {
+                    (State::Works, _) => continue,
+                    (State::Warns(_) | State::Fails(_), _) => Reason::OtherAlternative,
+                    (State::Varies, _) => Reason::Platform,
+                    (State::Unknown, Aspect::Value(name, _)) if callee.has_choices(name) => {
+                        Reason::UnknownValues
+                    }
+                    (State::Unknown, Aspect::Value(..)) => continue,
+                    (State::Unknown, Aspect::Omitted(_)) if !arguments.is_complete() => continue,
+                    (State::Unknown, Aspect::Parameter(_)) if callee.takes_any_keyword() => {
+                        Reason::OpenKeywords
+                    }
+                    (State::Unknown, _) => Reason::InexactSignature,
+                };
+                gaps.push((range, reason));
+            }
+        }
+        accesses.extend(apis.iter().map(|api| api.access.clone()));
+        gaps
+    }
+}

@@ -1,0 +1,111 @@
+//! Names and values that the project itself puts into a library.
+
+use super::Evaluator;
+use super::attributes::Member;
+use super::value::Value;
+use crate::resolve::access::Origin;
+use crate::resolve::context::Module;
+use crate::resolve::summary::{Patch, Use};
+use crate::resolve::{Aspect, Owner, Problem, Sign};
+
+impl<'w> Evaluator<'w> {
+    /// The module that sets the name which a use of the checked file has a problem with.
+    pub(super) fn patcher(&mut self, used: &Use, problem: &Problem) -> Option<&'w Module> {
+        let file = self.world.context.file();
+        if let Some(near) = self.nearby_patcher(file, used, problem) {
+            return Some(near);
+        }
+        self.modules_with(Sign::Defines, &problem.access.name).find(|&module| {
+            self.steps = 0;
+            self.patches(module, problem, |patch| !patch.is_temporary)
+        })
+    }
+
+    /// Like [`Self::patcher`], for a use in any module and with no search of the project.
+    pub(super) fn nearby_patcher(
+        &mut self,
+        user: &Module,
+        used: &Use,
+        problem: &Problem,
+    ) -> Option<&'w Module> {
+        let comes_later = |patch: &Patch| {
+            used.place.function.is_none() && patch.after.is_some_and(|at| used.range.end() <= at)
+        };
+        self.neighbours().into_iter().find(|&module| {
+            self.patches(module, problem, |patch| module != user || !comes_later(patch))
+        })
+    }
+
+    fn patches(
+        &mut self,
+        module: &'w Module,
+        problem: &Problem,
+        counts: impl Fn(&Patch) -> bool,
+    ) -> bool {
+        let of = |name| module.summary.patches.get(&name).into_iter().flatten();
+        let mut named = of(Some(problem.access.name.clone())).filter(|patch| counts(patch));
+        let mut computed = of(None).filter(|patch| counts(patch));
+        named.any(|patch| self.is_patch_of(module, patch, problem, true))
+            || problem.aspect == Aspect::Name
+                && computed.any(|patch| self.is_patch_of(module, patch, problem, false))
+    }
+
+    fn is_patch_of(
+        &mut self,
+        module: &'w Module,
+        patch: &Patch,
+        problem: &Problem,
+        is_named: bool,
+    ) -> bool {
+        let target = self.value(module, patch.object);
+        let access = &problem.access;
+        let is_here = module == self.world.context.file();
+        // A method that another module sets on one object says nothing of how to call the class's.
+        let may_be_this_object = is_here || is_named && problem.aspect == Aspect::Name;
+        let is_ancestor = |class| access.ancestry(self.world).iter().any(|(path, _)| path == class);
+        target.objects().any(|one| match (&access.owner, one) {
+            (Owner::Module(owner) | Owner::Package(owner), Value::Module(patched)) => {
+                owner.path == patched.path
+            }
+            (Owner::Module(_) | Owner::Package(_) | Owner::SearchPath, _) => false,
+            (
+                Owner::Members { on_instance, .. },
+                Value::Unknown | Value::Doubt(_) | Value::Missing(_),
+            ) => {
+                // No release backs an invented name, so any object that gets it may be this one.
+                let may_be_it =
+                    is_here || problem.state.fails() && !problem.has_history(self.world);
+                is_named && *on_instance && problem.aspect == Aspect::Name && may_be_it
+            }
+            (Owner::Members { origin, .. }, Value::OwnClass(_) | Value::OwnInstance(_)) => {
+                is_named && *origin == Origin::Inherited && may_be_this_object
+            }
+            (_, Value::Instance(class, _)) => may_be_this_object && is_ancestor(class),
+            _ => one.library_class().is_some_and(is_ancestor),
+        })
+    }
+
+    /// The module that adds a rejected string to a list, a set or a dictionary of a library.
+    pub(super) fn adder_of_value(&mut self, problem: &Problem) -> Option<&'w Module> {
+        let Aspect::Value(_, text) = &problem.aspect else { return None };
+        if !problem.state.fails() {
+            return None;
+        }
+        let word =
+            text.split(|c: char| !c.is_alphanumeric() && c != '_').max_by_key(|w| w.len())?;
+        let others = self.modules_with(Sign::Mentions, word);
+        [self.world.context.file()].into_iter().chain(others).find(|&module| {
+            self.steps = 0;
+            module.summary.additions.get(text).into_iter().flatten().any(|&collection| {
+                let members = self.members(module, module.summary.unchanged(collection));
+                members.iter().any(|member| match member {
+                    // An instance's own data, such as a table's columns, is no registry.
+                    Member::Library { access, .. } => {
+                        !matches!(access.owner, Owner::Members { on_instance: true, .. })
+                    }
+                    Member::Other(_) => false,
+                })
+            })
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! Whether an object may hold a rare kind of data, which takes other values than the common one.
+
+use super::Evaluator;
+use crate::lifecycle::{Literal, RareKind, rare_kinds};
+use crate::resolve::access::Origin;
+use crate::resolve::binding::choosing;
+use crate::resolve::context::Module;
+use crate::resolve::summary::{ArgumentKind, Term};
+use crate::resolve::{Aspect, Owner, Problem, Sign, State};
+
+/// Whether the code has one of these words as a name, as a keyword, or at the start of a string.
+fn shows(module: &Module, signs: &[String]) -> bool {
+    let is_sign = |word: &str| signs.iter().any(|sign| sign == word);
+    module.summary.terms.iter().any(|term| match term {
+        Term::Attribute { name, .. } | Term::Imported { name, .. } | Term::Starred { name, .. } => {
+            is_sign(name)
+        }
+        Term::Call { arguments, .. } => arguments
+            .iter()
+            .any(|one| matches!(&one.kind, ArgumentKind::Keyword(name) if is_sign(name))),
+        Term::Constant(Literal::Str(text)) => {
+            signs.iter().any(|sign| sign.ends_with('[') && text.starts_with(sign))
+        }
+        _ => false,
+    })
+}
+
+impl<'w> Evaluator<'w> {
+    /// Whether the string is right for a kind of data that the receiver may hold.
+    pub(super) fn may_suit_the_data(&mut self, problem: &Problem) -> bool {
+        let (Aspect::Value(_, text), Owner::Members { classes, .. }) =
+            (&problem.aspect, &problem.access.owner)
+        else {
+            return false;
+        };
+        let world = self.world;
+        rare_kinds().iter().any(|kind| {
+            let choices = classes.iter().find_map(|c| kind.choices(world, c, &problem.access.name));
+            choices.is_some_and(|choices| choosing(choices, text) == State::Works)
+                && self.may_be_rare(kind, problem.access.origin(), problem.state.fails())
+        })
+    }
+
+    /// The nearest sign decides. With none at all, an error has no proof, but a warning is likely.
+    pub(super) fn may_be_rare(
+        &mut self,
+        kind: &'static RareKind,
+        origin: Origin,
+        is_error: bool,
+    ) -> bool {
+        if self.is_shown_nearby(&kind.shown_by) {
+            return true;
+        }
+        let is_made_here = origin < Origin::Declared && self.is_shown_nearby(&kind.common_by);
+        if is_made_here || !is_error {
+            return false;
+        }
+        self.is_shown_elsewhere(&kind.shown_by)
+            || !self.is_shown_nearby(&kind.common_by) && !self.is_shown_elsewhere(&kind.common_by)
+    }
+
+    pub(super) fn is_shown_nearby(&mut self, signs: &'static [String]) -> bool {
+        if let Some(&is_shown) = self.shown.get(signs) {
+            return is_shown;
+        }
+        let is_shown = self.neighbours().into_iter().any(|module| shows(module, signs));
+        *self.shown.entry(signs).or_insert(is_shown)
+    }
+
+    pub(super) fn is_shown_elsewhere(&mut self, signs: &'static [String]) -> bool {
+        signs.iter().any(|sign| {
+            let mut modules = self.modules_with(Sign::Mentions, sign.trim_end_matches('['));
+            modules.any(|module| shows(module, signs))
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! What `from module import *` binds.
+
+use std::rc::Rc;
+
+use super::Evaluator;
+use super::guards::Start;
+use super::value::Value;
+use crate::lifecycle::{Kind, Lookup, Symbols, stdlib};
+use crate::resolve::access::ModuleName;
+use crate::resolve::context::Module;
+use crate::resolve::summary::{Name, Star, Term, TermId};
+use crate::resolve::{Access, Owner};
+
+/// Whether a star import runs under the pins.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Runs {
+    Never,
+    Maybe,
+    Always,
+}
+
+impl<'w> Evaluator<'w> {
+    pub(super) fn runs(&mut self, module: &'w Module, star: Star) -> Runs {
+        let reach = self.reach(module, star.guard, Start::Module);
+        if reach.is_blocked {
+            Runs::Never
+        } else if reach.is_conditional || !reach.doubts.is_empty() {
+            Runs::Maybe
+        } else {
+            Runs::Always
+        }
+    }
+
+    /// The value of a name after a star import. `otherwise` is what it was before.
+    pub(super) fn after_star(
+        &mut self,
+        module: &'w Module,
+        star: Star,
+        name: &Name,
+        otherwise: TermId,
+    ) -> Value<'w> {
+        let source = self.value(module, star.module);
+        let Some(bound) = self.starred(&source, name) else {
+            let earlier = self.value(module, otherwise);
+            let is_starred = matches!(module.summary.term(otherwise), Term::Starred { .. });
+            let may_be_hidden = is_starred
+                && matches!(earlier, Value::Api(_))
+                && self.may_bind_anything(&source)
+                && self.runs(module, star) != Runs::Never;
+            return if may_be_hidden { Value::Unknown } else { earlier };
+        };
+        let runs = self.runs(module, star);
+        if runs == Runs::Always {
+            return bound;
+        }
+        let earlier = self.value(module, otherwise);
+        let is_undefined = !stdlib::is_builtin(name)
+            && matches!(&earlier, Value::External(dotted) if dotted.starts_with("builtins."));
+        match runs {
+            Runs::Never => earlier,
+            _ if is_undefined => bound,
+            _ => Value::union([bound, earlier]),
+        }
+    }
+
+    /// What the star imports of a module leave under a name that it doesn't bind itself.
+    pub(super) fn exported_by_stars(
+        &mut self,
+        module: &'w Module,
+        name: &Name,
+    ) -> Option<Value<'w>> {
+        let mut values = Vec::new();
+        for &star in module.summary.stars.iter().rev() {
+            let source = self.value(module, star.module);
+            let Some(bound) = self.limited(None, |this| this.starred(&source, name)) else {
+                continue;
+            };
+            let runs = self.runs(module, star);
+            values.extend((runs != Runs::Never).then_some(bound));
+            if runs == Runs::Always {
+                break;
+            }
+        }
+        (!values.is_empty()).then(|| Value::union(values))
+    }
+
+    /// Whether we don't know which names a star import of it binds.
+    fn may_bind_anything(&self, source: &Value) -> bool {
+        match source {
+            Value::External(dotted) => !dotted.split('.').next().is_some_and(stdlib::is_module),
+            Value::Module(module) => match self.world.symbol(&module.path).map(|one| &one.kind) {
+                Some(Kind::Module(stored)) => stored.is_open && stored.exports.is_none(),
+                _ => true,
+            },
+            Value::OwnModule(own) => own.path.is_none(),
+            _ => true,
+        }
+    }
+
+    /// What `from source import *` binds to this name, if it is known to bind it.
+    fn starred(&mut self, source: &Value<'w>, name: &Name) -> Option<Value<'w>> {
+        match source {
+            Value::Module(module) => {
+                self.is_starred(module, name).then(|| self.attribute(source, name))
+            }
+            Value::OwnModule(own) => {
+                let module = self.world.context.module(own.path.as_ref()?);
+                let listed =
+                    module.summary.exports.get("__all__").map(|&all| self.value(module, all));
+                match listed {
+                    Some(Value::Tuple(all) | Value::List(all))
+                        if all.iter().all(|one| one.text() != Some(name)) =>
+                    {
+                        None
+                    }
+                    None if name.starts_with('_') => None,
+                    None | Some(Value::Tuple(_) | Value::List(_)) => self.export(own, name),
+                    // It may or may not hide an earlier binding, so a name that it has is unknown.
+                    Some(_) => self.export(own, name).map(|value| match value {
+                        Value::Module(_) | Value::Api(_) => value.loosened(),
+                        own => own,
+                    }),
+                }
+            }
+            Value::Never => Some(Value::Never).filter(|_| !stdlib::is_builtin(name)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_starred(&mut self, module: &ModuleName, name: &Name) -> bool {
+        let Some(Kind::Module(stored)) = self.world.symbol(&module.path).map(|symbol| &symbol.kind)
+        else {
+            return false;
+        };
+        let is_exported = match &stored.exports {
+            Some(exports) => exports.iter().any(|export| **export == **name),
+            None => !name.starts_with('_') && self.world.symbol(&module.path.child(name)).is_some(),
+        };
+        let access =
+            || Rc::new(Access { owner: Owner::Module(module.clone()), name: name.clone() });
+        is_exported && matches!(self.look_up(&access()), Lookup::Found(_))
+    }
+}

@@ -1,0 +1,125 @@
+//! Code that changes an object: attributes that are set, and strings that are added.
+
+use super::{Lowerer, last_name_text};
+use crate::lifecycle::Literal;
+use crate::resolve::idioms;
+use crate::resolve::summary::{Argument, ArgumentKind, ClassId, Name, Patch, Style, Term, TermId};
+use crate::syntax::Node;
+
+impl Lowerer {
+    /// `object.name = value` in any spelling. A computed name is `None`.
+    pub(super) fn set_attribute(&mut self, object: TermId, name: Option<Name>, value: TermId) {
+        match (self.own_class(object), name) {
+            (Some(class), Some(name)) => {
+                let value = self.guarded(value);
+                match self.summary.classes[class].assigned.get(&name) {
+                    Some(&all) => {
+                        if let Term::Either(values) = &mut self.summary.terms[all.0 as usize] {
+                            values.push(value);
+                        }
+                    }
+                    None => {
+                        let all = self.add(Term::Either(vec![value]));
+                        self.summary.classes[class].assigned.insert(name, all);
+                    }
+                }
+            }
+            (Some(class), None) => self.summary.classes[class].is_open = true,
+            (None, name) => self.patch(object, name, false),
+        }
+    }
+
+    fn patch(&mut self, object: TermId, name: Option<Name>, is_temporary: bool) {
+        // In a loop, an earlier line may run after it.
+        let is_in_loop = self.scopes[0].frames.iter().any(|frame| frame.loop_entries.is_some());
+        let last = self.summary.uses.last().filter(|_| self.function().is_none() && !is_in_loop);
+        let patch = Patch { object, is_temporary, after: last.map(|used| used.range.end()) };
+        self.summary.patches.entry(name).or_default().push(patch);
+    }
+
+    /// The class, if this is the `self` or `cls` of one of its methods.
+    pub(super) fn own_class(&self, object: TermId) -> Option<ClassId> {
+        let &Term::Parameter { function, index: 0 } = self.summary.origin(object) else {
+            return None;
+        };
+        let function = &self.summary.functions[function];
+        function.class.filter(|_| function.style != Style::Static)
+    }
+
+    /// `sys.modules["a.b"] = value`, or a test's `patch("a.b", value)`.
+    pub(super) fn set_by_path(&mut self, path: &str, is_temporary: bool) {
+        let mut parts: Vec<_> = path.split('.').map(|part| self.name(part)).collect();
+        let last = parts.pop();
+        let owner = parts.into_iter().fold(None, |object, name| {
+            Some(self.add(match object {
+                Some(object) => Term::Attribute { object, name },
+                None => Term::Import { level: 0, name },
+            }))
+        });
+        if let Some(owner) = owner {
+            self.patch(owner, last, is_temporary);
+        }
+    }
+
+    /// `setattr`, the helpers with which tests patch, and the methods that add to a collection.
+    pub(super) fn patching_call(&mut self, function: Node, callee: TermId, arguments: &[Argument]) {
+        let owner = function.field("object").map_or("", last_name_text);
+        let is_temporary = match (last_name_text(function), owner) {
+            ("setattr", "" | "builtins") | ("__setattr__", _) => false,
+            ("setattr" | "patch" | "setitem", _) | ("object", "patch") => true,
+            (method, _) if idioms::ADDERS.contains(&method) => {
+                return self.adding_call(callee, arguments);
+            }
+            _ => return,
+        };
+        let Some(first) = arguments.first() else { return };
+        let dotted = self.string_argument(arguments.get(1)).filter(|name| name.contains('.'));
+        if let Some(path) = self.string_argument(Some(first)).or(dotted) {
+            self.set_by_path(&path, is_temporary);
+        } else if arguments.len() > 1 {
+            let name = self.string_argument(arguments.get(1)).map(|name| self.name(&name));
+            match self.own_class(first.value) {
+                Some(_) => self.set_attribute(first.value, name, TermId::UNKNOWN),
+                None => self.patch(first.value, name, is_temporary),
+            }
+        }
+    }
+
+    fn adding_call(&mut self, callee: TermId, arguments: &[Argument]) {
+        let Term::Attribute { object: collection, .. } = *self.summary.term(callee) else { return };
+        match self.summary.origin(collection) {
+            Term::Attribute { object, name } if matches!(&**name, "__dict__" | "__path__") => {
+                self.set_attribute(*object, None, TermId::UNKNOWN);
+            }
+            _ => arguments.iter().for_each(|one| self.note_additions(collection, one.value)),
+        }
+    }
+
+    /// Notes a string, or the strings in a display, that go into a collection from elsewhere.
+    pub(super) fn note_additions(&mut self, collection: TermId, added: TermId) {
+        let summary = &self.summary;
+        // In a function, an imported name is still unbound.
+        if !matches!(
+            summary.origin(collection),
+            Term::Imported { .. } | Term::Attribute { .. } | Term::Unbound | Term::Changed { .. }
+        ) {
+            return;
+        }
+        let text = |&term: &TermId| match summary.origin(term) {
+            Term::Constant(Literal::Str(text)) => Some(Name::from(text.as_str())),
+            _ => None,
+        };
+        let key = |entry: &Argument| match &entry.kind {
+            ArgumentKind::Keyword(key) => Some(key.clone()),
+            _ => None,
+        };
+        let texts: Vec<_> = match summary.origin(added) {
+            Term::List(items) | Term::Tuple(items) => items.iter().filter_map(text).collect(),
+            Term::Dict(entries) => entries.iter().filter_map(key).collect(),
+            _ => text(&added).into_iter().collect(),
+        };
+        for text in texts {
+            self.summary.additions.entry(text).or_default().push(collection);
+        }
+    }
+}

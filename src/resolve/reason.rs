@@ -1,0 +1,168 @@
+//! Why a use has no finding, though it isn't known to work.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::summary::Name;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Reason {
+    // The code doesn't run under the pins, or expects to fail.
+    Stub,
+    TypeChecking,
+    Handled,
+    Unreachable,
+    UndecidedGuard,
+    GuardedCallers,
+    GuardedImports,
+
+    // The project supplies what the library lacks.
+    Patched(Arc<Path>),
+    AddedValue(Arc<Path>),
+    OwnSubclass(Name, Arc<Path>),
+
+    // The object may be something else than it seems.
+    InexactClass,
+    OtherAlternative,
+    OtherCallers,
+    ContradictedAnnotation,
+    UnknownData,
+    StarImport,
+
+    // The library's data proves nothing.
+    /// Not all names of this module are known. The library's pin gets `no-data` for it.
+    UnknownModule(String),
+    OpenClass,
+    SetElsewhere,
+    Private,
+    InexactSignature,
+    OpenKeywords,
+    UnknownValues,
+    Platform,
+    PartlyKnownRelease,
+    OtherRelease,
+
+    // No library's data bears on it.
+    NoLookup,
+    UnknownObject,
+    NotFromLibrary,
+    /// With the top-level name that is imported.
+    NoData(String),
+
+    // It is dealt with elsewhere.
+    FollowsFailure,
+    Suppressed,
+    RuleOff,
+}
+
+impl Reason {
+    /// As JSON has it. docs/explain.md lists them.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Stub => "stub",
+            Self::TypeChecking => "type-checking",
+            Self::Handled => "handled",
+            Self::Unreachable => "unreachable",
+            Self::UndecidedGuard => "undecided-guard",
+            Self::GuardedCallers => "guarded-callers",
+            Self::GuardedImports => "guarded-imports",
+            Self::Patched(_) => "patched",
+            Self::AddedValue(_) => "added-value",
+            Self::OwnSubclass(..) => "own-subclass",
+            Self::InexactClass => "inexact-class",
+            Self::OtherAlternative => "other-alternative",
+            Self::OtherCallers => "other-callers",
+            Self::ContradictedAnnotation => "contradicted-annotation",
+            Self::UnknownData => "unknown-data",
+            Self::StarImport => "star-import",
+            Self::UnknownModule(_) => "unknown-module",
+            Self::OpenClass => "open-class",
+            Self::SetElsewhere => "set-elsewhere",
+            Self::Private => "private",
+            Self::InexactSignature => "inexact-signature",
+            Self::OpenKeywords => "open-keywords",
+            Self::UnknownValues => "unknown-values",
+            Self::Platform => "platform",
+            Self::PartlyKnownRelease => "partly-known-release",
+            Self::OtherRelease => "other-release",
+            Self::NoLookup => "no-lookup",
+            Self::UnknownObject => "unknown-object",
+            Self::NotFromLibrary => "not-from-library",
+            Self::NoData(_) => "no-data",
+            Self::FollowsFailure => "follows-failure",
+            Self::Suppressed => "suppressed",
+            Self::RuleOff => "rule-off",
+        }
+    }
+
+    /// The module of the project that it points to.
+    pub(crate) fn module(&self) -> Option<&Path> {
+        match self {
+            Self::Patched(path) | Self::AddedValue(path) | Self::OwnSubclass(_, path) => Some(path),
+            _ => None,
+        }
+    }
+}
+
+/// A clause that can follow "because".
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Stub => "a stub never runs",
+            Self::TypeChecking => "code under `TYPE_CHECKING` never runs",
+            Self::Handled => "the code around it expects it to fail or warn",
+            Self::Unreachable => "a guard keeps it from running under the pins",
+            Self::UndecidedGuard => {
+                "it is under a test of versions or features whose outcome is not known"
+            }
+            Self::GuardedCallers => "the project uses the function around it only under guards",
+            Self::GuardedImports => "the project imports this module only under guards",
+            Self::Patched(_) => "the project sets this name itself",
+            Self::AddedValue(_) => "the project adds this value to a collection of the library",
+            Self::OwnSubclass(class, _) => {
+                return write!(out, "the object may be a `{class}`, which defines this name");
+            }
+            Self::InexactClass => {
+                "no known release takes this, but the object may have a subclass that does"
+            }
+            Self::OtherAlternative => "it works for another class that the object may have",
+            Self::OtherCallers => {
+                "the object's class comes from the function's callers, \
+                 and a condition may tell their arguments apart"
+            }
+            Self::ContradictedAnnotation => {
+                "the project passes another kind of object than the annotation says"
+            }
+            Self::UnknownData => "it works for a kind of data that the object may hold",
+            Self::StarImport => "no known release has this name, so it may come from elsewhere",
+            Self::UnknownModule(module) => {
+                return write!(out, "not all names of `{module}` are known");
+            }
+            Self::OpenClass => "not all members of the class are known",
+            Self::SetElsewhere => "other code may set this attribute",
+            Self::Private => "no known release has this private name, so other code may set it",
+            Self::InexactSignature => "the exact signature is not known",
+            Self::OpenKeywords => "the keyword goes into a `**kwargs` that cannot be followed",
+            Self::UnknownValues => "the values that the parameter takes are not all known",
+            Self::Platform => "it depends on the platform or on optional packages",
+            Self::PartlyKnownRelease => {
+                "no known release takes this, but the pinned one was not read; \
+                 run `versicode db sync`"
+            }
+            Self::OtherRelease => "it works in another release that stands for the pin",
+            Self::NoLookup => "nothing is imported, looked up or called here when the code runs",
+            Self::UnknownObject => "the object cannot be traced to a library",
+            Self::NotFromLibrary => "it belongs to Python or to the project",
+            Self::NoData(name) => {
+                return write!(
+                    out,
+                    "`{name}` has no pin or no data; `versicode pins` shows which is missing"
+                );
+            }
+            Self::FollowsFailure => "it rests on a name that fails earlier",
+            Self::Suppressed => "a `versicode: ignore` comment suppresses the finding",
+            Self::RuleOff => "the configuration switches the rule off",
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! What a module may do with a name, as far as its text shows without a parse.
+//!
+//! This picks the few modules of a project that are worth lowering for a question. A false sign costs
+//! only time, so strings and comments are read like code.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum Sign {
+    Mentions,
+    /// As a function, a variable or an attribute.
+    Defines,
+    Imports,
+    /// As a base class.
+    Extends,
+}
+
+pub(crate) fn each_sign<'c>(code: &'c str, mut note: impl FnMut(Sign, &'c str)) {
+    let sets_by_string = ["setattr", "__dict__", "modules["].iter().any(|way| code.contains(way));
+    let mut continued = None;
+    for line in code.lines().map(str::trim) {
+        let statement = continued.or_else(|| kind_of_statement(line));
+        continued = statement.filter(|_| goes_on(line, continued.is_some()));
+        let targets_end = end_of_targets(line);
+        for word in line.split(|c: char| !c.is_alphanumeric() && c != '_') {
+            if word.is_empty() {
+                continue;
+            }
+            note(Sign::Mentions, word);
+            if let Some(sign) = statement {
+                note(sign, word);
+            }
+            let start = word.as_ptr().addr() - line.as_ptr().addr();
+            let (before, after) = (&line[..start], &line[start + word.len()..]);
+            if start < targets_end
+                || before.ends_with("def ")
+                || before.is_empty() && after.starts_with(':')
+                || sets_by_string && after.starts_with(['"', '\''])
+            {
+                note(Sign::Defines, word);
+            }
+        }
+    }
+}
+
+fn kind_of_statement(line: &str) -> Option<Sign> {
+    if line.starts_with("class ") {
+        return Some(Sign::Extends);
+    }
+    line.contains("import").then_some(Sign::Imports)
+}
+
+/// Whether an import or a list of bases goes on in the next line.
+fn goes_on(line: &str, is_continued: bool) -> bool {
+    let code = line.split('#').next().unwrap_or_default();
+    code.ends_with('\\') || (is_continued || code.contains('(')) && !code.contains(')')
+}
+
+/// Where the targets of an assignment end; 0 if the line is none.
+fn end_of_targets(line: &str) -> usize {
+    if let Some(end) = line.rfind(" = ") {
+        return end;
+    }
+    let is_argument = |end: usize| line[..end].contains('(') || line.ends_with(',');
+    line.find('=').filter(|&end| !is_argument(end)).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(code: &str, wanted: Sign) -> String {
+        let mut words = Vec::new();
+        each_sign(code, |sign, word| words.extend((sign == wanted).then_some(word)));
+        words.join(" ")
+    }
+
+    #[test]
+    fn statements_are_followed_over_several_lines() {
+        let code = "from a import (\n  b,  # (old)\n  c,\n)\nd()\nclass E(\n  F,\n):\n  g\n";
+        assert_eq!(words(code, Sign::Imports), "from a import b old c");
+        assert_eq!(words(code, Sign::Extends), "class E F");
+    }
+
+    #[test]
+    fn arguments_define_nothing() {
+        let code = "a.b, c = d\ne.f=g\ndef h(i=1): j(\n  k=1,\n)\nl: int\nm(n=1)\n";
+        assert_eq!(words(code, Sign::Defines), "a b c e f h l");
+        assert_eq!(words("setattr(\n  a, 'b', c)", Sign::Defines), "b");
+    }
+}

@@ -1,0 +1,165 @@
+//! Which of a project's Python files show a sign of a name.
+//!
+//! A project is scanned when the checker first asks, which it does only about a would-be finding.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{Scope, Workspace};
+use crate::resolve::{Sign, each_sign};
+use crate::source::{Document, Files};
+
+/// Looking at every file of a project is too much for each time that an editor polls the disk.
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Stands for a sign and a name. A collision only adds a file to an answer.
+type Key = u32;
+
+#[derive(Default)]
+pub(super) struct Index(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    /// Apart from the workspace's sources, where a file that was read counts as imported.
+    files: Files,
+    areas: FxHashMap<Area, Scan>,
+    last_poll: Option<Instant>,
+}
+
+/// The files that count as one project.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Area {
+    folder: PathBuf,
+    has_subfolders: bool,
+}
+
+#[derive(Default)]
+struct Scan {
+    /// Each file's keys are sorted.
+    keys: BTreeMap<Arc<Path>, Box<[Key]>>,
+    answers: FxHashMap<Key, Arc<[Arc<Path>]>>,
+}
+
+fn key(sign: Sign, name: &str) -> Key {
+    FxBuildHasher.hash_one((sign, name)) as Key
+}
+
+/// `None` for a file that cannot be read. Checking it says why.
+fn keys_of(files: &Files, path: &Path) -> Option<Box<[Key]>> {
+    let mut keys = FxHashSet::default();
+    each_sign(files.code(path).ok()?.code(), |sign, name| _ = keys.insert(key(sign, name)));
+    let mut keys = Box::from_iter(keys);
+    keys.sort_unstable();
+    Some(keys)
+}
+
+fn is_module(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "py")
+}
+
+impl Area {
+    fn contains(&self, path: &Path) -> bool {
+        path.parent() == Some(&self.folder) || self.has_subfolders && path.starts_with(&self.folder)
+    }
+}
+
+impl Scan {
+    /// Gives whether that changes an answer which was given.
+    fn replace(&mut self, path: &Path, keys: Option<Box<[Key]>>) -> bool {
+        let has = |keys: &Option<Box<[Key]>>, key: &Key| {
+            keys.as_ref().is_some_and(|keys| keys.binary_search(key).is_ok())
+        };
+        let (old, count) = (self.keys.remove(path), self.answers.len());
+        self.answers.retain(|key, _| has(&old, key) == has(&keys, key));
+        self.keys.extend(keys.map(|keys| (path.into(), keys)));
+        self.answers.len() < count
+    }
+}
+
+impl Index {
+    /// Gives whether the changes bear on an answer that was given.
+    pub(super) fn update(&self, open: &[Arc<Document>], changed: &[PathBuf]) -> bool {
+        let State { files, areas, .. } = &mut *self.lock();
+        *files = files.with_unsaved(open.iter().cloned());
+        let mut matters = false;
+        for path in changed {
+            areas.retain(|area, scan| {
+                if area.contains(path) && is_module(path) {
+                    matters |= scan.replace(path, keys_of(files, path));
+                }
+                // A folder has come or gone, with any number of files.
+                let is_stale = area.contains(path)
+                    && (path.is_dir()
+                        || !is_module(path) && scan.keys.keys().any(|one| one.starts_with(path)));
+                matters |= is_stale;
+                !is_stale
+            });
+        }
+        matters
+    }
+
+    /// Forgets the scans, since the projects may now have other bounds.
+    pub(super) fn clear(&self) {
+        self.lock().areas.clear();
+    }
+
+    pub(super) fn changes_on_disk(&self) -> Vec<PathBuf> {
+        let mut state = self.lock();
+        if state.last_poll.is_some_and(|last| last.elapsed() < POLL_INTERVAL) {
+            return Vec::new();
+        }
+        state.last_poll = Some(Instant::now());
+        state.files.changes()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Workspace {
+    /// Without a pin file to mark its root, a project is a package, or the scripts of one folder.
+    pub(super) fn area_of(&self, document: &Document, scope: &Scope) -> Area {
+        // A container often has its pins in `/`, and all of the system below them.
+        let root = scope.project.root.as_deref().filter(|root| root.parent().is_some());
+        let is_package = |folder: &&Path| self.sources.list(folder).files.contains("__init__.py");
+        match root.or_else(|| document.folder().ancestors().take_while(is_package).last()) {
+            Some(folder) => Area { folder: folder.to_owned(), has_subfolders: true },
+            None => Area { folder: document.folder().to_owned(), has_subfolders: false },
+        }
+    }
+
+    pub(super) fn search_area(&self, area: &Area, sign: Sign, name: &str) -> Arc<[Arc<Path>]> {
+        let State { files, areas, .. } = &mut *self.index.lock();
+        let Scan { keys, answers } =
+            areas.entry(area.clone()).or_insert_with(|| self.scan(area, files));
+        let wanted = key(sign, name);
+        let search = || {
+            let having = keys.iter().filter(|(_, keys)| keys.binary_search(&wanted).is_ok());
+            having.map(|(path, _)| path.clone()).collect()
+        };
+        answers.entry(wanted).or_insert_with(search).clone()
+    }
+
+    fn scan(&self, area: &Area, files: &Files) -> Scan {
+        let listing = files.list(&area.folder);
+        let mut paths: Vec<_> = listing.files.iter().map(|name| area.folder.join(name)).collect();
+        if area.has_subfolders {
+            let found = self.discover(std::slice::from_ref(&area.folder));
+            // A folder that was listed is watched for new files.
+            found.folders.iter().for_each(|folder| _ = files.list(folder));
+            let root = |folder: &Path| self.folder_scope(folder).project.root.clone();
+            let own = root(&area.folder);
+            paths = Vec::from_iter(found.code);
+            paths.retain(|path| path.parent().is_some_and(|folder| root(folder) == own));
+        }
+        let modules = paths.into_iter().filter(|path| is_module(path));
+        let keys = modules.filter_map(|path| Some((Arc::from(&*path), keys_of(files, &path)?)));
+        Scan { keys: keys.collect(), ..Scan::default() }
+    }
+}

@@ -1,0 +1,91 @@
+//! Findings that rest on modules which the checked file doesn't import, or on what a library lacks.
+
+use serde_json::json;
+
+use crate::cache::assert_findings;
+use crate::editor::uri;
+use crate::installed::install;
+use crate::project::Project;
+use crate::server::{CODE, PIN, REMOVED, started};
+
+const PATCH: &str = "import numpy\nnumpy.float = float\n";
+
+#[test]
+fn a_cached_finding_follows_a_patch_in_any_module() {
+    let project = Project::new(&[PIN, ("a.py", CODE)]);
+    assert_findings(&project, "check a.py", &["a.py:2 removed"]);
+    project.write("startup/shims.py", PATCH);
+    assert_findings(&project, "check a.py", &[]);
+    project.write("startup/shims.py", PATCH.replace("numpy", "other"));
+    assert_findings(&project, "check a.py", &["a.py:2 removed"]);
+}
+
+#[test]
+fn a_patch_under_other_pins_or_in_an_excluded_file_does_not_count() {
+    let project = Project::new(&[
+        PIN,
+        ("a.py", CODE),
+        ("versicode.toml", "exclude = ['vendored']"),
+        ("vendored/shims.py", PATCH),
+        ("other/requirements.txt", PIN.1),
+        ("other/shims.py", PATCH),
+    ]);
+    assert_eq!(project.findings("check"), ["a.py:2 removed"]);
+}
+
+#[test]
+fn marks_follow_a_patch_in_the_editor_and_on_disk() {
+    let (project, mut editor, code) = started();
+    let shims = uri(&project, "shims.py");
+    editor.open(&shims, "python", PATCH);
+    editor.expect(&code, &[]);
+    editor.change(&shims, json!({"text": "import numpy\n"}));
+    editor.expect(&code, REMOVED);
+    project.write("startup/shims.py", PATCH);
+    editor.expect(&code, &[]);
+}
+
+#[test]
+fn the_server_explains_the_name_at_the_cursor_or_its_line() {
+    let (_project, mut editor, code) = started();
+    for character in [3, 8] {
+        let place = json!({"uri": code, "position": {"line": 1, "character": character}});
+        let answer = editor.command("explain", place).unwrap();
+        let page = answer["markdown"].as_str().unwrap();
+        assert!(page.starts_with("# Line 2 `float`") && page.contains("was removed"), "{page}");
+    }
+}
+
+#[test]
+fn a_name_that_may_be_missing_marks_the_pin() {
+    let project = Project::new(&[("requirements.txt", "acme==1.0\n")]);
+    let source = "import sys\nlisted = 1\nglobals().update(sys.modules['other'].__dict__)\n";
+    install(&project, "acme", "1.0", &[("acme/__init__.py", source)]);
+    project.write("a.py", "import acme\nacme.listed\nif hasattr(acme, 'new'): acme.new\n");
+    assert_eq!(project.findings("check"), [""; 0]);
+    project.write("a.py", "import acme\nacme.unlisted\n");
+    assert_eq!(project.findings("check"), ["requirements.txt:1 no-data"]);
+    assert!(project.run("check").1.contains("Partly checked (not all names known): acme"));
+}
+
+#[test]
+fn an_alias_of_a_submodule_is_the_attribute_of_its_package() {
+    let code =
+        "import acme.units as units\nimport acme.tools as tools\nunits.convert\ntools.convert\n";
+    let project = Project::new(&[("a.py", code)]);
+    let files = [
+        ("acme/__init__.py", "from .units import units\n"),
+        ("acme/units.py", "class Units:\n    def convert(self): return 1\nunits = Units()\n"),
+        ("acme/tools.py", "other = 1\n"),
+    ];
+    install(&project, "acme", "1.0", &files);
+    assert_eq!(project.findings("check"), ["a.py:4 unknown-api"]);
+}
+
+#[test]
+fn the_summary_says_that_a_syntax_error_hid_code() {
+    let project = Project::new(&[PIN, ("a.py", "import numpy\nclass A(Base:\n    numpy.float\n")]);
+    let (status, output) = project.run("check");
+    assert_eq!(status, 0);
+    assert!(output.contains("Partly checked (syntax error or deep nesting): a.py"), "{output}");
+}
