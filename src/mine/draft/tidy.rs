@@ -92,7 +92,8 @@ fn drop_hidden(draft: &mut Draft) {
 fn lift_statuses(surface: &mut Surface) {
     let lifted = |path: &ApiPath, kind: &Kind| match kind {
         Kind::Class(_) => ["__new__", "__init__"].into_iter().find_map(|method| {
-            Some(&surface.symbol(&path.child(method))?.status).filter(|s| s.notice().is_some())
+            Some(&surface.symbol(&path.child(method))?.status)
+                .filter(|s| s.notice().is_some_and(|notice| notice.trigger == Trigger::Call))
         }),
         Kind::Attribute(attribute) if path.parent()?.is_module() => {
             let Type::Instance(class) = &attribute.value else { return None };

@@ -147,7 +147,7 @@ impl Auditor<'_> {
                 }
                 Err(id) => {
                     let is_standard = matches!(&report.objects[id], Object::Foreign { path }
-                        if stdlib::is_module(path.top_level()));
+                        if stdlib::is_module(path.top_level()) || path.top_level() == "typing_extensions");
                     if is_closed && !is_standard {
                         self.contradict(path, "is called closed, but has an unknown base");
                     }

@@ -8,6 +8,7 @@ use crate::lifecycle::{ApiPath, Kind, Status, Symbol, Type};
 use crate::mine::draft::{Draft, Presence};
 use crate::mine::messages::is_identifier;
 use crate::mine::reader::outline::{Expr, FunctionOutline, Handling, Slot, What};
+use crate::syntax::ParameterKind;
 
 /// How many functions an object is followed through.
 const MAX_HANDOVERS: usize = 4;
@@ -84,7 +85,10 @@ impl<'a> Linker<'a> {
             return;
         };
         let at = match slot {
-            Slot::Position(at) => Some(at + usize::from(is_bound)),
+            Slot::Position(at) => {
+                let rest = function.parameters.iter().position(|p| p.kind == ParameterKind::Star);
+                Some((at + usize::from(is_bound)).min(rest.unwrap_or(usize::MAX)))
+            }
             Slot::Keyword(name) => function.parameters.iter().position(|p| p.name == *name),
         };
         self.add_parameter(&path, function, at, changes, depth);

@@ -11,6 +11,22 @@ use crate::lifecycle::{ApiPath, stdlib};
 use crate::mine::draft::Draft;
 use crate::mine::reader::outline::{ClassOutline, What};
 
+/// The standard library's decorators that give back the class.
+const KEEP_THE_CLASS: [&str; 12] = [
+    "dataclass",
+    "dataclass_transform",
+    "deprecated",
+    "disjoint_base",
+    "final",
+    "global_enum",
+    "register",
+    "runtime_checkable",
+    "total_ordering",
+    "type_check_only",
+    "unique",
+    "verify",
+];
+
 impl Linker<'_> {
     pub(super) fn apply_class_building(&self, draft: &mut Draft) {
         let changes = |(path, _): (&ApiPath, &Entry)| {
@@ -39,9 +55,12 @@ impl Linker<'_> {
         let Some(scope) = path.parent() else { return changes };
         for decorator in &class.decorators {
             let layers = self.layers(&scope, decorator);
-            let is_replaced = layers
-                .iter()
-                .any(|layer| matches!(layer, Layer::Unknown | Layer::Property | Layer::Wrapper(_)));
+            let is_replaced = layers.iter().any(|layer| match layer {
+                Layer::Standard(decorator) => !KEEP_THE_CLASS.contains(&decorator.name()),
+                Layer::Handling(..) | Layer::Events(..) => false,
+                Layer::Unknown | Layer::Property | Layer::Wrapper(_) => true,
+            });
+            changes.escapes |= is_replaced;
             self.add_layers(&layers, &mut changes, 0);
             if is_replaced {
                 changes.sets.extend(class.methods().map(|(name, _)| name.to_owned()));
@@ -78,7 +97,19 @@ impl Linker<'_> {
             } else if base.module() == "enum" {
                 // These make the members. Calling the class only looks one up.
                 changes.sets.extend(["__init__", "__new__"].map(String::from));
+                let names = self.class_at(path).into_iter().flat_map(|class| &class.scope);
+                let members = names.filter(|(_, one)| matches!(one.what, What::Variable { .. }));
+                changes.sets.extend(members.map(|(name, _)| name.clone()));
             }
+        }
+        // An unknown base's metaclass decides how a function from outside the class binds.
+        if !self.has_plain_bases(path) {
+            let names = self.class_at(path).into_iter().flat_map(|class| class.scope.keys());
+            let is_borrowed = |name: &&String| {
+                self.function_named(path, name)
+                    .is_some_and(|(home, _)| home.parent().as_ref() != Some(path))
+            };
+            changes.sets.extend(names.filter(is_borrowed).cloned());
         }
         changes
     }

@@ -179,7 +179,6 @@ fn apply_standard(name: &str, target: &mut Decorated) {
         | "no_type_check"
         | "overload"
         | "override"
-        | "recursive_repr"
         | "register"
         | "wraps" => {}
         _ => target.signature.give_up_exactness(),

@@ -48,7 +48,10 @@ impl Linker<'_> {
                     Some(spelled(default.as_ref().unwrap_or(&Expr::Other)));
             }
         }
-        self.mark_parameters(&scope, outline, &mut signature);
+        let warns_for_others = warns_for_others(path.name(), outline);
+        if !warns_for_others {
+            self.mark_parameters(&scope, outline, &mut signature);
+        }
         self.add_checked_choices(&scope, outline, &mut signature);
         if path.name() == "__init__" {
             self.add_class_choices(&scope, &mut signature);
@@ -58,7 +61,8 @@ impl Linker<'_> {
         let mut function =
             Function { returns: self.result(path, outline, 0), ..Function::default() };
         self.add_overloads(path, outline, &mut function);
-        let status = self.status_of(&scope, &outline.events, Trigger::Call, path.name());
+        let events = if warns_for_others { &[][..] } else { &outline.events };
+        let status = self.status_of(&scope, events, Trigger::Call, path.name());
         let mut decorated = Decorated { function, signature, status, is_property: false };
         for decorator in outline.decorators.iter().rev() {
             self.decorate(&scope, decorator, path.name(), &mut decorated);
@@ -199,6 +203,22 @@ impl Linker<'_> {
             }
         }
     }
+}
+
+/// Whether it is a tool that announces its callers' deprecations, and not one of its own.
+fn warns_for_others(name: &str, outline: &FunctionOutline) -> bool {
+    let warnings = outline.events.iter().filter_map(|event| match &event.action {
+        Action::Call(call) if has_any(call.callee.last_name(), &["warn"]) => call.values().next(),
+        _ => None,
+    });
+    let messages: Vec<_> = warnings.collect();
+    let is_given = |message: &&Expr| {
+        outline.parameters.iter().any(|p| message.as_name() == Some(p.name.as_str()))
+    };
+    let names_itself =
+        |message: &&Expr| message.as_str().is_some_and(|text| messages::mentions(text, name));
+    (has_any(name, &["deprecat", "warn"]) || messages.iter().any(is_given))
+        && !messages.iter().any(names_itself)
 }
 
 /// For a check that tells the default from any other value, whether the default passes it.

@@ -14,6 +14,7 @@ mod layers;
 mod modules;
 mod names;
 mod patches;
+mod rivals;
 mod stars;
 mod stored_parameters;
 mod variables;
@@ -46,7 +47,7 @@ pub(super) struct Linker<'a> {
     filled: FxHashSet<ApiPath>,
     /// Variables whose list, set or dictionary is added to somewhere.
     changed_tables: FxHashSet<ApiPath>,
-    /// Names that an `import *` may bind to something else.
+    /// Names that an import may bind to something else.
     disputed: FxHashSet<ApiPath>,
 }
 

@@ -55,7 +55,9 @@ impl Linker<'_> {
 
         let module = Module {
             is_open: self.has_unseen_names(path) || !sees_through,
-            has_open_path: outline.is_unknown || outline.effects.edits_path,
+            has_open_path: outline.is_unknown
+                || outline.effects.edits_path
+                || outline.effects.replaces_module && !sees_through,
             exports,
         };
         let status = self.status_of(path, &outline.events, Trigger::Access, path.name());

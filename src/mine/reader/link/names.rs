@@ -115,20 +115,35 @@ impl<'a> Linker<'a> {
                 }
                 What::Variable { value: Some(Expr::Name(name)), .. } if !definition.has_rival => {
                     let (own, head) = (path.parent()?, name.split('.').next()?);
-                    let is_bound_later = self.outline(path).is_some_and(|module| !module.is_stub)
-                        && matches!(self.entries.get(&own.child(head)), Some(Entry::Defined(later)) if later.offset > definition.offset);
-                    if is_bound_later && own.is_module() {
+                    let module = ApiPath::new(path.module());
+                    // In a class, a name that it has not bound yet is the module's.
+                    let is_own = self.entries.contains_key(&own.child(head))
+                        && !self.is_bound_after(&own.child(head), path);
+                    if !is_own && self.is_bound_after(&module.child(head), path) {
                         return Some(path.clone());
                     }
-                    // In a class, a name that it has not bound yet is the module's.
-                    let is_outer = is_bound_later || head == path.name();
-                    let scope = if is_outer { ApiPath::new(path.module()) } else { own };
+                    let scope = if is_own { own } else { module };
                     self.resolve_within(&scope, name, depth + 1).or(Some(path.clone()))
                 }
                 _ => Some(path.clone()),
             },
             None => Some(path.clone()),
         }
+    }
+
+    /// Whether `name` gets the value that we know of only once `user` has been bound.
+    fn is_bound_after(&self, name: &ApiPath, user: &ApiPath) -> bool {
+        let (Some(Entry::Defined(named)), Some(using)) =
+            (self.entries.get(name), self.entries.get(user))
+        else {
+            return false;
+        };
+        let encloses = user
+            .as_str()
+            .strip_prefix(name.as_str())
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let has_order = self.outline(user).is_some_and(|module| !module.is_stub);
+        encloses || has_order && named.offset > using.offset()
     }
 
     /// Where a class, or the first of its bases that has one, binds the member.

@@ -92,6 +92,21 @@ impl Linker<'_> {
     pub(super) fn apply_patches(&self, path: &ApiPath, outline: &ModuleOutline, draft: &mut Draft) {
         let effects = &outline.effects;
         draft.surface.assigned_names.extend(effects.stored_attributes.iter().cloned());
+        // A decorator that sets computed attributes may install a function as any class's method.
+        let installs = |decorator: &Expr| {
+            let function = decorator.head().and_then(|name| self.function_named(path, name));
+            function.is_some_and(|(_, f)| {
+                f.effects.as_ref().is_some_and(|e| !e.computed_targets.is_empty())
+            })
+        };
+        for (name, definition) in &outline.scope {
+            if let What::Function(function) = &definition.what
+                && function.parameters.first().is_some_and(|first| first.name == "self")
+                && function.decorators.iter().any(installs)
+            {
+                draft.surface.assigned_names.insert(name.clone());
+            }
+        }
         let scopes = |name: &str| {
             let mut targets = self.targets(path, outline, name);
             targets.retain(|one| self.class_at(one).is_some() || self.modules.contains_key(one));

@@ -2,13 +2,13 @@
 
 use super::{Entry, Linker};
 use crate::lifecycle::{ApiPath, directly_under};
-use crate::mine::reader::outline::{Context, What};
+use crate::mine::reader::outline::Context;
 
 /// Star imports can form cycles, so they are repeated until nothing changes, or this often.
 const MAX_STAR_ROUNDS: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Certainty {
+pub(super) enum Certainty {
     Sure,
     Conditional,
     /// It is bound only if a list that we can't evaluate has it.
@@ -68,46 +68,8 @@ impl Linker<'_> {
         }
     }
 
-    /// A star import that may not run, or whose names are unknown, leaves it open what a name means.
-    pub(super) fn find_disputed(&mut self) {
-        let mut disputed = Vec::new();
-        for (module, outline) in &self.modules {
-            for star in outline.star_imports.iter().filter(|s| s.context < Context::TypeChecking) {
-                let may_lose = |entry: &Entry| {
-                    entry.offset() < star.offset || entry.context() != Context::Always
-                };
-                let source = self.modules.get(&star.module);
-                if source.is_none_or(|source| source.is_unknown || source.is_stub) {
-                    let is_rival = |entry: &Entry| match entry {
-                        Entry::Starred { from, context, .. } => {
-                            *from != star.module
-                                && *context != Context::Always
-                                && star.context != Context::Always
-                        }
-                        Entry::Defined(one) => {
-                            matches!(one.what, What::Function(_) | What::Class(_))
-                        }
-                    };
-                    let names = directly_under(&self.entries, module.child(""));
-                    let names = names.filter(|(_, entry)| may_lose(entry) && is_rival(entry));
-                    disputed.extend(names.map(|(path, _)| path.clone()));
-                } else if star.context != Context::Always {
-                    for (name, _) in self.starred_names(&star.module).0 {
-                        let path = module.child(&name);
-                        if self.entries.get(&path).is_some_and(may_lose)
-                            && self.follow(&path, 0) != self.attribute(&star.module, &name, 0)
-                        {
-                            disputed.push(path);
-                        }
-                    }
-                }
-            }
-        }
-        self.disputed.extend(disputed);
-    }
-
     /// What `from module import *` may bind, and whether that is all.
-    fn starred_names(&self, module: &ApiPath) -> (Vec<(String, Certainty)>, bool) {
+    pub(super) fn starred_names(&self, module: &ApiPath) -> (Vec<(String, Certainty)>, bool) {
         let Some(outline) = self.modules.get(module) else { return (Vec::new(), false) };
         if let Some(exports) = self.exports(module) {
             return (

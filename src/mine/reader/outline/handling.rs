@@ -83,6 +83,13 @@ impl Handling {
                     self.follow(alias, body.node, body, depth);
                 }
             }
+            // What is done to its items counts too, since it may be a `*args`.
+            "for_statement" if is("right") => match parent.field("left").and_then(Node::identifier)
+            {
+                Some(item) => self.follow(item, parent, body, depth),
+                None => self.escapes = true,
+            },
+            "for_statement" => {}
             "tuple" | "list" | "expression_list" => {
                 self.escapes |= parent.parent().is_some_and(|p| p.kind().starts_with("for_"));
             }

@@ -37,7 +37,7 @@ pub(super) struct ModuleOutline {
     pub(super) events: Vec<Event>,
     /// Calls made for their effect, which may add to the classes that they are given.
     pub(super) calls: Vec<Call>,
-    /// Calls whose result is assigned.
+    /// Calls whose result is assigned, or is a decorator.
     pub(super) value_calls: Vec<Call>,
     /// The imports inside functions, by the name that each binds.
     pub(super) inner_imports: Vec<(String, What)>,

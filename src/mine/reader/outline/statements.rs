@@ -129,6 +129,8 @@ impl Collector<'_> {
             }
             _ => (sometimes, sometimes),
         };
+        let has_choice = node.children().any(|part| part.kind() == "elif_clause");
+        let otherwise = if has_choice { otherwise.max(sometimes) } else { otherwise };
         for part in node.children().skip(1) {
             let context = if part.kind() == "block" { then } else { otherwise };
             self.block(part, scope, context);
@@ -157,6 +159,13 @@ impl Collector<'_> {
     fn define(&mut self, node: Node, decorators: Vec<Expr>, scope: &mut Scope, context: Context) {
         let (Some(name), Some(body)) = (node.field("name"), node.field("body")) else { return };
         let name = name.text();
+        for decorator in &decorators {
+            if let Expr::Call(call) = decorator
+                && call.values().any(|value| value.as_name().is_some())
+            {
+                self.outline.value_calls.push((**call).clone());
+            }
+        }
         if node.kind() == "function_definition" {
             let mut function = FunctionOutline::of(node, decorators);
             if let Some(What::Function(earlier)) = scope.get_mut(name).map(|d| &mut d.what) {
@@ -396,7 +405,11 @@ fn refer_to_earlier(value: &mut Expr, name: &str, scope: &mut Scope) {
     if *value != before
         && let Some(earlier) = scope.remove(name)
     {
-        scope.insert(aside, Definition { context: Context::Superseded, ..earlier });
+        // An import in another branch may not have run, and the name is then a builtin.
+        let is_doubtful =
+            earlier.context == Context::Sometimes && matches!(earlier.what, What::Imported { .. });
+        let has_rival = earlier.has_rival || is_doubtful;
+        scope.insert(aside, Definition { context: Context::Superseded, has_rival, ..earlier });
     }
 }
 

@@ -223,3 +223,20 @@ fn a_limit_on_positional_arguments_does_not_count_the_receiver() {
         [false, false, true]
     );
 }
+
+#[test]
+fn a_tool_that_warns_for_its_callers_is_not_deprecated() {
+    Shop::of(
+        "import warnings
+def announce(message): warnings.warn(message, DeprecationWarning)
+def deprecate(name): warnings.warn(f'{name} is deprecated', DeprecationWarning)
+def warn(text): warnings.warn('warn is deprecated', DeprecationWarning)
+def old(): deprecate('old')",
+    )
+    .has_states(&[
+        ("announce", "present"),
+        ("deprecate", "present"),
+        ("warn", "deprecated"),
+        ("old", "deprecated"),
+    ]);
+}

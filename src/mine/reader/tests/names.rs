@@ -129,3 +129,9 @@ fn import_names_stop_at_shared_namespaces() {
     let files = [("shop/__init__.py", ""), ("cloud/till/__init__.py", ""), ("solo.py", "")];
     assert_eq!(Shop::with(&files).0.release.import_names, ["cloud.till", "shop", "solo"]);
 }
+
+#[test]
+fn a_class_outlives_its_deleted_constructor() {
+    Shop::of("class Cart:\n    def __init__(self): ...\n    del __init__")
+        .has_states(&[("Cart", "present")]);
+}

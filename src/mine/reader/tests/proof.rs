@@ -252,3 +252,30 @@ fn a_hook_serves_what_the_module_lists() {
     Shop::of("__all__ = ['Cart']\ndef __getattr__(name): return load(name)")
         .has_states(&[("Cart", "present"), ("Other", "unknown")]);
 }
+
+#[test]
+fn a_decorator_may_install_a_function_in_the_classes_that_it_is_given() {
+    let shop = Shop::of(
+        "def method_of(*classes):
+    def install(function):
+        for one in classes: setattr(one, function.__name__, function)
+    return install
+class Cart: ...
+class Till: ...
+class Shelf: ...
+@method_of(Cart, Till, find('Door'))
+def total(self): return 0",
+    );
+    shop.has_states(&[("Till.total", "unknown"), ("Shelf.other", "absent")]);
+    assert!(shop.0.assigned_names.contains("total"));
+}
+
+#[test]
+fn a_submodule_may_take_the_place_of_a_function() {
+    let shop = Shop::with(&[
+        ("shop/__init__.py", "from .pay import pay, refund"),
+        ("shop/pay.py", "def pay(a): return a\ndef refund(a): return a"),
+        ("shop/refund.py", ""),
+    ]);
+    assert!(shop.is_exact("pay") && !shop.is_exact("refund"));
+}

@@ -1,0 +1,75 @@
+//! Finds the names that an import may bind to something else than their own statement does.
+
+use super::{Entry, Linker};
+use crate::lifecycle::{ApiPath, directly_under};
+use crate::mine::reader::outline::{Context, What};
+
+impl Linker<'_> {
+    /// A star import that may not run, or whose names are unknown, leaves it open what a name means.
+    pub(super) fn find_disputed(&mut self) {
+        let mut disputed = Vec::new();
+        for (module, outline) in &self.modules {
+            for star in outline.star_imports.iter().filter(|s| s.context < Context::TypeChecking) {
+                let may_lose = |entry: &Entry| {
+                    entry.offset() < star.offset || entry.context() != Context::Always
+                };
+                let source = self.modules.get(&star.module);
+                if source.is_none_or(|source| source.is_unknown || source.is_stub) {
+                    let is_rival = |entry: &Entry| match entry {
+                        Entry::Starred { from, context, .. } => {
+                            *from != star.module
+                                && *context != Context::Always
+                                && star.context != Context::Always
+                        }
+                        Entry::Defined(one) => {
+                            matches!(one.what, What::Function(_) | What::Class(_))
+                        }
+                    };
+                    let names = directly_under(&self.entries, module.child(""));
+                    let names = names.filter(|(_, entry)| may_lose(entry) && is_rival(entry));
+                    disputed.extend(names.map(|(path, _)| path.clone()));
+                } else if star.context != Context::Always {
+                    for (name, _) in self.starred_names(&star.module).0 {
+                        let path = module.child(&name);
+                        if self.entries.get(&path).is_some_and(may_lose)
+                            && self.follow(&path, 0) != self.attribute(&star.module, &name, 0)
+                        {
+                            disputed.push(path);
+                        }
+                    }
+                }
+            }
+        }
+        disputed.extend(self.entries.keys().filter(|path| self.may_come_early(path)).cloned());
+        disputed.extend(self.modules.keys().filter_map(|module| self.hidden_by(module)));
+        self.disputed.extend(disputed);
+    }
+
+    /// `from . import name` gives the submodule, if the package has not yet rebound that name.
+    fn may_come_early(&self, path: &ApiPath) -> bool {
+        let Some(What::Imported { module: package, name }) = self.what(path) else { return false };
+        let importer = ApiPath::new(path.module());
+        (importer == *package || importer.parent().as_ref() == Some(package))
+            && self.modules.contains_key(&package.submodule(name))
+            && self.follow(path, 0).is_some_and(|target| !target.is_module())
+    }
+
+    /// The package's function or class whose place this submodule takes once it is imported.
+    fn hidden_by(&self, submodule: &ApiPath) -> Option<ApiPath> {
+        let package = submodule.parent()?;
+        let path = package.child(submodule.name());
+        let target = self.follow(&path, 0)?;
+        let is_within = |module: &str| {
+            module
+                .strip_prefix(submodule.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        // If the package itself imports the submodule, its own binding comes later.
+        let outline = self.modules.get(&package)?;
+        let is_loaded = is_within(target.module())
+|| outline.star_imports.iter().any(|star| is_within(star.module.as_str()))
+|| outline.scope.values().any(|one| matches!(&one.what, What::Imported { module, .. } if is_within(module.as_str())));
+        let is_definition = matches!(self.what(&target)?, What::Function(_) | What::Class(_));
+        (is_definition && !is_loaded).then_some(path)
+    }
+}
