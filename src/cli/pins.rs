@@ -59,7 +59,11 @@ fn text(here: &WorkingFolder, scope: &Scope) -> String {
     let mut rows = vec![["Library", "Pin", "From", "Judged at", "Data"].map(String::from)];
     rows.extend(valid_pins(scope).map(|(name, pin)| {
         let choice = scope.libraries.choice(name);
+        let open = scope.libraries.open_modules(name).join(", ");
         let data = match scope.libraries.knowledge(name) {
+            Knowledge::Exact if !open.is_empty() => {
+                &format!("this release, but not all names of {open}")
+            }
             Knowledge::Exact => "this release",
             Knowledge::Series => "its series",
             Knowledge::Partial => "other series only",

@@ -234,6 +234,8 @@ pub(super) enum ArgumentKind {
 /// One thing that must be so for the code after it to run.
 pub(super) enum Step {
     Holds(TermId, bool),
+    /// The same, where the other outcome stops the module from loading.
+    Loads(TermId, bool),
     /// A [`Term::Raises`] isn't sure to hold.
     Survives(TermId),
     /// A [`Term::Raises`] holds, and this is the fallback for it.

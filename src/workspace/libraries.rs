@@ -12,7 +12,7 @@ use super::memo::Memo;
 use super::providers::{Providers, Supply};
 use super::release::{Choice, Knowledge};
 use super::resolution::Resolution;
-use crate::lifecycle::History;
+use crate::lifecycle::{ApiPath, Coverage, History, Kind};
 use crate::mine::is_covered;
 use crate::pins::{Installed, Project, exact_version};
 use crate::resolve::{Library, Pin, is_within};
@@ -64,6 +64,19 @@ impl Libraries {
             (None, _) => doubt.map_or(Knowledge::None, Knowledge::Undecided),
             (Some(_), None) => Knowledge::None,
         }
+    }
+
+    /// The top-level modules of a release that was read, whose names are not all known.
+    pub(crate) fn open_modules(&self, distribution: &str) -> Vec<String> {
+        let known = self.choice(distribution).zip(self.histories.get(distribution));
+        let Some((choice, history)) = known else { return Vec::new() };
+        let Coverage::Exact(release) = history.coverage(&choice.version) else { return Vec::new() };
+        let is_open = |name: &&String| {
+            let symbol = history.symbol(release, &ApiPath::new(name));
+            !name.starts_with('_')
+                && matches!(symbol.map(|one| &one.kind), Some(Kind::Module(module)) if module.is_open)
+        };
+        history.release(release).import_names.iter().filter(is_open).cloned().collect()
     }
 
     /// How well the release is known to the analysis of code that imports it.

@@ -89,3 +89,12 @@ fn the_summary_says_that_a_syntax_error_hid_code() {
     assert_eq!(status, 0);
     assert!(output.contains("Partly checked (syntax error or deep nesting): a.py"), "{output}");
 }
+
+#[test]
+fn a_release_whose_top_level_is_open_does_not_pass_for_known() {
+    let code = "import tensorflow as tf\ntf.Session()\n";
+    let project = Project::new(&[("requirements.txt", "tensorflow==2.16.2\n"), ("a.py", code)]);
+    assert_eq!(project.findings("check"), ["requirements.txt:1 no-data"]);
+    let (_, output) = project.run("pins");
+    assert!(output.contains("this release, but not all names of tensorflow"), "{output}");
+}

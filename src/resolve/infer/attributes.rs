@@ -149,12 +149,11 @@ impl<'w> Evaluator<'w> {
     fn external_attribute(&mut self, dotted: &str, name: &str) -> Value<'w> {
         match (dotted, name) {
             ("sys", "version_info") => match self.world.context.project.python_version() {
-                Some(version) => Value::Version(Rc::new(version), Subject::Any),
-                None => Value::Doubt(Subject::Any),
+                Some(version) => Value::Version(Rc::new(version), Subject::Python),
+                None => Value::Doubt(Subject::Python),
             },
-            ("sys", "version" | "hexversion") | (_, "__version__" | "VERSION") => {
-                Value::Doubt(Subject::Any)
-            }
+            ("sys", "version" | "hexversion") => Value::Doubt(Subject::Python),
+            (_, "__version__" | "VERSION") => Value::Doubt(Subject::Any),
             _ if !dotted.split('.').next().is_some_and(stdlib::is_module)
                 && self.is_version_flag(name) =>
             {

@@ -56,6 +56,11 @@ impl<'w> Evaluator<'w> {
                 Step::Holds(condition, expected) => {
                     reach.require(self.holds(module, condition, expected), is_in_function)
                 }
+                Step::Loads(condition, expected) => match self.holds(module, condition, expected) {
+                    // Nobody runs a program under a Python that it refuses.
+                    Truth::Doubtful(Subject::Python) => {}
+                    truth => reach.require(truth, is_in_function),
+                },
                 Step::Survives(raises) => {
                     reach.is_blocked =
                         matches!(self.holds(module, raises, true), Truth::Known(true, _));

@@ -32,7 +32,7 @@ impl Hazard {
 
     fn concerns(&self, subject: &Subject) -> bool {
         match (subject, &self.libraries) {
-            (Subject::Any | Subject::Typing, _) | (_, None) => true,
+            (Subject::Any | Subject::Python | Subject::Typing, _) | (_, None) => true,
             (Subject::Library(library), Some(libraries)) => libraries.contains(library),
             (Subject::Attribute(name), _) => self.name.as_ref() == Some(name),
         }
@@ -119,6 +119,7 @@ impl<'w> Evaluator<'w> {
                 continue;
             }
             let (Step::Holds(term, _)
+            | Step::Loads(term, _)
             | Step::Survives(term)
             | Step::Handles(term)
             | Step::Runs(term)) = *step

@@ -75,6 +75,8 @@ pub(super) enum Subject {
     Library(LibraryId),
     /// Whether some object has this attribute.
     Attribute(Name),
+    /// The version of Python.
+    Python,
     /// `TYPE_CHECKING`
     Typing,
     Any,

@@ -91,7 +91,16 @@ impl Lowerer {
     /// Goes on after two branches, of which `then` ran if the condition held.
     pub(super) fn merge(&mut self, condition: TermId, then: Branch, mut otherwise: Branch) {
         if then.has_exited || otherwise.has_exited {
-            return self.resume(if then.has_exited { otherwise } else { then });
+            let rest = if then.has_exited { otherwise } else { then };
+            if self.place().is_top_level
+                && let Some((before, step)) =
+                    rest.guard.map(|at| &mut self.summary.steps[at as usize])
+                && let Step::Holds(condition, outcome) = *step
+                && *before == self.guard
+            {
+                *step = Step::Loads(condition, outcome);
+            }
+            return self.resume(rest);
         }
         // A branch with more steps than its condition has an early exit somewhere inside.
         let has_exit = |guard: Guard| {
