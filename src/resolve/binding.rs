@@ -18,6 +18,8 @@ const MAX_FORWARDS: usize = 12;
 #[derive(Clone, PartialEq)]
 pub(super) enum Given {
     Literal(Literal),
+    /// A parameter of the calling function, which has this default.
+    Forwarded(Literal),
     /// Something that no literal equals.
     Object,
     Unknown,
@@ -340,7 +342,11 @@ fn passing(parameter: &Parameter, passed: &Passed<Given>) -> State {
     let state = State::of(&parameter.status);
     match (parameter.default.as_deref().filter(|default| *default != "..."), &passed.value) {
         (Some(default), Given::Literal(literal)) if is_spelled(literal, default) => State::Works,
-        (Some(_), Given::Unknown) => state.trusted(false),
+        // It is the wrapper's own callers who may pass something else.
+        (Some(default), Given::Forwarded(literal)) if is_spelled(literal, default) => {
+            State::Unknown
+        }
+        (Some(_), Given::Unknown | Given::Forwarded(_)) => state.trusted(false),
         _ => state,
     }
 }

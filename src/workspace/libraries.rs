@@ -72,7 +72,7 @@ impl Libraries {
         let Some((choice, history)) = known else { return Vec::new() };
         let Coverage::Exact(release) = history.coverage(&choice.version) else { return Vec::new() };
         let is_open = |name: &&String| {
-            let symbol = history.symbol(release, &ApiPath::new(name));
+            let symbol = history.symbol(release, &ApiPath::new(name.as_str()));
             !name.starts_with('_')
                 && matches!(symbol.map(|one| &one.kind), Some(Kind::Module(module)) if module.is_open)
         };

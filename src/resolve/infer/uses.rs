@@ -243,7 +243,7 @@ impl<'w> Evaluator<'w> {
                 continue;
             };
             let arguments =
-                given.get_or_insert_with(|| Rc::new(self.arguments(module, written).map(as_given)));
+                given.get_or_insert_with(|| Rc::new(self.given_in_call(module, used, written)));
             // An object that a guard chose is deprecated only until the guard chooses another.
             let is_chosen = matches!(one, Value::Api(_)) && !is_named(module, callee);
             let whole = self
@@ -257,6 +257,29 @@ impl<'w> Evaluator<'w> {
             alternatives.push(problems);
         }
         common(alternatives)
+    }
+
+    fn given_in_call(
+        &mut self,
+        module: &'w Module,
+        used: &Use,
+        written: &[Argument],
+    ) -> Arguments<Given> {
+        let summary = &module.summary;
+        let mut given = self.arguments(module, written).map(as_given);
+        let parameters =
+            used.place.function.map_or(&[][..], |id| &summary.functions[id].parameters);
+        let keywords = given.keywords.iter_mut().map(|(_, passed)| passed);
+        for passed in given.positional.iter_mut().chain(keywords) {
+            if passed.value == Given::Unknown
+                && let Some(argument) = written.iter().find(|one| one.range == passed.range)
+                && let Some(own) = parameters.iter().find(|one| one.term == argument.value)
+                && let Some(Term::Constant(default)) = own.default.map(|term| summary.term(term))
+            {
+                passed.value = Given::Forwarded(default.clone());
+            }
+        }
+        given
     }
 
     /// A call of `Owner.method` also runs into what is wrong with calling through `Owner`.

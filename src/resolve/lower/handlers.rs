@@ -224,6 +224,7 @@ fn guarded_failures(body: Node, clause: Node) -> Failures {
         // The failure is only reworded, so the program still stops.
         (false, _) if always_raises => named & Failures::ANY_IMPORT,
         (false, true) if is_fallback(body, handler) => Failures::ERROR,
+        (false, true) if tries_imports(body, handler) => named | Failures::ANY_IMPORT,
         (false, _) => named,
     }
 }
@@ -242,13 +243,24 @@ fn only_probes(block: Node) -> bool {
     })
 }
 
-/// Whether a handler does the body's one job in another way: it makes another call with the same
+/// Whether a block is there to try an import: it starts with one, or its handler has another.
+fn tries_imports(body: Node, handler: Node) -> bool {
+    let is_import =
+        |node: Node| matches!(node.kind(), "import_statement" | "import_from_statement");
+    body.first_child().is_some_and(is_import)
+        || body.children().any(is_import) && handler.descendants().any(is_import)
+}
+
+/// Whether a handler does a job of the body in another way: it makes another call with the same
 /// inputs, and does the same with the result.
 fn is_fallback(body: Node, handler: Node) -> bool {
-    fn only_call(block: Node<'_>) -> Option<(&str, Node<'_>)> {
-        let mut statements = block.children();
-        let (target, call) = action(statements.next()?)?;
-        (statements.next().is_none() && call.kind() == "call").then_some((target, call))
+    fn calls(block: Node<'_>) -> Vec<(&str, Node<'_>)> {
+        // Among several statements, a call whose result is dropped may only be logging.
+        let is_alone = block.children().count() == 1;
+        let actions = block.children().filter_map(action);
+        actions
+            .filter(|(target, call)| call.kind() == "call" && (is_alone || !target.is_empty()))
+            .collect()
     }
     fn inputs(call: Node<'_>) -> Vec<&str> {
         let receiver = || call.field("function").and_then(|callee| callee.field("object"));
@@ -257,9 +269,12 @@ fn is_fallback(body: Node, handler: Node) -> bool {
             some => some.iter().flat_map(|one| one.value().descendants()).map(Node::text).collect(),
         }
     }
-    only_call(body).zip(only_call(handler)).is_some_and(|((target, tried), (same, instead))| {
+    let alternatives = calls(handler);
+    calls(body).into_iter().any(|(target, tried)| {
         let tried = inputs(tried);
-        target == same && inputs(instead).iter().any(|input| tried.contains(input))
+        alternatives.iter().any(|&(same, instead)| {
+            target == same && inputs(instead).iter().any(|input| tried.contains(input))
+        })
     })
 }
 
