@@ -77,7 +77,10 @@ impl Auditor<'_> {
         let (surface, report) = (self.surface, self.report);
         if surface.symbol(path).is_none() {
             let lookup = path.parent().map(|package| surface.submodule(&package, path.name()));
-            if matches!(lookup, Some(Lookup::Absent(_))) && is_identifier(path.name()) {
+            if matches!(lookup, Some(Lookup::Absent(_)))
+                && is_identifier(path.name())
+                && path.name() != "__init__"
+            {
                 self.contradict(path, "is called absent, but can be imported");
             }
             return;
@@ -108,6 +111,10 @@ impl Auditor<'_> {
             Lookup::Unlisted | Lookup::Unknown => return,
         };
         let Some(object) = self.report.objects.get(id) else { return };
+        // Its module lacks a dependency here, so Python can only have a stand-in.
+        if self.audit.unimportable_modules.iter().any(|module| module == found.path.module()) {
+            return;
+        }
         // Nothing can be done with a stand-in such as None, so no claim about it is wrong.
         if matches!(object, Object::Plain) || !self.compared.insert((found.path.clone(), id)) {
             return;

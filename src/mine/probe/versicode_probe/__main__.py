@@ -6,6 +6,7 @@ import json
 import os
 import site
 import sys
+import traceback
 import warnings
 from typing import Any
 
@@ -33,7 +34,6 @@ def restrain(site_packages: str) -> None:
 def main(request_path: str, report_path: str, progress_path: str) -> None:
     with open(request_path, encoding="utf-8") as file:
         request = json.load(file)
-    end = os._exit  # A library may replace it.
     # Some modules parse the command line when they are imported.
     del sys.argv[1:]
     if request["is_audit"]:
@@ -57,8 +57,13 @@ def main(request_path: str, report_path: str, progress_path: str) -> None:
     }
     with open(report_path, "w", encoding="utf-8") as file:
         json.dump(report, file)
-    # A thread that some import started must not keep the process alive.
-    end(0)
 
 
-main(*sys.argv[1:])
+# A thread that some import started must not keep the process alive.
+try:
+    main(*sys.argv[1:])
+except BaseException:
+    traceback.print_exc()
+    sys.stderr.flush()
+    os._exit(1)
+os._exit(0)

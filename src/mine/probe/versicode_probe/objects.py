@@ -56,7 +56,7 @@ class Catalogue:
         if value is None:
             return {"kind": "plain"}
         if is_a(value, ModuleType):
-            return {"kind": "module", "path": value.__name__}
+            return {"kind": "module", "path": printable(value.__name__)}
         foreign = self.foreign_path(value)
         if foreign:
             return {"kind": "foreign", "path": foreign}

@@ -30,6 +30,10 @@ impl Linker<'_> {
                 .filter_map(|(_, m)| m.effects.as_ref())
                 .any(|e| e.computed_targets.contains(receiver))
         };
+        let sets_on_own_class =
+            outline.methods().filter_map(|(_, m)| m.effects.as_ref()).any(|e| {
+                ["self.__class__", "type(self)"].iter().any(|own| e.computed_targets.contains(*own))
+            });
         let has_hook =
             ["__getattr__", "__getattribute__"].iter().any(|m| outline.scope.contains_key(*m));
         let mut assigned = outline.methods().flat_map(|(_, method)| &method.attributes);
@@ -47,7 +51,11 @@ impl Linker<'_> {
         let mut class = Class {
             bases: bases.filter(|base| base.as_str() != "builtins:object").collect(),
             metaclass: outline.metaclass.as_ref().map(|metaclass| self.base(&scope, metaclass)),
-            is_open: has_rival || is_stub || outline.is_dynamic || sets_computed("cls"),
+            is_open: has_rival
+                || is_stub
+                || outline.is_dynamic
+                || sets_computed("cls")
+                || sets_on_own_class,
             has_open_instances: has_hook
                 || changes_class
                 || is_metaclass
@@ -55,6 +63,8 @@ impl Linker<'_> {
                 || sets_computed("self"),
             ..Class::default()
         };
+        // The rival may have other bases.
+        class.bases.extend(has_rival.then(|| ApiPath::new(UNNAMED)));
         // A base that has no name may share ancestors with the others, and so hide what they inherit.
         class.bases.sort_by_key(|base| base.as_str() != UNNAMED);
         let mut members = self.instance_attributes(path, outline);

@@ -42,7 +42,10 @@ impl Linker<'_> {
         if outline.effects.replaces_module {
             let shown = outline.scope.values().map(|definition| definition.context);
             let mut shown = shown.chain(outline.star_imports.iter().map(|star| star.context));
-            sees_through &= shown.any(|context| context == Context::TypeChecking);
+            let is_new_module =
+                |value: &Expr| matches!(value, Expr::Call(call) if call.is_given_own_name());
+            sees_through &= shown.any(|context| context == Context::TypeChecking)
+                && outline.stored_values.iter().any(is_new_module);
             extra.extend(self.lazy_candidates(path, outline).map(|name| (name, Status::Uncertain)));
         }
         // A hook is there to serve what `__all__` lists and no statement binds.
@@ -142,6 +145,13 @@ impl Linker<'_> {
             self.modules.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
         let below = below.take_while(|(path, _)| path.as_str().starts_with(prefix.as_str()));
         names.extend(below.filter_map(|(path, _)| self.exports(path)).flatten());
+        // The object that takes the module's place has attributes of its own.
+        let made =
+            outline.stored_values.iter().filter_map(|value| self.resolve(package, value.head()?));
+        for class in made.filter_map(|class| self.class_at(&class)) {
+            let attributes = class.methods().flat_map(|(_, method)| &method.attributes);
+            names.extend(attributes.map(|one| &one.name).chain(class.scope.keys()).cloned());
+        }
         names.into_iter()
     }
 

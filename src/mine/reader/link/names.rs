@@ -113,7 +113,9 @@ impl<'a> Linker<'a> {
                 What::Imported { module, name } if !definition.has_rival || is_standard(module) => {
                     self.attribute(module, name, depth + 1)
                 }
-                What::Variable { value: Some(Expr::Name(name)), .. } if !definition.has_rival => {
+                What::Variable { value: Some(Expr::Name(name)), .. }
+                    if !definition.has_rival && !self.is_enum_member(path) =>
+                {
                     let (own, head) = (path.parent()?, name.split('.').next()?);
                     let module = ApiPath::new(path.module());
                     // In a class, a name that it has not bound yet is the module's.
@@ -129,6 +131,12 @@ impl<'a> Linker<'a> {
             },
             None => Some(path.clone()),
         }
+    }
+
+    /// By the names of its class's bases, since resolving them would lead back here.
+    fn is_enum_member(&self, path: &ApiPath) -> bool {
+        let class = path.parent().and_then(|class| self.class_at(&class));
+        class.is_some_and(|class| class.bases.iter().any(|base| base.last_name().ends_with("Enum")))
     }
 
     /// Whether `name` gets the value that we know of only once `user` has been bound.

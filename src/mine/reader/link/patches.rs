@@ -1,8 +1,8 @@
 //! What one module's code does to other modules and to classes, and who else fills a module.
 
-use super::Linker;
 use super::changes::Changes;
 use super::layers::is_standard;
+use super::{Entry, Linker};
 use crate::lifecycle::{ApiPath, Kind, Symbol, Type};
 use crate::mine::draft::{Draft, Presence};
 use crate::mine::reader::outline::{Call, Expr, ModuleOutline, Slot, What};
@@ -80,12 +80,11 @@ impl Linker<'_> {
 
     /// Whether a call that is made for its effect may reach the module in a way that we can't see.
     fn is_opaque(&self, module: &ApiPath, call: &Call) -> bool {
-        let passes_itself = call.values().any(|value| value.as_name() == Some("__name__"));
         let callee = call.callee.head().and_then(|name| self.resolve(module, name));
         let is_unread = callee.is_some_and(|callee| {
             self.what(&callee).is_none() && !is_standard(&callee) && !callee.is_module()
         });
-        is_unread || passes_itself && !call.callee.last_name().contains("ogger")
+        is_unread || call.is_given_own_name() && !call.callee.last_name().contains("ogger")
     }
 
     /// A module's code may add to classes and modules that are defined anywhere.
@@ -113,7 +112,11 @@ impl Linker<'_> {
             targets
         };
         for (owner, name) in &effects.patches {
-            for patched in scopes(owner).iter().map(|owner| owner.child(name)) {
+            let mut owners = scopes(owner);
+            if owners.is_empty() {
+                owners = self.namesakes(path, owner);
+            }
+            for patched in owners.iter().map(|owner| owner.child(name)) {
                 draft.doubt_signature(&patched);
                 draft.define(
                     patched,
@@ -127,7 +130,8 @@ impl Linker<'_> {
             open(&target, draft);
         }
         let for_effect = outline.calls.iter().map(|call| (call, true));
-        let for_value = outline.value_calls.iter().map(|call| (call, false));
+        let for_value =
+            outline.value_calls.iter().chain(&outline.inner_calls).map(|call| (call, false));
         for (call, is_for_effect) in for_effect.chain(for_value) {
             for (slot, value) in slots(call) {
                 for target in value.as_name().into_iter().flat_map(scopes) {
@@ -146,6 +150,21 @@ impl Linker<'_> {
             owners.filter(|owner| !owner.is_module()).for_each(|class| open(&class, draft));
         }
         self.open_import_paths(path, outline, draft);
+    }
+
+    /// The classes that a name may mean if its imports can't be followed to the end.
+    fn namesakes(&self, module: &ApiPath, name: &str) -> Vec<ApiPath> {
+        let is_import = |path: &ApiPath| {
+            matches!(self.entries.get(path), Some(Entry::Starred { .. }))
+                || matches!(self.what(path), Some(What::Imported { .. }))
+        };
+        if !is_import(&module.child(name))
+            || self.resolve(module, name).is_some_and(|end| !is_import(&end))
+        {
+            return Vec::new();
+        }
+        let candidates = self.modules.keys().map(|module| module.child(name));
+        candidates.filter(|path| self.class_at(path).is_some()).collect()
     }
 
     /// Code that adds to `sys.modules`, or hooks into imports, does so for the packages around it.

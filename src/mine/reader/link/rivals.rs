@@ -2,13 +2,15 @@
 
 use super::{Entry, Linker};
 use crate::lifecycle::{ApiPath, directly_under};
-use crate::mine::reader::outline::{Context, What};
+use crate::mine::reader::outline::{Context, Expr, ModuleOutline, What};
 
 impl Linker<'_> {
     /// A star import that may not run, or whose names are unknown, leaves it open what a name means.
     pub(super) fn find_disputed(&mut self) {
         let mut disputed = Vec::new();
         for (module, outline) in &self.modules {
+            disputed.extend(self.with_other_fallback(module, outline));
+            disputed.extend(named_to_others(outline).map(|name| module.child(name)));
             for star in outline.star_imports.iter().filter(|s| s.context < Context::TypeChecking) {
                 let may_lose = |entry: &Entry| {
                     entry.offset() < star.offset || entry.context() != Context::Always
@@ -45,6 +47,17 @@ impl Linker<'_> {
         self.disputed.extend(disputed);
     }
 
+    /// The names that are imported from Python code, and from other code if that fails.
+    fn with_other_fallback(&self, module: &ApiPath, outline: &ModuleOutline) -> Vec<ApiPath> {
+        let rivalled = |(name, from, imported): &(String, ApiPath, String)| {
+            let path = module.child(name);
+            let usual = self.follow(&path, 0)?;
+            let is_read = self.outline(&usual).is_some_and(|one| !one.is_stub && !one.is_unknown);
+            (is_read && self.attribute(from, imported, 0) != Some(usual)).then_some(path)
+        };
+        outline.fallbacks.iter().filter_map(rivalled).collect()
+    }
+
     /// `from . import name` gives the submodule, if the package has not yet rebound that name.
     fn may_come_early(&self, path: &ApiPath) -> bool {
         let Some(What::Imported { module: package, name }) = self.what(path) else { return false };
@@ -64,12 +77,25 @@ impl Linker<'_> {
                 .strip_prefix(submodule.as_str())
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        // If the package itself imports the submodule, its own binding comes later.
-        let outline = self.modules.get(&package)?;
+        // A package that has imported the submodule by then binds the name for good.
+        let (outline, bound) = (self.modules.get(&package)?, self.entries.get(&path)?.offset());
+        let stars = outline.star_imports.iter().map(|star| (&star.module, star.offset));
+        let imports = outline.scope.values().filter_map(|one| match &one.what {
+            What::Imported { module, .. } => Some((module, one.offset)),
+            _ => None,
+        });
         let is_loaded = is_within(target.module())
-|| outline.star_imports.iter().any(|star| is_within(star.module.as_str()))
-|| outline.scope.values().any(|one| matches!(&one.what, What::Imported { module, .. } if is_within(module.as_str())));
+            || stars
+                .chain(imports)
+                .any(|(module, offset)| offset <= bound && is_within(module.as_str()));
         let is_definition = matches!(self.what(&target)?, What::Function(_) | What::Class(_));
         (is_definition && !is_loaded).then_some(path)
     }
+}
+
+/// The module's names that it hands to a function along with its own `__name__`.
+fn named_to_others(outline: &ModuleOutline) -> impl Iterator<Item = &str> {
+    let calls = outline.calls.iter().filter(|call| call.is_given_own_name());
+    let strings = calls.flat_map(|call| call.values().filter_map(Expr::as_str));
+    strings.filter(|name| outline.scope.contains_key(*name))
 }

@@ -154,7 +154,11 @@ impl<'t> Scanner<'t> {
         if let (Some(object), Some(name)) = (target.field("object"), target.field("attribute")) {
             match name.text() {
                 "__dict__" => self.set_computed(target.text()),
-                "__class__" => self.effects.replaces_module |= object.text().contains("modules["),
+                "__class__" if object.text().contains("modules[") => {
+                    self.effects.replaces_module = true;
+                    self.effects.edits_globals = true;
+                }
+                "__class__" => {}
                 "__bases__" => self.set_computed(object.text()),
                 name if object.text() != "self" => self.set(object, name.into()),
                 _ => {}

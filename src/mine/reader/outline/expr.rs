@@ -40,6 +40,11 @@ impl Call {
     pub(in crate::mine::reader) fn values(&self) -> impl Iterator<Item = &Expr> {
         self.arguments.iter().map(|(_, value)| value)
     }
+
+    /// Whether an argument is `__name__`.
+    pub(in crate::mine::reader) fn is_given_own_name(&self) -> bool {
+        self.values().any(|value| value.as_name() == Some("__name__"))
+    }
 }
 
 impl Expr {

@@ -39,6 +39,8 @@ pub(super) struct ModuleOutline {
     pub(super) calls: Vec<Call>,
     /// Calls whose result is assigned, or is a decorator.
     pub(super) value_calls: Vec<Call>,
+    /// Calls inside functions that are made for their effect, and may be given a class.
+    pub(super) inner_calls: Vec<Call>,
     /// The imports inside functions, by the name that each binds.
     pub(super) inner_imports: Vec<(String, What)>,
     /// The variables that are given a tuple or a frozenset, to which nothing can be added.

@@ -1,8 +1,8 @@
 //! Collects the names that the statements of a module or a class bind.
 
 use super::{
-    ClassOutline, Code, Context, Definition, Effects, Expr, Field, FunctionOutline, ModuleOutline,
-    Scope, StarImport, What, events,
+    Call, ClassOutline, Code, Context, Definition, Effects, Expr, Field, FunctionOutline,
+    ModuleOutline, Scope, StarImport, What, events,
 };
 use crate::lifecycle::{ApiPath, Literal};
 use crate::mine::docstring::DocFacts;
@@ -29,6 +29,7 @@ impl ModuleOutline {
         outline.events = events::of(tree.root(), &[]);
         outline.is_unknown |= tree.root().has_error();
         outline.inner_imports = inner_imports(tree.root(), module);
+        outline.inner_calls = inner_calls(tree.root());
         for name in &outline.effects.global_names {
             let unknown = || definition(unknown_value(), Context::Sometimes, tree.root());
             outline.scope.entry(name.clone()).or_insert_with(unknown).has_rival = true;
@@ -297,6 +298,20 @@ fn inner_imports(root: Node, module: &ModuleFiles) -> Vec<(String, What)> {
     found
 }
 
+fn inner_calls(root: Node) -> Vec<Call> {
+    let may_be_class = |argument: &Argument| {
+        argument.value().identifier().is_some_and(|name| name.starts_with(char::is_uppercase))
+    };
+    let is_wanted = |node: &Node| {
+        node.kind() == "call"
+            && node.parent().is_some_and(|p| matches!(p.kind(), "block" | "expression_statement"))
+            && node.arguments().iter().any(may_be_class)
+            && node.ancestors().any(|outer| outer.kind() == "function_definition")
+    };
+    let call = |node| if let Expr::Call(call) = Expr::of(node) { Some(*call) } else { None };
+    root.descendants().filter(is_wanted).filter_map(call).collect()
+}
+
 /// The names that an import statement binds.
 fn imported<'t>(node: Node<'t>, importer: &ModuleFiles) -> Vec<(&'t str, What)> {
     let Some(import) = node.as_from_import() else {
@@ -371,7 +386,7 @@ fn bind(scope: &mut Scope, name: &str, mut new: Definition) {
         (_, Context::TypeChecking | Context::Superseded) => {}
         _ if is_same_import(&old.what, &new.what) => {}
         (_, Context::Fallback) if !is_placeholder(&old.what) => {
-            // Another import is of a twin, which takes the same calls.
+            // Whether another import is a rival shows only once names are resolved.
             let is_import = matches!(new.what, What::Imported { .. } | What::Module(_));
             old.has_rival |= !is_import && !is_placeholder(&new.what);
         }
@@ -405,9 +420,8 @@ fn refer_to_earlier(value: &mut Expr, name: &str, scope: &mut Scope) {
     if *value != before
         && let Some(earlier) = scope.remove(name)
     {
-        // An import in another branch may not have run, and the name is then a builtin.
-        let is_doubtful =
-            earlier.context == Context::Sometimes && matches!(earlier.what, What::Imported { .. });
+        // `name = name` is for when another branch did not run, and means the builtin.
+        let is_doubtful = earlier.context != Context::Always && before.as_name() == Some(name);
         let has_rival = earlier.has_rival || is_doubtful;
         scope.insert(aside, Definition { context: Context::Superseded, has_rival, ..earlier });
     }

@@ -143,6 +143,7 @@ fn a_module_that_other_code_reaches_is_open_and_so_are_those_that_take_its_names
         ("from .helper import add\nx = add()", "def add(): sys._getframe(1).f_globals[key()] = 1"),
         ("import elsewhere\nelsewhere.install()", ""),
         ("def space(): return globals()", ""),
+        ("import sys\nif TYPE_CHECKING: import os\nsys.modules[__name__].__class__ = Lazy", ""),
         ("import importlib\nme = importlib.import_module(__name__)", ""),
         ("import enum\n@enum.global_enum\nclass Size(enum.Enum): BIG = 1", ""),
     ] {
@@ -188,6 +189,9 @@ fn a_name_that_may_be_bound_in_another_way_has_no_exact_signature() {
         (format!("{own}globals().update(more())"), ""),
         ("if X: from .other import f\nelse: from .compiled import f".to_owned(), own),
         ("from .twin import f".to_owned(), ""),
+        (format!("if X:\n  {own}else:\n  f = f"), ""),
+        (format!("{own}retire(__name__, 'f')"), ""),
+        ("try: from .other import f\nexcept ImportError: from .compiled import f".to_owned(), own),
     ] {
         let shop = Shop::with(&[
             ("shop/__init__.py", &source),
