@@ -17,6 +17,7 @@ impl Linker<'_> {
             tables.extend(effects.changed_tables.iter().flat_map(targets));
             opened.extend(effects.computed_targets.iter().flat_map(targets));
             opened.extend(effects.taken_modules.iter().map(|name| ApiPath::new(name.as_str())));
+            opened.extend(self.filled_by_name(path, outline));
             if self.is_filled_by_others(path, outline) {
                 filled.push(path.clone());
             } else if outline.calls.iter().any(|call| self.is_opaque(path, call)) {
@@ -76,6 +77,26 @@ impl Linker<'_> {
             }
         }
         changes.fills_module || outline.exports.as_deref() == Some(&[Expr::Items(Vec::new())])
+    }
+
+    /// The modules whose names it passes to code that writes in modules.
+    fn filled_by_name(&self, path: &ApiPath, outline: &ModuleOutline) -> Vec<ApiPath> {
+        let mut filled = Vec::new();
+        for call in &outline.calls {
+            for (slot, value) in slots(call) {
+                let Some((module, _)) =
+                    value.as_str().and_then(|name| self.modules.get_key_value(name))
+                else {
+                    continue;
+                };
+                let mut changes = Changes::default();
+                self.add_handover(path, &call.callee, &slot, &mut changes, 0);
+                if changes.fills_module {
+                    filled.push(module.clone());
+                }
+            }
+        }
+        filled
     }
 
     /// Whether a call that is made for its effect may reach the module in a way that we can't see.
@@ -169,7 +190,7 @@ impl Linker<'_> {
 
     /// Code that adds to `sys.modules`, or hooks into imports, does so for the packages around it.
     fn open_import_paths(&self, path: &ApiPath, outline: &ModuleOutline, draft: &mut Draft) {
-        let mut packages = Vec::new();
+        let mut packages = self.filled_by_name(path, outline);
         for taken in outline.effects.taken_modules.iter().map(|name| ApiPath::new(name.as_str())) {
             packages.extend(if self.modules.contains_key(&taken) {
                 Some(taken)

@@ -143,6 +143,7 @@ fn a_module_that_other_code_reaches_is_open_and_so_are_those_that_take_its_names
         ("from .helper import add\nx = add()", "def add(): sys._getframe(1).f_globals[key()] = 1"),
         ("import elsewhere\nelsewhere.install()", ""),
         ("def space(): return globals()", ""),
+        ("", "def add(to): setattr(sys.modules[to], key(), 1)\nadd('shop.part')"),
         ("import sys\nif TYPE_CHECKING: import os\nsys.modules[__name__].__class__ = Lazy", ""),
         ("import importlib\nme = importlib.import_module(__name__)", ""),
         ("import enum\n@enum.global_enum\nclass Size(enum.Enum): BIG = 1", ""),
