@@ -80,7 +80,7 @@ fn names_made_at_run_time_are_probed_with_real_python() {
     );
 
     assert_eq!(project.run("db build --data team").0, 0);
-    assert_eq!(project.findings("check"), [""; 0]);
+    assert_eq!(project.findings("check"), ["requirements.txt:1 no-data"]);
     let (status, output) = project.run("db build --data team --probe");
     assert_eq!(status, 0, "{output}");
     assert_eq!(
