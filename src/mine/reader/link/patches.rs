@@ -20,7 +20,9 @@ impl Linker<'_> {
             opened.extend(self.filled_by_name(path, outline));
             if self.is_filled_by_others(path, outline) {
                 filled.push(path.clone());
-            } else if outline.calls.iter().any(|call| self.is_opaque(path, call)) {
+            } else if outline.calls.iter().any(|call| self.is_opaque(path, call))
+                || self.may_fill_itself(path, outline)
+            {
                 opened.push(path.clone());
             }
         }
@@ -105,7 +107,31 @@ impl Linker<'_> {
         let is_unread = callee.is_some_and(|callee| {
             self.what(&callee).is_none() && !is_standard(&callee) && !callee.is_module()
         });
-        is_unread || call.is_given_own_name() && !call.callee.last_name().contains("ogger")
+        is_unread || passes_own_name(call)
+    }
+
+    /// Whether computed attributes are set on the result of a function, which may be this module.
+    fn may_fill_itself(&self, path: &ApiPath, outline: &ModuleOutline) -> bool {
+        let is_function = |call: &Call| {
+            call.callee.as_name().is_some_and(|name| self.function_named(path, name).is_some())
+        };
+        let holds_result = |name: &str| match outline.scope.get(name).map(|one| &one.what) {
+            Some(What::Variable { value: Some(Expr::Call(call)), .. }) => is_function(call),
+            _ => false,
+        };
+        let mut changes = Changes::default();
+        for call in &outline.calls {
+            for (slot, value) in slots(call) {
+                let is_result = match value {
+                    Expr::Call(call) => is_function(call),
+                    other => other.as_name().is_some_and(holds_result),
+                };
+                if is_result {
+                    self.add_handover(path, &call.callee, &slot, &mut changes, 0);
+                }
+            }
+        }
+        changes.sets_computed
     }
 
     /// A module's code may add to classes and modules that are defined anywhere.
@@ -198,6 +224,9 @@ impl Linker<'_> {
                 taken.parent()
             });
         }
+        if outline.is_package && outline.calls.iter().any(passes_own_name) {
+            packages.push(path.clone());
+        }
         if outline.effects.adds_modules {
             packages.push(path.clone());
             packages.extend(path.parent().filter(|_| !outline.is_package));
@@ -210,6 +239,11 @@ impl Linker<'_> {
             }
         }
     }
+}
+
+/// With its name, the callee can find the module and add names or submodules.
+fn passes_own_name(call: &Call) -> bool {
+    call.is_given_own_name() && !call.callee.last_name().contains("ogger")
 }
 
 fn open(scope: &ApiPath, draft: &mut Draft) {

@@ -23,7 +23,7 @@ impl Linker<'_> {
             let mut stored = constructors.flat_map(|(_, (_, method))| &method.attributes);
             stored.any(|attribute| attribute.name == name && attribute.is_namesake)
         };
-        for (scope, (_, method)) in methods() {
+        for (scope, (method_name, method)) in methods() {
             for event in &method.events {
                 let Event { when: When::If(tests), action: action @ Action::Call(_) } = event
                 else {
@@ -31,6 +31,8 @@ impl Linker<'_> {
                 };
                 let [test] = &tests[..] else { continue };
                 if let Some(name) = test.parameter.strip_prefix("self.")
+                    // A property's setter tests the value that it replaces.
+                    && name != method_name
                     && let Some(parameter) =
                         signature.parameters.iter_mut().find(|p| p.is_named(name))
                     && let Some(message) = self.announcement(scope, action)

@@ -284,3 +284,40 @@ fn a_submodule_may_take_the_place_of_a_function() {
     ]);
     assert!(shop.is_exact("pay") && !shop.is_exact("refund"));
 }
+
+#[test]
+fn a_module_that_hands_itself_to_a_helper_is_open() {
+    let helpers = "import inspect, sys\n\
+        def caller(): return inspect.getmodule(sys._getframe(1))\n\
+        def fill(scope):\n  for name in NAMES: setattr(scope, name, 1)\n\
+        def show(scope): return repr(scope)";
+    let state = |code: &str, name| {
+        let module = format!("from shop.helpers import *\n{code}");
+        let files = [("shop/__init__.py", ""), ("shop/helpers.py", helpers)];
+        Shop::with(&[files[0], files[1], ("shop/units/__init__.py", &module)]).state(name)
+    };
+    assert_eq!(state("fill(caller())", "units.metre"), "unknown");
+    assert_eq!(state("here = caller()\nfill(here)", "units.metre"), "unknown");
+    assert_eq!(state("show(caller())", "units.metre"), "absent");
+}
+
+#[test]
+fn a_package_that_passes_its_name_on_may_have_any_submodule() {
+    let has_open_path = |code: &str| {
+        let shop = Shop::with(&[("shop/__init__.py", ""), ("shop/units/__init__.py", code)]);
+        matches!(shop.kind("units"), crate::lifecycle::Kind::Module(one) if one.has_open_path)
+    };
+    assert!(has_open_path("import elsewhere\nelsewhere.redirect(TABLE, __name__)"));
+    assert!(!has_open_path("import logging\nlogging.getLogger(__name__).setLevel(0)"));
+}
+
+#[test]
+fn a_setter_s_warning_does_not_deprecate_the_constructor_s_parameter() {
+    let shop = Shop::of(
+        "import warnings\nclass Base: pass\nclass Map(Base):\n  \
+         def __init__(self, crs=None): self.crs = crs\n  \
+         @Base.crs.setter\n  def crs(self, value):\n    \
+         if self.crs is not None: warnings.warn('replacing the crs is deprecated', FutureWarning)",
+    );
+    assert_eq!(shop.parameter_state("Map.__init__", "crs"), "present");
+}
