@@ -92,7 +92,13 @@ pub(super) fn judge(
         let diagnosis = candidates.min_by_key(|one| (!one.is_change, one.rule.default_severity()));
         let dismissal = match diagnosis {
             Some(_) => group.iter().find_map(|problem| evaluator.excuse(used, problem)),
-            None => doubt,
+            None => {
+                let is_unread = doubt == Some(Reason::PartlyKnownRelease);
+                if is_unread && evaluator.excuse(used, &group[0]).is_none() {
+                    evaluator.note_unread_scope(&group[0]);
+                }
+                doubt
+            }
         };
         Judgement { used, range: group[0].range, diagnosis, dismissal }
     };

@@ -14,7 +14,7 @@ use super::{Outcome, findings};
 use crate::source::{Columns, Document, Place, Position};
 use crate::wording::counted;
 use crate::workspace::insight::{Account, Related, Unjudged};
-use crate::workspace::{ANALYSIS_STACK_BYTES, Workspace};
+use crate::workspace::{ANALYSIS_STACK_BYTES, Workspace, is_code};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -72,7 +72,12 @@ impl Target {
             }
         };
         let count = document.text()[whole].lines().count();
-        ensure!(self.line as usize <= count, "it has only {}", counted(count, "line"));
+        ensure!(
+            self.line as usize <= count,
+            "{} has only {}",
+            self.cell.map_or("it", |_| "the cell"),
+            counted(count, "line")
+        );
         let lines = document.lines();
         let line = lines.position(whole.start(), Columns::Bytes).line + self.line - 1;
         let offset = |column| lines.offset(Position { line, column }, Columns::Characters);
@@ -101,6 +106,7 @@ pub(super) fn run(
     overrides.note_unknown_pins(&workspace);
     let path = here.existing(&target.path)?;
     let explain = || -> anyhow::Result<_> {
+        ensure!(is_code(&path) || path.extension().is_none(), "it is not Python code");
         let document = workspace.read_code(&path)?;
         here.require_valid_configuration(&workspace.document_scope(&document))?;
         Ok(workspace.explain(&document, target.region(&document)?)?)

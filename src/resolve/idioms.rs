@@ -69,6 +69,8 @@ pub(super) fn runs_when(decorator: &str) -> Option<bool> {
 pub(super) const NEVER_PASSES: &[&str] = &["skip", "xfail", "expectedFailure"];
 /// A module's or a class's variable of this name decorates all of its tests.
 pub(super) const TEST_MARKS: &str = "pytestmark";
+/// Methods that run before each test of their class, and may skip it.
+pub(super) const SET_UP: &[&str] = &["setUp", "setUpClass", "setup_class", "setup_method"];
 pub(super) const IMPORT_OR_SKIP: &str = "importorskip";
 
 /// What a decorator that leaves a function's result alone makes of it.
@@ -134,11 +136,10 @@ pub(super) fn reads_metadata(name: &str) -> bool {
 pub(super) fn is_about_versions(name: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let spellings = [
-            r"VERSION|__version",
-            r"(?i:_(ge|gt|gte|le|lt|lte|under|over|above|below|before|after|since)_?v?\d)",
-            r"(?i:_version_|^version_(info|short|tuple)|(check|compare|min|require)_?version)",
+            r"__version",
+            r"(?i:_(ge|gt|gte|le|lt|lte)_?v?\d|_version_(under|over|above|below|before|after|since))",
+            r"(?i:^version_(info|short|tuple)|(check|compare|require)_?version)",
             r"(?i:at_least|greater_or_equal)",
-            r"(?i:\d_?plus$)",
         ];
         Regex::new(&spellings.join("|")).expect("the pattern is valid")
     });

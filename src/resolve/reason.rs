@@ -14,8 +14,8 @@ pub(crate) enum Reason {
     Handled,
     Unreachable,
     UndecidedGuard,
-    GuardedCallers,
-    GuardedImports,
+    GuardedCallers(Arc<Path>),
+    GuardedImports(Arc<Path>),
 
     // The project supplies what the library lacks.
     Patched(Arc<Path>),
@@ -65,8 +65,8 @@ impl Reason {
             Self::Handled => "handled",
             Self::Unreachable => "unreachable",
             Self::UndecidedGuard => "undecided-guard",
-            Self::GuardedCallers => "guarded-callers",
-            Self::GuardedImports => "guarded-imports",
+            Self::GuardedCallers(_) => "guarded-callers",
+            Self::GuardedImports(_) => "guarded-imports",
             Self::Patched(_) => "patched",
             Self::AddedValue(_) => "added-value",
             Self::OwnSubclass(..) => "own-subclass",
@@ -99,7 +99,11 @@ impl Reason {
     /// The module of the project that it points to.
     pub(crate) fn module(&self) -> Option<&Path> {
         match self {
-            Self::Patched(path) | Self::AddedValue(path) | Self::OwnSubclass(_, path) => Some(path),
+            Self::GuardedCallers(path)
+            | Self::GuardedImports(path)
+            | Self::Patched(path)
+            | Self::AddedValue(path)
+            | Self::OwnSubclass(_, path) => Some(path),
             _ => None,
         }
     }
@@ -114,10 +118,10 @@ impl fmt::Display for Reason {
             Self::Handled => "the code around it expects it to fail or warn",
             Self::Unreachable => "a guard keeps it from running under the pins",
             Self::UndecidedGuard => {
-                "it is under a test of versions or features whose outcome is not known"
+                "it is under a test or in a fallback that may never let it run under the pins"
             }
-            Self::GuardedCallers => "the project uses the function around it only under guards",
-            Self::GuardedImports => "the project imports this module only under guards",
+            Self::GuardedCallers(_) => "the project uses the function around it only under guards",
+            Self::GuardedImports(_) => "the project imports this module only under guards",
             Self::Patched(_) => "the project sets this name itself",
             Self::AddedValue(_) => "the project adds this value to a collection of the library",
             Self::OwnSubclass(class, _) => {

@@ -10,8 +10,9 @@ pub(crate) enum Sign {
     Mentions,
     /// As a function, a variable or an attribute.
     Defines,
+    /// In a statement, or in a dotted path in a string.
     Imports,
-    /// As a base class.
+    /// As a base class, or it gives the name an alias that may be one.
     Extends,
 }
 
@@ -32,6 +33,12 @@ pub(crate) fn each_sign<'c>(code: &'c str, mut note: impl FnMut(Sign, &'c str)) 
             }
             let start = word.as_ptr().addr() - line.as_ptr().addr();
             let (before, after) = (&line[..start], &line[start + word.len()..]);
+            if after.starts_with(" as ") {
+                note(Sign::Extends, word);
+            }
+            if before.ends_with('.') && before.trim_end_matches(is_in_path).ends_with(['"', '\'']) {
+                note(Sign::Imports, word);
+            }
             if start < targets_end
                 || before.ends_with("def ")
                 || before.is_empty() && after.starts_with(':')
@@ -41,6 +48,10 @@ pub(crate) fn each_sign<'c>(code: &'c str, mut note: impl FnMut(Sign, &'c str)) 
             }
         }
     }
+}
+
+fn is_in_path(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '.')
 }
 
 fn kind_of_statement(line: &str) -> Option<Sign> {

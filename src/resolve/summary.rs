@@ -112,6 +112,15 @@ impl Summary {
         if let Term::Attribute { object, .. } = named { Some(*object) } else { None }
     }
 
+    /// The callee of each call that has this variable as an argument.
+    pub(super) fn callees_given(&self, object: TermId) -> impl Iterator<Item = TermId> {
+        let is_it = move |one: &Argument| std::ptr::eq(self.origin(one.value), self.origin(object));
+        self.terms.iter().filter_map(move |term| match term {
+            Term::Call { callee, arguments } if arguments.iter().any(is_it) => Some(*callee),
+            _ => None,
+        })
+    }
+
     /// The places that spell a name, as a variable or as an attribute.
     pub(super) fn mentions_of(&self, name: &Name) -> Cow<'_, [Mention]> {
         if let Some(mentions) = self.mentions.get(name) {
@@ -120,13 +129,14 @@ impl Summary {
         if !self.names.contains(name) {
             return Cow::Borrowed(&[]);
         }
-        let is_it = |id| matches!(self.term(id), Term::Attribute { name: own, .. } if own == name);
-        let mention = |used: &Use| match (used.role, self.term(used.term)) {
-            (Role::Call, &Term::Call { callee, .. }) if is_it(callee) => {
-                Some(Mention { place: used.place, call: Some(used.term) })
-            }
-            (Role::Read, _) if is_it(used.term) => Some(Mention { place: used.place, call: None }),
-            _ => None,
+        let mention = |used: &Use| {
+            let (named, call) = match (used.role, self.term(used.term)) {
+                (Role::Call, &Term::Call { callee, .. }) => (callee, Some(used.term)),
+                (Role::Read, _) => (used.term, None),
+                _ => return None,
+            };
+            let Term::Attribute { object, name: own } = self.term(named) else { return None };
+            (own == name).then_some(Mention { place: used.place, owner: Some(*object), call })
         };
         self.uses.iter().filter_map(mention).collect()
     }
@@ -257,6 +267,8 @@ pub(super) struct Place {
     pub(super) function: Option<FunctionId>,
     /// It is in no function, branch or loop.
     pub(super) is_top_level: bool,
+    /// The handlers around it only raise again or exit.
+    pub(super) stops_on_failure: bool,
 }
 
 /// `from module import *`
@@ -269,6 +281,7 @@ pub(super) struct Star {
 /// An attribute is set on an object other than `self`.
 pub(super) struct Patch {
     pub(super) object: TermId,
+    pub(super) place: Place,
     /// A test's helper undoes it afterwards.
     pub(super) is_temporary: bool,
     /// Outside any function, an offset up to which the module has run without it.
@@ -301,6 +314,8 @@ pub(super) enum Role {
 #[derive(Clone)]
 pub(super) struct Mention {
     pub(super) place: Place,
+    /// The object, if the name is its attribute.
+    pub(super) owner: Option<TermId>,
     /// The call of which it is the callee.
     pub(super) call: Option<TermId>,
 }
@@ -309,6 +324,8 @@ pub(super) struct Function {
     pub(super) name: Name,
     pub(super) parameters: Vec<Parameter>,
     pub(super) result: TermId,
+    /// The way to the end of its body, unless it may return earlier.
+    pub(super) end: Guard,
     pub(super) class: Option<ClassId>,
     pub(super) style: Style,
 }

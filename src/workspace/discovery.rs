@@ -202,7 +202,7 @@ fn is_pin_file(path: &Path) -> bool {
     path.file_name().and_then(|name| name.to_str()).is_some_and(affects_scope)
 }
 
-fn is_made_by_tool(folder: &Path) -> bool {
+pub(super) fn is_made_by_tool(folder: &Path) -> bool {
     holds_libraries(folder)
         || TOOL_FOLDERS.split(' ').any(|name| folder.ends_with(name))
         || ["pyvenv.cfg", "conda-meta"].iter().any(|mark| folder.join(mark).exists())

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Scope, Workspace};
+use super::discovery::is_made_by_tool;
+use super::{Scope, Workspace, is_code};
 use crate::resolve::{Sign, each_sign};
 use crate::source::{Document, Files};
 
@@ -28,6 +29,8 @@ struct State {
     /// Apart from the workspace's sources, where a file that was read counts as imported.
     files: Files,
     areas: FxHashMap<Area, Scan>,
+    /// Some of these may exist only in the editor.
+    open: Vec<PathBuf>,
     last_poll: Option<Instant>,
 }
 
@@ -59,7 +62,7 @@ fn keys_of(files: &Files, path: &Path) -> Option<Box<[Key]>> {
 }
 
 fn is_module(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "py")
+    is_code(path) && path.extension().is_some_and(|ending| ending != "pyi")
 }
 
 impl Area {
@@ -84,10 +87,15 @@ impl Scan {
 impl Index {
     /// Gives whether the changes bear on an answer that was given.
     pub(super) fn update(&self, open: &[Arc<Document>], changed: &[PathBuf]) -> bool {
-        let State { files, areas, .. } = &mut *self.lock();
+        let State { files, areas, open: paths, .. } = &mut *self.lock();
+        *paths = open.iter().map(|document| document.path().to_owned()).collect();
         *files = files.with_unsaved(open.iter().cloned());
         let mut matters = false;
-        for path in changed {
+        for path in changed.iter().filter(|path| !is_made_by_tool(path)) {
+            if path.is_dir() {
+                // It may get its first file only later.
+                files.list(path);
+            }
             areas.retain(|area, scan| {
                 if area.contains(path) && is_module(path) {
                     matters |= scan.replace(path, keys_of(files, path));
@@ -135,9 +143,9 @@ impl Workspace {
     }
 
     pub(super) fn search_area(&self, area: &Area, sign: Sign, name: &str) -> Arc<[Arc<Path>]> {
-        let State { files, areas, .. } = &mut *self.index.lock();
+        let State { files, areas, open, .. } = &mut *self.index.lock();
         let Scan { keys, answers } =
-            areas.entry(area.clone()).or_insert_with(|| self.scan(area, files));
+            areas.entry(area.clone()).or_insert_with(|| self.scan(area, files, open));
         let wanted = key(sign, name);
         let search = || {
             let having = keys.iter().filter(|(_, keys)| keys.binary_search(&wanted).is_ok());
@@ -146,7 +154,7 @@ impl Workspace {
         answers.entry(wanted).or_insert_with(search).clone()
     }
 
-    fn scan(&self, area: &Area, files: &Files) -> Scan {
+    fn scan(&self, area: &Area, files: &Files, open: &[PathBuf]) -> Scan {
         let listing = files.list(&area.folder);
         let mut paths: Vec<_> = listing.files.iter().map(|name| area.folder.join(name)).collect();
         if area.has_subfolders {
@@ -156,6 +164,9 @@ impl Workspace {
             let root = |folder: &Path| self.folder_scope(folder).project.root.clone();
             let own = root(&area.folder);
             paths = Vec::from_iter(found.code);
+            paths.extend(
+                open.iter().filter(|path| area.contains(path) && !self.is_foreign(path)).cloned(),
+            );
             paths.retain(|path| path.parent().is_some_and(|folder| root(folder) == own));
         }
         let modules = paths.into_iter().filter(|path| is_module(path));

@@ -80,7 +80,7 @@ fn silence_has_its_reason() {
 #[test]
 fn a_guard_or_a_patch_is_pointed_to() {
     let project = project("OLD = np.__version__ < '1.20'\nif OLD:\n    np.float\nnp.int\n");
-    project.write("shim.py", "import numpy\nnumpy.int = int\n");
+    project.write("shim.py", "import main, numpy\nnumpy.int = int\n");
     let guarded = &account(&project, "main.py", "float")["unjudged"][0];
     assert_eq!(guarded["related"]["line"], 4);
     assert_eq!(guarded["claim"], "`numpy.float` was removed in numpy 1.24");

@@ -12,7 +12,7 @@ const PATCH: &str = "import numpy\nnumpy.float = float\n";
 
 #[test]
 fn a_cached_finding_follows_a_patch_in_any_module() {
-    let project = Project::new(&[PIN, ("a.py", CODE)]);
+    let project = Project::new(&[PIN, ("a.py", CODE), ("startup/__init__.py", "")]);
     assert_findings(&project, "check a.py", &["a.py:2 removed"]);
     project.write("startup/shims.py", PATCH);
     assert_findings(&project, "check a.py", &[]);
@@ -26,9 +26,9 @@ fn a_patch_under_other_pins_or_in_an_excluded_file_does_not_count() {
         PIN,
         ("a.py", CODE),
         ("versicode.toml", "exclude = ['vendored']"),
-        ("vendored/shims.py", PATCH),
+        ("vendored/__init__.py", PATCH),
         ("other/requirements.txt", PIN.1),
-        ("other/shims.py", PATCH),
+        ("other/__init__.py", PATCH),
     ]);
     assert_eq!(project.findings("check"), ["a.py:2 removed"]);
 }
@@ -36,12 +36,12 @@ fn a_patch_under_other_pins_or_in_an_excluded_file_does_not_count() {
 #[test]
 fn marks_follow_a_patch_in_the_editor_and_on_disk() {
     let (project, mut editor, code) = started();
-    let shims = uri(&project, "shims.py");
+    let shims = uri(&project, "sitecustomize.py");
     editor.open(&shims, "python", PATCH);
     editor.expect(&code, &[]);
     editor.change(&shims, json!({"text": "import numpy\n"}));
     editor.expect(&code, REMOVED);
-    project.write("startup/shims.py", PATCH);
+    project.write("startup/__init__.py", PATCH);
     editor.expect(&code, &[]);
 }
 

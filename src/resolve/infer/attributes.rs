@@ -1,6 +1,9 @@
 //! `object.name`, for every kind of object.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
+
+use pep440_rs::Version;
 
 use super::Evaluator;
 use super::results::Call;
@@ -11,6 +14,9 @@ use crate::resolve::arguments::Arguments;
 use crate::resolve::context::Module;
 use crate::resolve::summary::{Name, Term, TermId};
 use crate::resolve::{Access, Owner, idioms};
+
+/// A Python that isn't known is taken to be any of these.
+const PYTHON_MINORS: RangeInclusive<u64> = 7..=15;
 
 /// The outcome of looking a name up on one object.
 pub(super) enum Member<'w> {
@@ -150,7 +156,9 @@ impl<'w> Evaluator<'w> {
         match (dotted, name) {
             ("sys", "version_info") => match self.world.context.project.python_version() {
                 Some(version) => Value::Version(Rc::new(version), Subject::Python),
-                None => Value::Doubt(Subject::Python),
+                None => Value::union(PYTHON_MINORS.map(|minor| {
+                    Value::Version(Rc::new(Version::new([3, minor])), Subject::Python)
+                })),
             },
             ("sys", "version" | "hexversion") => Value::Doubt(Subject::Python),
             (_, "__version__" | "VERSION") => Value::Doubt(Subject::Any),

@@ -92,7 +92,9 @@ impl<'w> Evaluator<'w> {
                 Some(dotted) => self.find_spec(dotted)?,
                 None => Value::Doubt(Subject::Any),
             },
-            "importlib.metadata.distribution" => Value::Doubt(Subject::Any),
+            "importlib.metadata.distribution" | "importlib.metadata.metadata" => {
+                Value::Doubt(Subject::Any)
+            }
             "int" => to_integer(first).unwrap_or(Value::Plain("int")),
             "str" => versions::as_text(first).unwrap_or(Value::Plain("str")),
             "len" => Value::Plain("int"),
@@ -119,7 +121,9 @@ impl<'w> Evaluator<'w> {
             }
             "type" if arguments.positional.len() == 1 => first.each(hints::class_of),
             "copy.copy" | "copy.deepcopy" => first.loosened(),
-            "typing.cast" | "typing_extensions.cast" => hints::instance_of(first),
+            "typing.cast" | "typing_extensions.cast" => {
+                self.with_contradictions(hints::instance_of(first), arguments.at(1)?)
+            }
             "contextlib.closing" | "contextlib.nullcontext" => {
                 first.clone().wrapped(Wrapper::ContextManager)
             }

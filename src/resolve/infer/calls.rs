@@ -125,6 +125,10 @@ impl<'w> Evaluator<'w> {
         });
         let subject = match result {
             Value::Unknown | Value::Plain(_) => self.subject_of_call(function, arguments),
+            // Its fields may hold the outcome of a test.
+            Value::OwnInstance(_) if arguments.values().any(flags::is_outcome) => {
+                subject_of(arguments.values())
+            }
             // An object that is made from nothing but a version is one itself.
             Value::Instance(..) | Value::OwnInstance(_) if arguments.values().count() == 1 => {
                 let is_class =

@@ -137,15 +137,19 @@ impl<'w> Evaluator<'w> {
         let Some(subject) = subject else {
             return if is_operator { Value::Unknown } else { Value::Plain("bool") };
         };
-        let order = || versions::order(&left, &right);
-        let outcome = match operator {
-            "in" | "not in" => contains(&right, &left).map(|is_in| is_in == is_positive),
-            "<" => order().map(|order| order.is_lt()),
-            "<=" => order().map(|order| order.is_le()),
-            ">" => order().map(|order| order.is_gt()),
-            ">=" => order().map(|order| order.is_ge()),
-            _ => order().map(|order| order.is_eq() == is_positive),
+        let outcome_for = |left: &Value| {
+            let order = || versions::order(left, &right);
+            match operator {
+                "in" | "not in" => contains(&right, left).map(|is_in| is_in == is_positive),
+                "<" => order().map(|order| order.is_lt()),
+                "<=" => order().map(|order| order.is_le()),
+                ">" => order().map(|order| order.is_gt()),
+                ">=" => order().map(|order| order.is_ge()),
+                _ => order().map(|order| order.is_eq() == is_positive),
+            }
         };
+        let outcomes = left.alternatives().iter().map(outcome_for);
+        let outcome = outcomes.reduce(|all, one| if all == one { all } else { None }).flatten();
         outcome
             .map_or(Truth::Doubtful(subject.clone()), |outcome| Truth::Known(outcome, subject))
             .into_value()

@@ -12,7 +12,7 @@ use super::value::{Subject, Value};
 use crate::lifecycle::{Found, Lookup, Status, stdlib};
 use crate::resolve::binding::Callee;
 use crate::resolve::summary::{Argument, ArgumentKind, Role, Term, TermId, Use};
-use crate::resolve::{Access, Aspect, LibraryId, Owner, Reason, State, UseId};
+use crate::resolve::{Access, Aspect, LibraryId, Owner, Problem, Reason, State, UseId};
 
 /// What is known at one place of the checked file.
 pub(crate) struct Sighting {
@@ -60,6 +60,9 @@ fn gap_outside_libraries(object: &Value) -> Reason {
     };
     match first {
         Value::External(dotted) => match dotted.split('.').next().unwrap_or_default() {
+            "builtins" if !dotted.split('.').nth(1).is_some_and(stdlib::is_builtin) => {
+                Reason::UnknownObject
+            }
             top if stdlib::is_module(top) => Reason::NotFromLibrary,
             top => Reason::NoData(top.to_owned()),
         },
@@ -73,14 +76,14 @@ fn gap_outside_libraries(object: &Value) -> Reason {
 impl<'w> Evaluator<'w> {
     /// The modules in which the checked file looks up a name that may or may not be there.
     pub(crate) fn unknown_modules(&mut self) -> Vec<(LibraryId, String)> {
+        let mut modules = std::mem::take(&mut self.unread_scopes);
         let is_unknown = |access: &Access, lookup: &Lookup| {
             matches!(gap_in(access, lookup), Some(Reason::UnknownModule(_)))
         };
         if !self.lookups.iter().any(|(access, lookup)| is_unknown(access, lookup)) {
-            return Vec::new();
+            return modules;
         }
         let file = self.world.context.file();
-        let mut modules = Vec::new();
         for used in
             file.summary.uses.iter().filter(|one| matches!(one.role, Role::Read | Role::Callee))
         {
@@ -97,6 +100,16 @@ impl<'w> Evaluator<'w> {
             }
         }
         modules
+    }
+
+    /// Notes a problem that only reading the pinned release itself could prove.
+    pub(crate) fn note_unread_scope(&mut self, problem: &Problem) {
+        if let Subject::Library(library) = self.subject_of(&problem.access) {
+            let scope = (library, problem.access.owner_name(self.world));
+            if !self.unread_scopes.contains(&scope) {
+                self.unread_scopes.push(scope);
+            }
+        }
     }
 
     /// The uses whose name lies in a region, and the calls that have a keyword or a literal there.
@@ -129,6 +142,7 @@ impl<'w> Evaluator<'w> {
             lookup = file.summary.origin(*callee);
             sighting.gaps = self.gaps_in_call(used.range, *callee, arguments, accesses);
         } else if let Some(reason) = self.gap_in_lookup(used.term, accesses) {
+            let reason = if used.role == Role::Store { Reason::NoLookup } else { reason };
             sighting.gaps.push((used.range, reason));
         }
         if let Term::Attribute { object: owner, .. }
@@ -212,7 +226,7 @@ impl<'w> Evaluator<'w> {
             return vec![(range, gap_outside_libraries(&function))];
         }
         let arguments = self.arguments(file, written).map(as_given);
-        let mut gaps = Vec::new();
+        let (name, mut gaps) = (range, Vec::new());
         for api in &apis {
             let callee =
                 api.found.as_ref().and_then(|one| Callee::new(self.world, &api.access, one));
@@ -232,6 +246,10 @@ impl<'w> Evaluator<'w> {
                     (State::Unknown, Aspect::Omitted(_)) if !arguments.is_complete() => continue,
                     (State::Unknown, Aspect::Parameter(_)) if callee.takes_any_keyword() => {
                         Reason::OpenKeywords
+                    }
+                    (State::Unknown, Aspect::Positional) => {
+                        gaps.push((name, Reason::InexactSignature));
+                        continue;
                     }
                     (State::Unknown, _) => Reason::InexactSignature,
                 };

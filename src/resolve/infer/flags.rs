@@ -19,7 +19,7 @@ impl Evaluator<'_> {
         let name = name.to_ascii_lowercase();
         let mut words =
             name.split('_').map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()));
-        name.ends_with(|c: char| c.is_ascii_digit())
+        (name.contains(|c: char| c.is_ascii_digit()) || name.contains("version"))
             && words.any(|word| {
                 matches!(word, "py" | "python")
                     || word.len() > 1 && self.world.context.library_named(word).is_some()
@@ -51,6 +51,11 @@ pub(super) fn version_subject(value: &Value) -> Option<Subject> {
     }
 }
 
+/// Whether it is the outcome of a test of versions or features.
+pub(super) fn is_outcome(value: &Value) -> bool {
+    matches!(value, Value::Constant(Literal::Bool(_), Some(_)))
+}
+
 /// Whether the code is like `Version("2.0")`. What it is compared with is a version too.
 pub(super) fn is_parsed_version(summary: &Summary, term: TermId) -> bool {
     let Term::Call { callee, arguments } = summary.origin(term) else { return false };
@@ -58,8 +63,12 @@ pub(super) fn is_parsed_version(summary: &Summary, term: TermId) -> bool {
     else {
         return false;
     };
+    // A date is parsed by that name too.
+    let is_version = |text: &str| {
+        idioms::spells_version(text) && (&**name != "parse" || text.len() < 3 || text.contains('.'))
+    };
     idioms::parses_versions(name)
-        && matches!(&arguments[..], [only] if text_of(summary, only.value).is_some_and(idioms::spells_version))
+        && matches!(&arguments[..], [only] if text_of(summary, only.value).is_some_and(is_version))
 }
 
 /// A quick test of whether a call's arguments are worth evaluating for the versions in them.
@@ -71,8 +80,7 @@ pub(super) fn may_pass_version(summary: &Summary, written: &[Argument]) -> bool 
 
 fn names_version(summary: &Summary, term: TermId, depth: usize) -> bool {
     let inside = |term: TermId| depth > 0 && names_version(summary, term, depth - 1);
-    let is_version =
-        |name: &str| idioms::is_version_attribute(name) || idioms::is_about_versions(name);
+    let is_version = |name: &str| name.to_ascii_lowercase().contains("version");
     match summary.origin(term) {
         Term::Attribute { object, name } => is_version(name) || inside(*object),
         Term::Imported { name, .. } | Term::Starred { name, .. } => is_version(name),
@@ -96,7 +104,9 @@ fn text_of(summary: &Summary, term: TermId) -> Option<&str> {
 fn is_version_literal(summary: &Summary, term: TermId) -> bool {
     let is_number = |&item: &TermId| matches!(summary.term(item), Term::Constant(Literal::Int(_)));
     match summary.origin(term) {
-        Term::Constant(Literal::Str(text)) => idioms::spells_version(text),
+        Term::Constant(Literal::Str(text)) => {
+            idioms::spells_version(text) && text.parse::<u64>().is_err()
+        }
         Term::Tuple(items) => !items.is_empty() && items.iter().all(is_number),
         _ => false,
     }

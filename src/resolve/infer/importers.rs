@@ -1,4 +1,4 @@
-//! Guards in other modules: around the imports of a module, and around the uses of its functions.
+//! Guards around the imports of a module.
 
 use std::path::Path;
 
@@ -6,70 +6,90 @@ use super::Evaluator;
 use super::guards::Start;
 use super::raises::failures_of;
 use super::reachability::Hazard;
-use super::search::{is_test, is_test_apart, stem};
+use super::search::{import_name, is_test, is_test_apart, stem};
+use crate::lifecycle::Literal;
 use crate::resolve::context::Module;
 use crate::resolve::failure::Failures;
-use crate::resolve::summary::{Name, Place, Term};
+use crate::resolve::summary::{Place, Term};
 use crate::resolve::{Reason, Sign};
 
 /// Guards are looked for this many importers up.
 const MAX_IMPORTERS: usize = 3;
 
-/// The last part of the name by which a module is imported.
-fn import_name(path: &Path) -> &str {
-    match stem(path) {
-        "__init__" => path.parent().map_or("", stem),
-        name => name,
+/// What the ways to a module or a function show.
+#[derive(Clone, Copy)]
+pub(super) enum Ways<'w> {
+    /// Nothing in the project leads there.
+    Unknown,
+    /// One of them has no guard.
+    Open,
+    /// All have guards, and this module has one of them.
+    Guarded(&'w Module),
+}
+
+impl<'w> Ways<'w> {
+    pub(super) fn guard(self) -> Option<&'w Module> {
+        if let Self::Guarded(module) = self { Some(module) } else { None }
     }
 }
 
+/// Whether a string such as `"shop.views"` names the module, for a framework to load.
+fn is_named_in_string(importer: &Module, path: &Path) -> bool {
+    let dotted = format!(".{}.", import_name(path));
+    importer.summary.terms.iter().any(|term| match term {
+        Term::Constant(Literal::Str(text)) => {
+            !text.contains(' ') && format!("{text}.").replace(':', ".").contains(&dotted)
+        }
+        _ => false,
+    })
+}
+
 impl<'w> Evaluator<'w> {
-    /// Whether no import lets the checked file run up to this place.
-    pub(super) fn has_guarded_imports(&mut self, place: Place, hazard: &Hazard) -> bool {
+    /// A module whose guard keeps every import from running the checked file up to this place.
+    pub(super) fn guard_of_imports(&mut self, place: Place, hazard: &Hazard) -> Option<&'w Module> {
         let file = self.world.context.file();
-        let packages = self.packages_of(file);
-        let refuses_to_load = |package: &&'w Module| {
-            self.reach(package, package.summary.end, Start::Module).is_blocked
-        };
-        if packages.iter().any(refuses_to_load) {
-            return true;
+        for package in self.packages_of(file) {
+            if self.reach(package, package.summary.end, Start::Module).is_blocked {
+                return Some(package);
+            }
         }
         // A handler around the import doesn't cover a later call, unless the import always fails.
         let own = if place.function.is_none() { hazard.failures } else { Failures::empty() };
         let hazard = hazard.with_failures(own | self.failures_on_import());
-        self.is_only_imported_under_guards(file, &hazard, &mut Vec::new())
+        self.guard_of_module(file, &hazard, &mut Vec::new())
     }
 
     /// `chain` has the modules whose importers are being looked for.
-    fn is_only_imported_under_guards(
+    fn guard_of_module(
         &mut self,
         module: &'w Module,
         hazard: &Hazard,
         chain: &mut Vec<usize>,
-    ) -> bool {
+    ) -> Option<&'w Module> {
         if chain.len() >= MAX_IMPORTERS || is_test(&module.path) || module.summary.is_script() {
-            return false;
+            return None;
         }
         chain.push(module.id);
-        let is_guarded = self.are_imports_guarded(module, hazard, chain).unwrap_or_else(|| {
-            // Nothing names it, so it is loaded from outside, if its package is.
-            let package = self.packages_of(module).into_iter().next();
-            package
-                .is_some_and(|package| self.is_only_imported_under_guards(package, hazard, chain))
-        });
+        let guard = match self.ways_to_module(module, hazard, chain) {
+            // It is loaded from outside, if its package is.
+            Ways::Unknown => {
+                let package = self.packages_of(module).into_iter().next();
+                package.and_then(|package| self.guard_of_module(package, hazard, chain))
+            }
+            known => known.guard(),
+        };
         chain.pop();
-        is_guarded
+        guard
     }
 
-    /// `None` if no import speaks for or against it.
-    fn are_imports_guarded(
+    fn ways_to_module(
         &mut self,
         module: &'w Module,
         hazard: &Hazard,
         chain: &mut Vec<usize>,
-    ) -> Option<bool> {
+    ) -> Ways<'w> {
         let name = import_name(&module.path);
-        let mut verdict = None;
+        let mut ways = Ways::Unknown;
         for path in self.search(Sign::Imports, name).iter() {
             // A package's own modules run only once the package has.
             let is_inside = stem(&module.path) == "__init__"
@@ -78,20 +98,31 @@ impl<'w> Evaluator<'w> {
                 continue;
             }
             let importer = self.world.context.module(path);
-            if chain.contains(&importer.id) || importer.summary.is_stub {
+            if chain.contains(&importer.id) {
                 continue;
             }
-            for place in self.imports_of(importer, module) {
+            let places = self.imports_of(importer, module);
+            if places.is_empty() && is_named_in_string(importer, &module.path) {
+                return Ways::Open;
+            }
+            let mut reasons = Vec::new();
+            for place in places {
                 match self.guard_of_import(importer, place, hazard, chain) {
-                    None => return Some(false),
-                    // Users may still import a public module that only annotations or tests need.
-                    Some(Reason::TypeChecking) if !name.starts_with('_') => {}
-                    Some(_) if is_test_apart(path, &module.path) => {}
-                    Some(_) => verdict = Some(true),
+                    Some(reason) => reasons.push(reason),
+                    None => return Ways::Open,
                 }
             }
+            // The fallback imports the same file under another name.
+            if reasons.contains(&Reason::Handled) && reasons.contains(&Reason::UndecidedGuard) {
+                return Ways::Open;
+            }
+            // Users may still import a public module that only annotations or tests need.
+            reasons.retain(|reason| *reason != Reason::TypeChecking || name.starts_with('_'));
+            if !reasons.is_empty() && !is_test_apart(path, &module.path) {
+                ways = Ways::Guarded(importer);
+            }
         }
-        verdict
+        ways
     }
 
     fn guard_of_import(
@@ -101,22 +132,19 @@ impl<'w> Evaluator<'w> {
         hazard: &Hazard,
         chain: &mut Vec<usize>,
     ) -> Option<Reason> {
-        match self.guard_in(importer, place, hazard) {
-            // A program that stops under some other release still means to run its imports.
-            Some(Reason::UndecidedGuard) if place.is_top_level => {}
-            Some(reason) => return Some(reason),
-            None => {}
+        if let Some(reason) = self.guard_on_the_way(importer, place, hazard) {
+            return Some(reason);
         }
-        if self.has_guarded_callers(importer, place, hazard, 1) {
-            return Some(Reason::GuardedCallers);
+        if let Some(module) = self.guard_of_callers(importer, place, hazard, 1) {
+            return Some(Reason::GuardedCallers(module.path.clone()));
         }
         let passed_on = if place.function.is_none() { hazard.failures } else { Failures::empty() };
-        self.is_only_imported_under_guards(importer, &hazard.with_failures(passed_on), chain)
-            .then_some(Reason::GuardedImports)
+        let module = self.guard_of_module(importer, &hazard.with_failures(passed_on), chain)?;
+        Some(Reason::GuardedImports(module.path.clone()))
     }
 
     /// The places where one module imports another.
-    fn imports_of(&mut self, importer: &'w Module, module: &Module) -> Vec<Place> {
+    pub(super) fn imports_of(&mut self, importer: &'w Module, module: &Module) -> Vec<Place> {
         let wanted = import_name(&module.path);
         let mut places = Vec::new();
         for used in &importer.summary.uses {
@@ -154,43 +182,5 @@ impl<'w> Evaluator<'w> {
             }
         }
         *self.failures_on_import.insert(failures)
-    }
-
-    /// Whether other modules use a module's function or class only under guards; `None` if none does.
-    pub(super) fn are_outside_uses_guarded(
-        &mut self,
-        module: &'w Module,
-        name: &Name,
-        is_guarded: &mut dyn FnMut(&mut Self, &'w Module, Place) -> bool,
-    ) -> Option<bool> {
-        if !module.summary.exports.contains_key(name) {
-            return None;
-        }
-        let importers = self.search(Sign::Imports, import_name(&module.path));
-        let mut verdict = None;
-        for path in self.search(Sign::Mentions, name).iter() {
-            if *path == module.path
-                || is_test_apart(path, &module.path)
-                || importers.binary_search(path).is_err()
-            {
-                continue;
-            }
-            let user = self.world.context.module(path);
-            let imports = self.imports_of(user, module);
-            if imports.is_empty() || user.summary.is_stub || !user.summary.names.contains(name) {
-                continue;
-            }
-            let mut places: Vec<_> =
-                user.summary.mentions_of(name).iter().map(|one| one.place).collect();
-            // It is imported under another name, or only to be passed on.
-            if places.is_empty() {
-                places = imports;
-            }
-            if !places.into_iter().all(|place| is_guarded(self, user, place)) {
-                return Some(false);
-            }
-            verdict = Some(true);
-        }
-        verdict
     }
 }

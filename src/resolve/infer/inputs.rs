@@ -33,7 +33,14 @@ impl<'w> Evaluator<'w> {
         if problem.access.origin() != Origin::Declared || !problem.state.fails() {
             return false;
         }
-        let passed = self.passed_for_annotated(Definition { module: file, id });
+        let function = Definition { module: file, id };
+        let mut passed = self.passed_for_annotated(function);
+        // What the constructor is given may be in `self`.
+        let constructor =
+            function.enclosing_class().and_then(|class| class.class().members.get("__init__"));
+        if let Some(&Term::Function(id)) = constructor.map(|&term| file.summary.origin(term)) {
+            passed.extend(self.passed_for_annotated(Definition { module: file, id }));
+        }
         passed.into_iter().any(|(parameter, value)| {
             let mut other = Self::new(self.world);
             other.memory.keep_value((file.id, parameter), value, Inputs::default());

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod builtins;
+mod callers;
 mod calls;
 mod classes;
 mod conditions;
@@ -46,7 +47,7 @@ use self::value::{Definition, Subject, Value, Wrapper};
 use super::context::Module;
 use super::failure::Failures;
 use super::summary::{Term, TermId};
-use super::{Access, Sign, World};
+use super::{Access, LibraryId, Sign, World};
 use crate::lifecycle::Lookup;
 
 /// Past these limits a value is in doubt, which silences whatever depends on it.
@@ -76,6 +77,8 @@ pub(crate) struct Evaluator<'w> {
     neighbours: Option<Vec<&'w Module>>,
     searches: FxHashMap<(Sign, String), Arc<[Arc<Path>]>>,
     failures_on_import: Option<Failures>,
+    /// The scopes in which a name is missing that an unread release may have.
+    unread_scopes: Vec<(LibraryId, String)>,
     depth: usize,
     steps: usize,
 }
@@ -95,6 +98,7 @@ impl<'w> Evaluator<'w> {
             neighbours: None,
             searches: FxHashMap::default(),
             failures_on_import: None,
+            unread_scopes: Vec::new(),
             depth: 0,
             steps: 0,
         }

@@ -6,6 +6,7 @@ use super::Evaluator;
 use super::value::{Definition, OwnModule, Value, Wrapper};
 use crate::resolve::arguments::Arguments;
 use crate::resolve::context::Module;
+use crate::resolve::idioms;
 use crate::resolve::summary::{Style, Term, TermId};
 use crate::syntax::ParameterKind;
 
@@ -37,6 +38,29 @@ impl<'w> Evaluator<'w> {
 
     /// What a test runner passes for a parameter that is named after a fixture.
     fn fixture(&mut self, test: Definition<'w>, index: usize) -> Option<Value<'w>> {
+        let fixture = self.fixture_for(test, index)?;
+        Some(match self.own_result(fixture) {
+            Value::Wrapped(Wrapper::Iterable, item) => item.loosened(),
+            result => result.loosened(),
+        })
+    }
+
+    /// The functions that a test runner calls before this one, any of which may skip it.
+    pub(super) fn set_up_for(&mut self, test: Definition<'w>) -> Vec<Definition<'w>> {
+        let (module, function) = (test.module, test.function());
+        let mut all: Vec<_> =
+            (0..function.parameters.len()).filter_map(|at| self.fixture_for(test, at)).collect();
+        if let Some(class) = test.enclosing_class().filter(|_| function.name.starts_with("test")) {
+            for &term in idioms::SET_UP.iter().filter_map(|name| class.class().members.get(*name)) {
+                if let Term::Function(id) = *module.summary.origin(term) {
+                    all.push(Definition { module, id });
+                }
+            }
+        }
+        all
+    }
+
+    fn fixture_for(&mut self, test: Definition<'w>, index: usize) -> Option<Definition<'w>> {
         let function = test.function();
         if !function.name.starts_with("test") && function.style != Style::Fixture {
             return None;
@@ -52,13 +76,7 @@ impl<'w> Evaluator<'w> {
             }
         };
         let Value::OwnFunction(fixture, _) = provider else { return None };
-        if fixture.function().style != Style::Fixture || fixture == test {
-            return None;
-        }
-        Some(match self.own_result(fixture) {
-            Value::Wrapped(Wrapper::Iterable, item) => item.loosened(),
-            result => result.loosened(),
-        })
+        (fixture.function().style == Style::Fixture && fixture != test).then_some(fixture)
     }
 
     /// What the checked file passes to one of its own functions. Other callers may pass other

@@ -2,58 +2,85 @@
 
 use super::Evaluator;
 use super::attributes::Member;
+use super::guards::Start;
 use super::value::Value;
 use crate::resolve::access::Origin;
 use crate::resolve::context::Module;
-use crate::resolve::summary::{Patch, Use};
+use crate::resolve::summary::{Patch, Term, Use};
 use crate::resolve::{Aspect, Owner, Problem, Sign};
+
+/// Whether other modules may get hold of the receiver: it comes from one, or is passed to a function.
+fn is_shared((user, used): (&Module, &Use)) -> bool {
+    let summary = &user.summary;
+    summary.receiver_of(used.term).is_none_or(|receiver| {
+        !matches!(summary.origin(receiver), Term::Call { .. })
+            || summary.callees_given(receiver).next().is_some()
+    })
+}
 
 impl<'w> Evaluator<'w> {
     /// The module that sets the name which a use of the checked file has a problem with.
     pub(super) fn patcher(&mut self, used: &Use, problem: &Problem) -> Option<&'w Module> {
         let file = self.world.context.file();
-        if let Some(near) = self.nearby_patcher(file, used, problem) {
-            return Some(near);
-        }
-        self.modules_with(Sign::Defines, &problem.access.name).find(|&module| {
+        let mut patches = self.nearby_patches(file, used, problem);
+        for module in self.modules_with(Sign::Defines, &problem.access.name) {
             self.steps = 0;
-            self.patches(module, problem, |patch| !patch.is_temporary)
-        })
+            let mut own = self.patches(module, (file, used), problem);
+            // A function that wraps another when it is called changes no call elsewhere.
+            own.retain(|(_, patch)| {
+                !patch.is_temporary
+                    && (problem.aspect == Aspect::Name || patch.place.function.is_none())
+            });
+            if !own.is_empty() && !self.stands_alone(module) {
+                patches.extend(own);
+            }
+        }
+        let runs = |(module, patch): &(&'w Module, &Patch)| {
+            !self.reach(module, patch.place.guard, Start::Module).is_blocked
+        };
+        patches.into_iter().find(runs).map(|(module, _)| module)
     }
 
-    /// Like [`Self::patcher`], for a use in any module and with no search of the project.
-    pub(super) fn nearby_patcher(
+    /// The patches for a use in any module that need no search of the project. They may not run.
+    pub(super) fn nearby_patches(
         &mut self,
         user: &Module,
         used: &Use,
         problem: &Problem,
-    ) -> Option<&'w Module> {
+    ) -> Vec<(&'w Module, &'w Patch)> {
         let comes_later = |patch: &Patch| {
             used.place.function.is_none() && patch.after.is_some_and(|at| used.range.end() <= at)
         };
-        self.neighbours().into_iter().find(|&module| {
-            self.patches(module, problem, |patch| module != user || !comes_later(patch))
-        })
+        let neighbours = self.neighbours().into_iter();
+        let mut all: Vec<_> =
+            neighbours.flat_map(|module| self.patches(module, (user, used), problem)).collect();
+        all.retain(|(module, patch)| *module != user || !comes_later(patch));
+        all
     }
 
     fn patches(
         &mut self,
         module: &'w Module,
+        site: (&Module, &Use),
         problem: &Problem,
-        counts: impl Fn(&Patch) -> bool,
-    ) -> bool {
-        let of = |name| module.summary.patches.get(&name).into_iter().flatten();
-        let mut named = of(Some(problem.access.name.clone())).filter(|patch| counts(patch));
-        let mut computed = of(None).filter(|patch| counts(patch));
-        named.any(|patch| self.is_patch_of(module, patch, problem, true))
-            || problem.aspect == Aspect::Name
-                && computed.any(|patch| self.is_patch_of(module, patch, problem, false))
+    ) -> Vec<(&'w Module, &'w Patch)> {
+        let mut found = Vec::new();
+        let computed = (problem.aspect == Aspect::Name).then_some(None);
+        for name in [Some(problem.access.name.clone())].into_iter().chain(computed) {
+            for patch in module.summary.patches.get(&name).into_iter().flatten() {
+                if self.is_patch_of(module, patch, site, problem, name.is_some()) {
+                    found.push((module, patch));
+                }
+            }
+        }
+        found
     }
 
     fn is_patch_of(
         &mut self,
         module: &'w Module,
         patch: &Patch,
+        site: (&Module, &Use),
         problem: &Problem,
         is_named: bool,
     ) -> bool {
@@ -73,8 +100,10 @@ impl<'w> Evaluator<'w> {
                 Value::Unknown | Value::Doubt(_) | Value::Missing(_),
             ) => {
                 // No release backs an invented name, so any object that gets it may be this one.
-                let may_be_it =
-                    is_here || problem.state.fails() && !problem.has_history(self.world);
+                let may_be_it = is_here
+                    || problem.doubt.is_none()
+                        && is_shared(site)
+                        && !problem.has_history(self.world);
                 is_named && *on_instance && problem.aspect == Aspect::Name && may_be_it
             }
             (Owner::Members { origin, .. }, Value::OwnClass(_) | Value::OwnInstance(_)) => {

@@ -87,7 +87,7 @@ impl<'w> Evaluator<'w> {
         };
         if let Some(problem) = problems.iter().find(is_expected) {
             let fails = (problem.doubt.is_none() || problem.has_history(self.world))
-                && self.nearby_patcher(module, used, problem).is_none();
+                && self.nearby_patches(module, used, problem).is_empty();
             return Verdict {
                 subject: Some(self.subject_of(&problem.access)),
                 fails,

@@ -1,4 +1,4 @@
-//! Whether a place runs under the pins, by the guards in its module and around its callers.
+//! Whether a place runs under the pins, by the guards in its module and on the way to it.
 
 use text_size::TextRange;
 
@@ -19,12 +19,14 @@ pub(super) struct Hazard {
     /// `None` stands for any.
     libraries: Option<Vec<LibraryId>>,
     name: Option<Name>,
+    concerns_python: bool,
     pub(super) failures: Failures,
 }
 
 impl Hazard {
     /// Every guard bears on this one.
-    pub(super) const ANY: Self = Self { libraries: None, name: None, failures: Failures::all() };
+    pub(super) const ANY: Self =
+        Self { libraries: None, name: None, concerns_python: true, failures: Failures::all() };
 
     pub(super) fn with_failures(&self, failures: Failures) -> Self {
         Self { failures, ..self.clone() }
@@ -32,7 +34,8 @@ impl Hazard {
 
     fn concerns(&self, subject: &Subject) -> bool {
         match (subject, &self.libraries) {
-            (Subject::Any | Subject::Python | Subject::Typing, _) | (_, None) => true,
+            (Subject::Python, _) => self.concerns_python,
+            (Subject::Any | Subject::Typing, _) | (_, None) => true,
             (Subject::Library(library), Some(libraries)) => libraries.contains(library),
             (Subject::Attribute(name), _) => self.name.as_ref() == Some(name),
         }
@@ -42,7 +45,12 @@ impl Hazard {
 impl<'w> Evaluator<'w> {
     pub(super) fn hazard_of(&self, problem: &Problem, failures: Failures) -> Hazard {
         let libraries = Some(problem.libraries(self.world));
-        Hazard { libraries, name: Some(problem.access.name.clone()), failures }
+        Hazard {
+            libraries,
+            name: Some(problem.access.name.clone()),
+            concerns_python: true,
+            failures,
+        }
     }
 
     /// The guard that a module has around one of its places.
@@ -58,50 +66,51 @@ impl<'w> Evaluator<'w> {
         if place.caught.intersects(hazard.failures) {
             return Some(Reason::Handled);
         }
-        self.steps = 0;
-        let reach = self.reach(module, place.guard, Start::Module);
-        if reach.is_blocked {
-            return Some(Reason::Unreachable);
+        let mut ways = vec![(module, place.guard, Start::Module)];
+        for set_up in
+            place.function.map(|id| self.set_up_for(Definition { module, id })).unwrap_or_default()
+        {
+            ways.push((set_up.module, set_up.function().end, Start::Function));
         }
-        if reach.doubts.contains(&Subject::Typing) {
-            return Some(Reason::TypeChecking);
+        for (module, guard, start) in ways {
+            self.steps = 0;
+            let reach = self.reach(module, guard, start);
+            if reach.is_blocked {
+                return Some(Reason::Unreachable);
+            }
+            if reach.doubts.contains(&Subject::Typing) {
+                return Some(Reason::TypeChecking);
+            }
+            if reach.doubts.iter().any(|subject| hazard.concerns(subject)) {
+                return Some(Reason::UndecidedGuard);
+            }
         }
-        let is_doubtful = reach.doubts.iter().any(|subject| hazard.concerns(subject));
-        is_doubtful.then_some(Reason::UndecidedGuard)
+        None
     }
 
-    /// The guard around all that leads to a place of the checked file: its callers or its importers.
-    pub(super) fn guard_elsewhere(&mut self, place: Place, hazard: &Hazard) -> Option<Reason> {
-        if self.has_guarded_callers(self.world.context.file(), place, hazard, MAX_CALLERS) {
-            return Some(Reason::GuardedCallers);
-        }
-        self.has_guarded_imports(place, hazard).then_some(Reason::GuardedImports)
-    }
-
-    /// Whether the function around a place, or its class, is used somewhere and only under guards.
-    pub(super) fn has_guarded_callers(
+    /// Like [`Self::guard_in`], for a call or an import. It takes more to silence all that they run.
+    pub(super) fn guard_on_the_way(
         &mut self,
         module: &'w Module,
         place: Place,
         hazard: &Hazard,
-        levels: usize,
-    ) -> bool {
-        let Some(id) = place.function.filter(|_| levels > 0) else { return false };
-        let function = Definition { module, id };
-        let class = function.enclosing_class().map(|class| &class.class().name);
-        [&function.function().name].into_iter().chain(class).any(|name| {
-            let mut is_guarded = |this: &mut Self, module, place| {
-                this.guard_in(module, place, hazard).is_some()
-                    || this.has_guarded_callers(module, place, hazard, levels - 1)
-            };
-            let mentions = module.summary.mentions_of(name);
-            let mut outside = mentions.iter().filter(|one| one.place.function != Some(id));
-            let is_used_here = outside.clone().next().is_some();
-            if !outside.all(|mention| is_guarded(self, module, mention.place)) {
-                return false;
-            }
-            self.are_outside_uses_guarded(module, name, &mut is_guarded).unwrap_or(is_used_here)
-        })
+    ) -> Option<Reason> {
+        let caught = if place.stops_on_failure { Failures::empty() } else { place.caught };
+        let hazard = Hazard { concerns_python: false, ..hazard.clone() };
+        match self.guard_in(module, Place { caught, ..place }, &hazard)? {
+            // A program that stops under some other release still means to run the rest.
+            Reason::UndecidedGuard if place.is_top_level => None,
+            reason => Some(reason),
+        }
+    }
+
+    /// The guard around all that leads to a place of the checked file: its callers or its importers.
+    pub(super) fn guard_elsewhere(&mut self, place: Place, hazard: &Hazard) -> Option<Reason> {
+        let file = self.world.context.file();
+        if let Some(module) = self.guard_of_callers(file, place, hazard, MAX_CALLERS) {
+            return Some(Reason::GuardedCallers(module.path.clone()));
+        }
+        Some(Reason::GuardedImports(self.guard_of_imports(place, hazard)?.path.clone()))
     }
 
     /// The condition or the `try` that keeps a use of the checked file from being judged.

@@ -27,9 +27,26 @@ impl<'w> Evaluator<'w> {
     ) -> impl Iterator<Item = &'w Module> + use<'w> {
         let context = self.world.context;
         let file = &context.file().path;
-        let mut paths = self.search(sign, name).to_vec();
-        paths.retain(|path| path != file && !is_test_apart(path, file));
-        paths.into_iter().map(|path| context.module(&path))
+        let paths = self.search(sign, name);
+        (0..paths.len()).filter_map(move |at| {
+            let path = &paths[at];
+            // Nothing imports a notebook.
+            let is_module = path.extension().is_some_and(|ending| ending == "py");
+            (is_module && path != file && !is_test_apart(path, file)).then(|| context.module(path))
+        })
+    }
+
+    /// Whether a module is a script that never runs in one process with the project's others.
+    pub(super) fn stands_alone(&mut self, module: &'w Module) -> bool {
+        let importers = self.search(Sign::Imports, import_name(&module.path));
+        !matches!(stem(&module.path), "__init__" | "conftest" | "sitecustomize")
+            && self.packages_of(module).is_empty()
+            && importers.iter().all(|path| *path == module.path)
+            && module
+                .summary
+                .imports
+                .iter()
+                .all(|&one| self.own_module_behind(module, one).is_none())
     }
 
     /// The checked file, its packages, and the project's modules that it imports.
@@ -41,7 +58,7 @@ impl<'w> Evaluator<'w> {
         let file = context.file();
         let mut modules = self.packages_of(file);
         let conftest = context.project.find_module(&file.path, 1, "conftest");
-        modules.extend(conftest.map(|path| context.module(&path)));
+        modules.extend(conftest.filter(|_| is_test(&file.path)).map(|path| context.module(&path)));
         for &import in &file.summary.imports {
             modules.extend(self.own_module_behind(file, import).map(|path| context.module(&path)));
         }
@@ -63,6 +80,14 @@ impl<'w> Evaluator<'w> {
 
 pub(super) fn stem(path: &Path) -> &str {
     path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// The last part of the name by which a module is imported.
+pub(super) fn import_name(path: &Path) -> &str {
+    match stem(path) {
+        "__init__" => path.parent().map_or("", stem),
+        name => name,
+    }
 }
 
 /// Whether a test runner collects this module.

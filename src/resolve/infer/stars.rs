@@ -87,7 +87,6 @@ impl<'w> Evaluator<'w> {
     /// Whether we don't know which names a star import of it binds.
     fn may_bind_anything(&self, source: &Value) -> bool {
         match source {
-            Value::External(dotted) => !dotted.split('.').next().is_some_and(stdlib::is_module),
             Value::Module(module) => match self.world.symbol(&module.path).map(|one| &one.kind) {
                 Some(Kind::Module(stored)) => stored.is_open && stored.exports.is_none(),
                 _ => true,

@@ -1,15 +1,16 @@
 //! The project's subclasses, which may have what a library's class lacks.
 
+use rustc_hash::FxHashSet;
+
 use super::Evaluator;
 use super::value::{Definition, Value};
-use crate::resolve::access::Origin;
-use crate::resolve::context::Module;
-use crate::resolve::summary::{Name, Use};
+use crate::lifecycle::ApiPath;
+use crate::resolve::access::{Origin, class_at};
+use crate::resolve::summary::Use;
 use crate::resolve::{Owner, Problem, Sign};
 
-fn classes_of(module: &Module) -> impl Iterator<Item = Definition<'_>> {
-    (0..module.summary.classes.len()).map(move |id| Definition { module, id })
-}
+/// Of a library's own subclasses, no more are looked for among the bases of the project's.
+const MAX_LIBRARY_CLASSES: usize = 200;
 
 impl<'w> Evaluator<'w> {
     /// A class of the project that the receiver may have, and that defines the name.
@@ -18,7 +19,7 @@ impl<'w> Evaluator<'w> {
         used: &Use,
         problem: &Problem,
     ) -> Option<Definition<'w>> {
-        let file = self.world.context.file();
+        let (file, name) = (self.world.context.file(), &problem.access.name);
         let Owner::Members { classes, origin, .. } = &problem.access.owner else { return None };
         if *origin < Origin::Derived {
             return None;
@@ -28,36 +29,49 @@ impl<'w> Evaluator<'w> {
             Value::Super(..) => return None,
             _ => None,
         };
-        let mut modules = vec![file];
         // The library's own class is the likely one, so a warning stands against distant subclasses.
-        if *origin > Origin::Derived && problem.state.fails() {
-            modules.extend(self.modules_with_member(&problem.access.name));
-        }
-        modules.into_iter().flat_map(classes_of).find(|&class| {
-            self.steps = 0;
-            let lineage = self.lineage(class);
-            lineage.defines(&problem.access.name)
-                && match own_receiver {
+        let looks_further = *origin > Origin::Derived
+            && problem.state.fails()
+            && !self.search(Sign::Defines, name).is_empty();
+        let mut bases = match own_receiver {
+            Some(class) => vec![class.class().name.to_string()],
+            None if looks_further => self.names_in_family(classes),
+            None => Vec::new(),
+        };
+        let (mut modules, mut seen) = (vec![file], FxHashSet::default());
+        loop {
+            let Some(module) = modules.pop() else {
+                let base = bases.pop().filter(|_| looks_further)?;
+                modules.extend(self.modules_with(Sign::Extends, &base));
+                continue;
+            };
+            if !seen.insert(module.id) {
+                continue;
+            }
+            for class in (0..module.summary.classes.len()).map(|id| Definition { module, id }) {
+                self.steps = 0;
+                let lineage = self.lineage(class);
+                let is_subclass = match own_receiver {
                     Some(receiver) => lineage.own.iter().any(|(base, _)| *base == receiver),
                     None => classes.iter().any(|base| {
                         self.is_instance(&Value::OwnInstance(class), base) == Some(true)
                     }),
+                };
+                if is_subclass && lineage.defines(name) {
+                    return Some(class);
                 }
-        })
-    }
-
-    /// The modules with a class that defines the name, or that takes it from a mixin.
-    fn modules_with_member(&mut self, name: &Name) -> Vec<&'w Module> {
-        let file = self.world.context.file();
-        let mut modules = Vec::new();
-        for module in self.modules_with(Sign::Defines, name).chain([file]) {
-            for class in module.summary.classes.iter().filter(|class| class.defines(name)) {
-                modules.push(module);
-                modules.extend(self.modules_with(Sign::Extends, &class.name));
+                bases.extend(is_subclass.then(|| class.class().name.to_string()));
             }
         }
-        modules.sort_by(|one, other| one.path.cmp(&other.path));
-        modules.dedup();
-        modules
+    }
+
+    /// The names of some library classes and of the library's own subclasses of them.
+    fn names_in_family(&self, classes: &[ApiPath]) -> Vec<String> {
+        let (mut pending, mut names) = (Vec::from_iter(classes), Vec::new());
+        while let Some(path) = pending.pop().filter(|_| names.len() < MAX_LIBRARY_CLASSES) {
+            names.push(path.name().to_owned());
+            pending.extend(class_at(self.world, path).iter().flat_map(|class| &class.subclasses));
+        }
+        names
     }
 }

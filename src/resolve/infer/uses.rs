@@ -7,7 +7,7 @@ use text_size::TextRange;
 use super::Evaluator;
 use super::attributes::Member;
 use super::stars::Runs;
-use super::value::{Api, Value};
+use super::value::{Api, Subject, Value};
 use crate::lifecycle::{Found, Kind, Lookup, Status, Symbols, Trigger, rare_kinds, stdlib};
 use crate::resolve::access::Origin;
 use crate::resolve::arguments::Arguments;
@@ -89,19 +89,11 @@ impl<'w> Evaluator<'w> {
 
     /// Whether the object is an argument for another package's code, which may add methods to it.
     fn is_handed_out(&mut self, module: &'w Module, object: TermId, access: &Access) -> bool {
-        let (summary, owner) = (&module.summary, self.subject_of(access));
-        let is_it =
-            |one: &Argument| std::ptr::eq(summary.origin(one.value), summary.origin(object));
-        summary.terms.iter().any(|term| {
-            let Term::Call { callee, arguments } = term else { return false };
-            arguments.iter().any(is_it)
-                && match self.value(module, *callee) {
-                    Value::External(dotted) => {
-                        !dotted.split('.').next().is_some_and(stdlib::is_module)
-                    }
-                    Value::OwnFunction(..) | Value::OwnClass(_) => false,
-                    other => self.library_behind(&other).as_ref() != Some(&owner),
-                }
+        let owner = self.subject_of(access);
+        module.summary.callees_given(object).any(|callee| match self.value(module, callee) {
+            Value::External(dotted) => !dotted.split('.').next().is_some_and(stdlib::is_module),
+            Value::OwnFunction(..) | Value::OwnClass(_) => false,
+            other => self.library_behind(&other).as_ref() != Some(&owner),
         })
     }
 
@@ -129,12 +121,13 @@ impl<'w> Evaluator<'w> {
             Lookup::Unlisted | Lookup::Unknown => return None,
         };
         let is_tombstone = matches!(lookup, Lookup::Absent(Some(_)));
+        // One library seldom sets a name in another's module, as it does on its objects.
         let is_assigned = || {
-            self.world
-                .context
-                .libraries()
-                .iter()
-                .any(|library| library.history().assigns(&access.name))
+            let mut libraries = self.world.context.libraries();
+            libraries.retain(|one| {
+                on_instance.is_some() || self.subject_of(access) == Subject::Library(one.id)
+            });
+            libraries.iter().any(|library| library.history().assigns(&access.name))
         };
         let was_retired = || access.was_retired(self.world, &access.ancestry(self.world));
         let may_be_assigned = !is_tombstone && is_assigned() && !was_retired();

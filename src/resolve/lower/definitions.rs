@@ -69,8 +69,14 @@ impl Lowerer {
             _ => style,
         };
         let (id, name) = (self.summary.functions.len(), self.name(name));
-        let function =
-            Function { name, parameters: Vec::new(), result: TermId::UNKNOWN, class, style };
+        let function = Function {
+            name,
+            parameters: Vec::new(),
+            result: TermId::UNKNOWN,
+            end: None,
+            class,
+            style,
+        };
         self.summary.functions.push(function);
 
         let lower =
@@ -136,6 +142,10 @@ impl Lowerer {
         }
         let mut returns = std::mem::take(&mut self.scope().returns);
         let yields = std::mem::take(&mut self.scope().yields);
+        let has_one_end = returns.len() <= usize::from(self.has_exited);
+        if let Some(id) = self.function().filter(|_| has_one_end) {
+            self.summary.functions[id].end = self.guard;
+        }
         // A body without a `return` is often a stub for subclasses to replace.
         if returns.is_empty() {
             returns.push(TermId::UNKNOWN);

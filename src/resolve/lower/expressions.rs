@@ -121,13 +121,13 @@ impl Lowerer {
         if may_be_starred {
             self.record(term, role, node);
         }
-        self.mention(name);
+        self.mention(name, None);
         term
     }
 
-    fn mention(&mut self, name: Name) {
+    fn mention(&mut self, name: Name, owner: Option<TermId>) {
         if !self.is_muted {
-            self.mentions.push((name, Mention { place: self.place(), call: None }));
+            self.mentions.push((name, Mention { place: self.place(), owner, call: None }));
         }
     }
 
@@ -145,7 +145,7 @@ impl Lowerer {
         }
         self.record(term, role, attribute);
         let tracked = owner.identifier().and_then(|owner| self.tracked_attribute(owner, &name));
-        self.mention(name);
+        self.mention(name, Some(object));
         Some(tracked.map_or(term, |key| self.value_of(&key)))
     }
 

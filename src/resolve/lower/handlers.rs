@@ -83,6 +83,10 @@ impl Lowerer {
         let conditions: Vec<_> =
             handlers.iter().map(|(_, failures)| self.raises_since(start, *failures)).collect();
         self.catch_since(start, expected, false);
+        if handlers.iter().all(|(clause, _)| handler_block(*clause).is_some_and(stops)) {
+            let uses = self.summary.uses[start.uses..].iter_mut();
+            uses.for_each(|used| used.place.stops_on_failure |= used.place.caught == expected);
+        }
         self.optional_block(clauses("else_clause").next().and_then(|clause| clause.field("body")));
         let mut outcome = self.close_branch(fork);
 
@@ -227,6 +231,14 @@ fn guarded_failures(body: Node, clause: Node) -> Failures {
         (false, true) if tries_imports(body, handler) => named | Failures::ANY_IMPORT,
         (false, _) => named,
     }
+}
+
+/// Whether a block ends the program, or raises.
+fn stops(block: Node) -> bool {
+    let Some(last) = block.children().last() else { return false };
+    let callee = action(last).and_then(|(_, call)| call.field("function")?.dotted_name());
+    last.kind() == "raise_statement"
+        || callee.is_some_and(|callee| idioms::exits(&callee) && callee.contains(&"exit"))
 }
 
 fn handler_block(clause: Node<'_>) -> Option<Node<'_>> {

@@ -95,7 +95,13 @@ impl Lowerer {
     fn place(&self) -> Place {
         let function = self.function();
         let is_top_level = function.is_none() && self.scopes[0].frames.len() == 1;
-        Place { guard: self.guard, caught: Failures::empty(), function, is_top_level }
+        Place {
+            guard: self.guard,
+            caught: Failures::empty(),
+            function,
+            is_top_level,
+            stops_on_failure: false,
+        }
     }
 
     fn record(&mut self, term: TermId, role: Role, name: Node) {

@@ -33,7 +33,12 @@ impl Lowerer {
         // In a loop, an earlier line may run after it.
         let is_in_loop = self.scopes[0].frames.iter().any(|frame| frame.loop_entries.is_some());
         let last = self.summary.uses.last().filter(|_| self.function().is_none() && !is_in_loop);
-        let patch = Patch { object, is_temporary, after: last.map(|used| used.range.end()) };
+        let patch = Patch {
+            object,
+            place: self.place(),
+            is_temporary,
+            after: last.map(|used| used.range.end()),
+        };
         self.summary.patches.entry(name).or_default().push(patch);
     }
 
@@ -68,7 +73,7 @@ impl Lowerer {
             ("setattr", "" | "builtins") | ("__setattr__", _) => false,
             ("setattr" | "patch" | "setitem", _) | ("object", "patch") => true,
             (method, _) if idioms::ADDERS.contains(&method) => {
-                return self.adding_call(callee, arguments);
+                return self.adding_call(owner, callee, arguments);
             }
             _ => return,
         };
@@ -77,19 +82,37 @@ impl Lowerer {
         if let Some(path) = self.string_argument(Some(first)).or(dotted) {
             self.set_by_path(&path, is_temporary);
         } else if arguments.len() > 1 {
-            let name = self.string_argument(arguments.get(1)).map(|name| self.name(&name));
-            match self.own_class(first.value) {
-                Some(_) => self.set_attribute(first.value, name, TermId::UNKNOWN),
-                None => self.patch(first.value, name, is_temporary),
+            for name in self.names_in(arguments[1].value) {
+                match self.own_class(first.value) {
+                    Some(_) => self.set_attribute(first.value, name, TermId::UNKNOWN),
+                    None => self.patch(first.value, name, is_temporary),
+                }
             }
         }
     }
 
-    fn adding_call(&mut self, callee: TermId, arguments: &[Argument]) {
+    /// The strings that a term may be: one, those that a loop runs over, or `None` for any.
+    fn names_in(&self, term: TermId) -> Vec<Option<Name>> {
+        let text = |&term: &TermId| match self.summary.origin(term) {
+            Term::Constant(Literal::Str(text)) => Some(Name::from(text.as_str())),
+            _ => None,
+        };
+        if let Term::Element(iterable) = *self.summary.origin(term)
+            && let Term::Tuple(items) | Term::List(items) = self.summary.origin(iterable)
+        {
+            return items.iter().map(text).collect();
+        }
+        vec![text(&term)]
+    }
+
+    fn adding_call(&mut self, owner: &str, callee: TermId, arguments: &[Argument]) {
         let Term::Attribute { object: collection, .. } = *self.summary.term(callee) else { return };
         match self.summary.origin(collection) {
             Term::Attribute { object, name } if matches!(&**name, "__dict__" | "__path__") => {
                 self.set_attribute(*object, None, TermId::UNKNOWN);
+            }
+            Term::Call { arguments: inner, .. } if inner.len() == 1 && owner == "vars" => {
+                self.set_attribute(inner[0].value, None, TermId::UNKNOWN);
             }
             _ => arguments.iter().for_each(|one| self.note_additions(collection, one.value)),
         }
