@@ -143,7 +143,7 @@ code.step("a restart, and the log", async () => {
 code.step("an explanation", async () => {
   await code.clickOn("trapezoid");
   await code.command("VersiCode: Explain the code at the cursor");
-  assert.match(await code.webviewText("Judged by"), /numpy 1\.26\.4.*not-yet-added/s);
+  assert.match(await code.webviewText("Judged by"), /numpy 2\.0\.2.*the release has this/s);
   await code.command("View: Close Editors in Other Groups");
 });
 

@@ -12,7 +12,7 @@ use super::value::{Subject, Value};
 use crate::lifecycle::{Found, Lookup, Status, stdlib};
 use crate::resolve::binding::Callee;
 use crate::resolve::summary::{Argument, ArgumentKind, Role, Term, TermId, Use};
-use crate::resolve::{Access, Aspect, LibraryId, Owner, Problem, Reason, State, UseId};
+use crate::resolve::{Access, Aspect, LibraryId, Owner, Problem, Reason, State, UseId, World};
 
 /// What is known at one place of the checked file.
 pub(crate) struct Sighting {
@@ -29,7 +29,7 @@ pub(crate) struct Sighting {
 }
 
 /// Why a lookup in a library is not known to succeed.
-fn gap_in(access: &Access, lookup: &Lookup) -> Option<Reason> {
+fn gap_in(world: &World, access: &Access, lookup: &Lookup) -> Option<Reason> {
     match (lookup, &access.owner) {
         (Lookup::Found(found), _) if *found.status == Status::Uncertain => Some(Reason::Platform),
         (Lookup::Found(Found { kind: None, path, .. }), Owner::Module(parent))
@@ -42,7 +42,12 @@ fn gap_in(access: &Access, lookup: &Lookup) -> Option<Reason> {
         // Python gives these to every module and object.
         _ if access.name.starts_with("__") => Some(Reason::NotFromLibrary),
         (_, Owner::Module(module) | Owner::Package(module)) => {
-            Some(Reason::UnknownModule(module.spelled.to_string()))
+            let is_dropped = matches!(world.import(&module.spelled), Lookup::Absent(_));
+            Some(if is_dropped {
+                Reason::FollowsFailure
+            } else {
+                Reason::UnknownModule(module.spelled.to_string())
+            })
         }
         (_, Owner::Members { classes, .. }) if classes.is_empty() => Some(Reason::NotFromLibrary),
         (_, Owner::Members { .. }) => Some(Reason::OpenClass),
@@ -78,7 +83,7 @@ impl<'w> Evaluator<'w> {
     pub(crate) fn unknown_modules(&mut self) -> Vec<(LibraryId, String)> {
         let mut modules = std::mem::take(&mut self.unread_scopes);
         let is_unknown = |access: &Access, lookup: &Lookup| {
-            matches!(gap_in(access, lookup), Some(Reason::UnknownModule(_)))
+            matches!(gap_in(self.world, access, lookup), Some(Reason::UnknownModule(_)))
         };
         if !self.lookups.iter().any(|(access, lookup)| is_unknown(access, lookup)) {
             return modules;
@@ -90,7 +95,8 @@ impl<'w> Evaluator<'w> {
             self.steps = 0;
             for member in self.members(file, file.summary.term(used.term)) {
                 if let Member::Library { access, lookup, .. } = member
-                    && let Some(Reason::UnknownModule(module)) = gap_in(&access, &lookup)
+                    && let Some(Reason::UnknownModule(module)) =
+                        gap_in(self.world, &access, &lookup)
                     && let Subject::Library(library) = self.subject_of(&access)
                     && !modules.contains(&(library, module.clone()))
                     && self.guard_in(file, used.place, &Hazard::ANY).is_none()
@@ -199,7 +205,7 @@ impl<'w> Evaluator<'w> {
         for member in &members {
             if let Member::Library { access, lookup, .. } = member {
                 accesses.push(access.clone());
-                gaps.extend(gap_in(access, lookup));
+                gaps.extend(gap_in(self.world, access, lookup));
             }
         }
         if accesses.is_empty() {
