@@ -23,15 +23,11 @@ pub(crate) fn each_sign<'c>(code: &'c str, mut note: impl FnMut(Sign, &'c str)) 
         let statement = continued.or_else(|| kind_of_statement(line));
         continued = statement.filter(|_| goes_on(line, continued.is_some()));
         let targets_end = end_of_targets(line);
-        for word in line.split(|c: char| !c.is_alphanumeric() && c != '_') {
-            if word.is_empty() {
-                continue;
-            }
+        for (start, word) in words(line) {
             note(Sign::Mentions, word);
             if let Some(sign) = statement {
                 note(sign, word);
             }
-            let start = word.as_ptr().addr() - line.as_ptr().addr();
             let (before, after) = (&line[..start], &line[start + word.len()..]);
             if after.starts_with(" as ") {
                 note(Sign::Extends, word);
@@ -48,6 +44,17 @@ pub(crate) fn each_sign<'c>(code: &'c str, mut note: impl FnMut(Sign, &'c str)) 
             }
         }
     }
+}
+
+/// Each name in a line, with its offset. Numbers are left out, since some files hold little else.
+fn words(line: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_apart = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && *byte != b'_';
+    let mut next = 0;
+    line.as_bytes().split(is_apart).filter_map(move |word| {
+        let start = next;
+        next += word.len() + 1;
+        (!word.first()?.is_ascii_digit()).then(|| (start, &line[start..start + word.len()]))
+    })
 }
 
 fn is_in_path(c: char) -> bool {
@@ -80,7 +87,7 @@ fn end_of_targets(line: &str) -> usize {
 mod tests {
     use super::*;
 
-    fn words(code: &str, wanted: Sign) -> String {
+    fn with_sign(code: &str, wanted: Sign) -> String {
         let mut words = Vec::new();
         each_sign(code, |sign, word| words.extend((sign == wanted).then_some(word)));
         words.join(" ")
@@ -89,14 +96,15 @@ mod tests {
     #[test]
     fn statements_are_followed_over_several_lines() {
         let code = "from a import (\n  b,  # (old)\n  c,\n)\nd()\nclass E(\n  F,\n):\n  g\n";
-        assert_eq!(words(code, Sign::Imports), "from a import b old c");
-        assert_eq!(words(code, Sign::Extends), "class E F");
+        assert_eq!(with_sign(code, Sign::Imports), "from a import b old c");
+        assert_eq!(with_sign(code, Sign::Extends), "class E F");
     }
 
     #[test]
     fn arguments_define_nothing() {
         let code = "a.b, c = d\ne.f=g\ndef h(i=1): j(\n  k=1,\n)\nl: int\nm(n=1)\n";
-        assert_eq!(words(code, Sign::Defines), "a b c e f h l");
-        assert_eq!(words("setattr(\n  a, 'b', c)", Sign::Defines), "b");
+        assert_eq!(with_sign(code, Sign::Defines), "a b c e f h l");
+        assert_eq!(with_sign("é = 1e5 + b2", Sign::Mentions), "é b2");
+        assert_eq!(with_sign("setattr(\n  a, 'b', c)", Sign::Defines), "b");
     }
 }

@@ -4,8 +4,10 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -17,6 +19,9 @@ use crate::source::{Document, Files};
 
 /// Looking at every file of a project is too much for each time that an editor polls the disk.
 const POLL_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Fewer files than this are not worth another thread.
+const MIN_SHARE: usize = 50;
 
 /// Stands for a sign and a name. A collision only adds a file to an answer.
 type Key = u32;
@@ -169,8 +174,23 @@ impl Workspace {
             );
             paths.retain(|path| path.parent().is_some_and(|folder| root(folder) == own));
         }
-        let modules = paths.into_iter().filter(|path| is_module(path));
-        let keys = modules.filter_map(|path| Some((Arc::from(&*path), keys_of(files, &path)?)));
-        Scan { keys: keys.collect(), ..Scan::default() }
+        paths.retain(|path| is_module(path));
+        let read = |paths: &[PathBuf]| -> Vec<_> {
+            paths
+                .iter()
+                .filter_map(|path| Some((Arc::from(&**path), keys_of(files, path)?)))
+                .collect()
+        };
+        // Rayon's threads may all be waiting for this scan, so it has its own.
+        let share = paths.len().div_ceil(thread::available_parallelism().map_or(1, usize::from));
+        let keys = thread::scope(|scope| {
+            let threads: Vec<_> =
+                paths.chunks(share.max(MIN_SHARE)).map(|part| scope.spawn(|| read(part))).collect();
+            threads
+                .into_iter()
+                .flat_map(|one| one.join().unwrap_or_else(|panic| resume_unwind(panic)))
+                .collect()
+        });
+        Scan { keys, ..Scan::default() }
     }
 }
