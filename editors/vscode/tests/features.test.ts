@@ -144,7 +144,6 @@ code.step("an explanation", async () => {
   await code.clickOn("trapezoid");
   await code.command("VersiCode: Explain the code at the cursor");
   assert.match(await code.webviewText("Judged by"), /numpy 2\.0\.2.*the release has this/s);
-  await code.command("View: Close Editors in Other Groups");
 });
 
 code.step("a name's history", async () => {
