@@ -103,6 +103,14 @@ impl Summary {
         term
     }
 
+    /// The string that a literal, or a variable with a single binding, stands for.
+    pub(super) fn text_of(&self, id: TermId) -> Option<&str> {
+        match self.origin(id) {
+            Term::Constant(Literal::Str(text)) => Some(text),
+            _ => None,
+        }
+    }
+
     /// The `object` of `object.name` or `object.name(...)`.
     pub(super) fn receiver_of(&self, id: TermId) -> Option<TermId> {
         let named = match self.origin(id) {
@@ -215,6 +223,16 @@ pub(super) enum Term {
 }
 
 impl Term {
+    /// The object or module in which it looks a name up, and that name.
+    pub(super) fn lookup(&self) -> Option<(TermId, &Name)> {
+        match self {
+            Self::Submodule { package: owner, name }
+            | Self::Imported { module: owner, name }
+            | Self::Attribute { object: owner, name } => Some((*owner, name)),
+            _ => None,
+        }
+    }
+
     /// Whether it may be a parameter, with or without an annotation, or a comprehension's variable.
     pub(super) fn may_be_supposed(&self) -> bool {
         matches!(

@@ -37,12 +37,8 @@ impl<'w> Evaluator<'w> {
 
     /// For a term that looks a name up, the outcome on each object that its owner may be.
     pub(super) fn members(&mut self, module: &'w Module, term: &'w Term) -> Vec<Member<'w>> {
-        let (owner, name) = match term {
-            Term::Submodule { package: owner, name }
-            | Term::Imported { module: owner, name }
-            | Term::Attribute { object: owner, name } => (self.operand(module, *owner), name),
-            _ => return Vec::new(),
-        };
+        let Some((owner, name)) = term.lookup() else { return Vec::new() };
+        let owner = self.operand(module, owner);
         if owner == Value::NONE {
             return vec![Member::Other(Value::Unknown)];
         }

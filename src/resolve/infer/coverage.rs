@@ -151,10 +151,7 @@ impl<'w> Evaluator<'w> {
             let reason = if used.role == Role::Store { Reason::NoLookup } else { reason };
             sighting.gaps.push((used.range, reason));
         }
-        if let Term::Attribute { object: owner, .. }
-        | Term::Imported { module: owner, .. }
-        | Term::Submodule { package: owner, .. } = *lookup
-        {
+        if let Some((owner, _)) = lookup.lookup() {
             let owner = self.operand(file, owner);
             sighting.owner = Some(self.describe(&owner));
         }
@@ -189,10 +186,7 @@ impl<'w> Evaluator<'w> {
     /// Adds the lookups in libraries to `accesses`.
     fn gap_in_lookup(&mut self, term: TermId, accesses: &mut Vec<Rc<Access>>) -> Option<Reason> {
         let file = self.world.context.file();
-        let (Term::Attribute { object: owner, .. }
-        | Term::Imported { module: owner, .. }
-        | Term::Submodule { package: owner, .. }) = *file.summary.origin(term)
-        else {
+        let Some((owner, _)) = file.summary.origin(term).lookup() else {
             match self.value(file, term) {
                 Value::Api(api) => accesses.push(api.access.clone()),
                 Value::Module(_) => {}

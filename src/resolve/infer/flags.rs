@@ -34,7 +34,7 @@ impl Evaluator<'_> {
     ) -> Option<Subject> {
         let has_version = written.iter().any(|one| is_version_literal(summary, one.value));
         let library = written.iter().find_map(|one| {
-            let text = text_of(summary, one.value)?;
+            let text = summary.text_of(one.value)?;
             let name = idioms::required_name(text).or(has_version.then_some(text))?;
             let imported = || Some(self.world.context.library_named(name)?.id);
             self.world.context.distribution(name).or_else(imported)
@@ -68,7 +68,7 @@ pub(super) fn is_parsed_version(summary: &Summary, term: TermId) -> bool {
         idioms::spells_version(text) && (&**name != "parse" || text.len() < 3 || text.contains('.'))
     };
     idioms::parses_versions(name)
-        && matches!(&arguments[..], [only] if text_of(summary, only.value).is_some_and(is_version))
+        && matches!(&arguments[..], [only] if summary.text_of(only.value).is_some_and(is_version))
 }
 
 /// A quick test of whether a call's arguments are worth evaluating for the versions in them.
@@ -90,13 +90,6 @@ fn names_version(summary: &Summary, term: TermId, depth: usize) -> bool {
         Term::Compare { left, right, .. } => inside(*left) || inside(*right),
         Term::Subscript { object, .. } => inside(*object),
         _ => false,
-    }
-}
-
-fn text_of(summary: &Summary, term: TermId) -> Option<&str> {
-    match summary.origin(term) {
-        Term::Constant(Literal::Str(text)) => Some(text),
-        _ => None,
     }
 }
 

@@ -1,7 +1,6 @@
 //! Code that changes an object: attributes that are set, and strings that are added.
 
 use super::{Lowerer, last_name_text};
-use crate::lifecycle::Literal;
 use crate::resolve::idioms;
 use crate::resolve::summary::{Argument, ArgumentKind, ClassId, Name, Patch, Style, Term, TermId};
 use crate::syntax::Node;
@@ -93,10 +92,7 @@ impl Lowerer {
 
     /// The strings that a term may be: one, those that a loop runs over, or `None` for any.
     fn names_in(&self, term: TermId) -> Vec<Option<Name>> {
-        let text = |&term: &TermId| match self.summary.origin(term) {
-            Term::Constant(Literal::Str(text)) => Some(Name::from(text.as_str())),
-            _ => None,
-        };
+        let text = |&term: &TermId| self.summary.text_of(term).map(Name::from);
         if let Term::Element(iterable) = *self.summary.origin(term)
             && let Term::Tuple(items) | Term::List(items) = self.summary.origin(iterable)
         {
@@ -128,10 +124,7 @@ impl Lowerer {
         ) {
             return;
         }
-        let text = |&term: &TermId| match summary.origin(term) {
-            Term::Constant(Literal::Str(text)) => Some(Name::from(text.as_str())),
-            _ => None,
-        };
+        let text = |&term: &TermId| summary.text_of(term).map(Name::from);
         let key = |entry: &Argument| match &entry.kind {
             ArgumentKind::Keyword(key) => Some(key.clone()),
             _ => None,
