@@ -71,6 +71,7 @@ fn text(here: &WorkingFolder, scope: &Scope) -> String {
             Knowledge::None => "none",
             Knowledge::Undecided(Doubt::Differs) => "unused: the pin files differ",
             Knowledge::Undecided(Doubt::Undated) => "unused: no dates for exclude-newer",
+            Knowledge::Undecided(Doubt::Unbounded) => "unused: no lower bound",
             Knowledge::Undecided(_) => "unused: not from an index",
         };
         [

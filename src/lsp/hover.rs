@@ -79,6 +79,9 @@ fn knowledge(pin: &PinStatus) -> String {
         Knowledge::Undecided(Doubt::Undated) => {
             "Not checked: the release that `exclude-newer` leaves is not known."
         }
+        Knowledge::Undecided(Doubt::Unbounded) => {
+            "Not checked: uv takes the lowest release, and the pin has no lower bound."
+        }
         Knowledge::Undecided(_) => "Not checked: the pin files name different releases.",
     };
     match &pin.releases[..] {

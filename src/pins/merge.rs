@@ -34,6 +34,8 @@ pub(crate) enum Doubt {
     Differs,
     /// `exclude-newer` applies, and the dates of its releases are not known.
     Undated,
+    /// uv takes its lowest release, and nothing gives a lower bound.
+    Unbounded,
     /// Its line cannot be read, or contradicts another.
     Invalid,
 }

@@ -17,6 +17,7 @@ mod python;
 mod requirement;
 mod specifiers;
 mod stale;
+mod strategy;
 #[cfg(test)]
 mod tests;
 mod toml_item;
@@ -30,6 +31,7 @@ pub(crate) use project::{Project, Settings};
 pub(crate) use python::{Python, parse_python_version};
 pub(crate) use requirement::{Entry, Requirement, normalize_name};
 pub(crate) use specifiers::{exact_version, intersection, lowest_version, series, union};
+pub(crate) use strategy::Strategy;
 pub(crate) use toml_item::{Toml, TomlItem};
 
 use crate::source::Place;

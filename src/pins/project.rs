@@ -11,8 +11,8 @@ use super::formats::{self, Reader};
 use super::merge::{Kind, Layer, merge};
 use super::specifiers::intersection;
 use super::{
-    Cutoffs, Entry, Environment, Installed, Pin, Problem, Python, forks, parse_python_version,
-    stale,
+    Cutoffs, Entry, Environment, Installed, Pin, Problem, Python, Strategy, forks,
+    parse_python_version, stale,
 };
 use crate::source::{Document, Files};
 
@@ -67,6 +67,7 @@ pub(crate) struct Project {
     pub(crate) python: Python,
     pub(crate) environment: Option<Arc<Environment>>,
     pub(crate) cutoffs: Cutoffs,
+    pub(crate) strategy: Strategy,
     /// The lock files that their manifests contradict.
     stale_locks: Vec<PathBuf>,
     /// The layers from [`Settings`], which also outrank a script's or a notebook's own pins.
@@ -122,7 +123,9 @@ impl Project {
         }
         let own_names: Vec<_> = folders.iter().flat_map(|(_, f)| f.own_names()).collect();
         // uv's settings need no project, since scripts obey them too.
-        let of_uv = formats::uv::cutoffs(&mut reader, top.unwrap_or(start)).with_variable();
+        let (of_uv, strategy) = formats::uv::preferences(&mut reader, top.unwrap_or(start));
+        let strategy = Strategy::of_variable().or(strategy).unwrap_or_default();
+        let of_uv = of_uv.with_variable();
         let cutoffs = folders.iter().flat_map(|(_, f)| f.cutoffs()).fold(of_uv, Cutoffs::or);
         let mut problems = reader.problems;
         let stale_locks =
@@ -146,6 +149,7 @@ impl Project {
             python,
             environment,
             cutoffs,
+            strategy,
             stale_locks,
             overrides,
             chosen_python,
@@ -180,6 +184,7 @@ impl Project {
             let (pins, problems) = Default::default();
             project = Self { pins, problems, python, environment: None, ..self.clone() };
             project.cutoffs = script.cutoffs.clone().or(project.cutoffs).with_variable();
+            project.strategy = Strategy::of_variable().or(script.strategy).unwrap_or(self.strategy);
             let mut lock = formats::script::read_lock(&mut reader, document).unwrap_or_default();
             let files = &mut [&mut lock, &mut script];
             project.stale_locks = stale::unlock(files, &project.python, &mut reader.problems);

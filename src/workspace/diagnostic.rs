@@ -98,6 +98,10 @@ impl Scope {
                 "{library} is not checked, since the release that `exclude-newer` leaves is not \
                  known; write a lock file, or install it in the project's environment"
             ),
+            Knowledge::Undecided(Doubt::Unbounded) => format!(
+                "{library} is not checked, since uv's `resolution` takes its lowest release; \
+                 give it a lower bound, or write a lock file"
+            ),
             Knowledge::Undecided(Doubt::Differs) => format!(
                 "{library} is not checked, since the pin files name different releases; \
                  install one in the project's environment, \

@@ -5,7 +5,7 @@ use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
 
 use crate::lifecycle::{Coverage, History, Release};
 use crate::mine::bundled_date;
-use crate::pins::{Doubt, Pin, Python, exact_version, lowest_version, series};
+use crate::pins::{Doubt, Pin, Python, exact_version, intersection, lowest_version, series};
 use crate::resolve;
 
 /// The release that a project runs, as far as its files tell.
@@ -24,6 +24,8 @@ pub(super) struct Wishes<'a> {
     /// What other libraries require of this one.
     pub(super) demands: &'a [VersionSpecifiers],
     pub(super) suits_other_pins: &'a dyn Fn(&Release) -> bool,
+    /// Whether `db sync` has read both ends of this very range.
+    pub(super) is_synced: bool,
     /// Whether the history was made with such a range in view, and so has its newest release.
     pub(super) is_surveyed: bool,
     /// From `exclude-newer`.
@@ -47,7 +49,7 @@ impl Choice {
 
     /// What an installer would pick for a range, given what other libraries demand.
     pub(super) fn newest(pin: &Pin, history: &History, wishes: &Wishes) -> Option<Self> {
-        let Wishes { python, demands, suits_other_pins, is_surveyed, last_day } = *wishes;
+        let Wishes { python, demands, suits_other_pins, is_surveyed, last_day, .. } = *wishes;
         let mut candidates: Vec<&Release> =
             history.releases().filter(|release| pin.specifier.contains(&release.version)).collect();
         if let Some(last_day) = last_day {
@@ -78,22 +80,59 @@ impl Choice {
         let is_allowed = |version: &Version| {
             pin.specifier.contains(version) && limits().all(|limit| limit.contains(version))
         };
-        let next = history.releases().find(|release| release.version > newest.version);
-        if let Some(next) = next.map(|next| &next.version).filter(|_| last_day.is_some()) {
-            let is_same_series = series(next) == series(&newest.version);
+        if last_day.is_some() {
+            let later = history.releases().map(|release| &release.version);
+            let later: Vec<_> = later.filter(|version| **version > newest.version).collect();
+            let is_same_series = |version: &Version| series(version) == series(&newest.version);
             // A synced release has no date, so it may or may not be too new.
-            if !is_same_series && is_allowed(next) && date_of(history, next).is_none() {
+            let undated = later.iter().take_while(|version| date_of(history, version).is_none());
+            let undated: Vec<_> = undated.filter(|version| is_allowed(version)).collect();
+            if !undated.iter().all(|version| is_same_series(version)) {
                 return None;
             }
-            // Any of the patches between two known ones may be the last before that day.
+            // Any of the patches up to the next dated one may be the last before that day.
             let between = next_patch(&newest.version);
-            if is_same_series && between < *next && is_allowed(&between) {
+            let has_gap =
+                later.first().is_some_and(|next| is_same_series(next) && between < **next);
+            if has_gap && is_allowed(&between) {
                 return Some(Self::new(&between, "about"));
+            }
+            if !undated.is_empty() {
+                return Some(Self::new(&newest.version, "about"));
             }
         }
         Some(match unread_series_after(history, &newest.version, is_surveyed).filter(is_allowed) {
             Some(version) => Self::new(&version, "allowed at least"),
             None => Self::new(&newest.version, "newest allowed"),
+        })
+    }
+
+    /// What uv picks for a range where it takes the lowest release. `None` without a lower bound.
+    pub(super) fn lowest(pin: &Pin, history: &History, wishes: &Wishes) -> Option<Self> {
+        // A limit that the pin can't meet is passed over, since the project runs somehow.
+        let limits = pin.limits.iter().chain(wishes.demands);
+        let range = limits.fold(pin.specifier.clone(), |range, limit| {
+            intersection(&range, limit).unwrap_or(range)
+        });
+        let bound = lowest_version(&range)?;
+        let known = || history.releases().filter(|release| range.contains(&release.version));
+        let first = known().next();
+        if first.is_some_and(|release| !(wishes.suits_other_pins)(release))
+            && let Some(suited) = known().find(|release| (wishes.suits_other_pins)(release))
+        {
+            return Some(Self::new(&suited.version, "about"));
+        }
+        let is_allowed = range.contains(bound);
+        let start = if is_allowed { bound.clone() } else { next_patch(bound) };
+        // A bound need not be a release. A sync has then read the first one after it.
+        let was_read = wishes.is_synced && lowest_version(&pin.specifier) == Some(bound);
+        Some(match (Knowledge::of(history, &start), first) {
+            (Knowledge::Partial | Knowledge::None, Some(first)) if was_read => {
+                Self::new(&first.version, "lowest allowed")
+            }
+            _ if is_allowed => Self::new(bound, "lowest allowed"),
+            _ if range.contains(&start) => Self::new(&start, "about"),
+            _ => Self::new(first.map_or(bound, |first| &first.version), "about"),
         })
     }
 

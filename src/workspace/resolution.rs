@@ -8,15 +8,15 @@ use super::histories::Histories;
 use super::need::need_of;
 use super::release::{Choice, Wishes};
 use crate::lifecycle::{Coverage, History, Release};
-use crate::pins::{Doubt, Pin, Project, Python, Requirement, intersection, union};
+use crate::pins::{Doubt, Pin, Project, Python, Requirement, intersection, lowest_version, union};
 
 #[derive(Default)]
 pub(super) struct Resolution {
     pub(super) chosen: BTreeMap<String, Choice>,
     /// What the chosen releases of pinned libraries require of each library.
     pub(super) demands: BTreeMap<String, Vec<VersionSpecifiers>>,
-    /// The libraries of which `exclude-newer` leaves no release that is known.
-    undated: BTreeSet<String>,
+    /// The libraries whose range doesn't tell a release, under the tool's settings.
+    undecided: BTreeMap<String, Doubt>,
 }
 
 impl Resolution {
@@ -41,25 +41,26 @@ impl Resolution {
         open.sort_by_cached_key(|(name, ..)| needed.iter().filter(|r| r.name == **name).count());
         let pythons = if open.is_empty() { Vec::new() } else { python.each_possible() };
         for (name, pin, history) in open {
-            let choice = resolution.newest(project, histories, &pythons, pin, &history);
+            let choice = resolution.within_range(project, histories, &pythons, pin, &history);
             resolution.choose(project, histories, name, choice);
         }
         resolution.move_stale(project, histories);
-        resolution.undated = (pins.keys())
-            .filter(|name| !resolution.chosen.contains_key(*name))
-            .filter(|name| project.cutoffs.last_day(name).is_some())
-            .cloned()
-            .collect();
+        for (name, pin) in pins.iter().filter(|(name, _)| !resolution.chosen.contains_key(*name)) {
+            let doubt = match project.strategy.takes_lowest(pin) {
+                true => lowest_version(&pin.specifier).is_none().then_some(Doubt::Unbounded),
+                false => project.cutoffs.last_day(name).map(|_| Doubt::Undated),
+            };
+            resolution.undecided.extend(doubt.map(|doubt| (name.clone(), doubt)));
+        }
         resolution
     }
 
     /// Why the project's files do not tell a library's release.
     pub(super) fn doubt(&self, project: &Project, name: &str) -> Option<Doubt> {
-        let undated = self.undated.contains(name).then_some(Doubt::Undated);
-        project.pins.get(name)?.doubt.or(undated)
+        project.pins.get(name)?.doubt.or(self.undecided.get(name).copied())
     }
 
-    fn newest(
+    fn within_range(
         &self,
         project: &Project,
         histories: &Histories,
@@ -74,10 +75,14 @@ impl Resolution {
             python: &project.python,
             demands: self.demands.get(name).map_or(&[][..], Vec::as_slice),
             suits_other_pins: &|release| suits(project, pythons, release),
+            is_synced,
             is_surveyed: is_synced || histories.known(name).is_curated(),
             last_day: project.cutoffs.last_day(name),
         };
-        Choice::newest(pin, history, &wishes)
+        match project.strategy.takes_lowest(pin) {
+            true => Choice::lowest(pin, history, &wishes),
+            false => Choice::newest(pin, history, &wishes),
+        }
     }
 
     /// Locking again keeps the releases of a stale lock, but for those that a new release refuses.
@@ -94,8 +99,9 @@ impl Resolution {
             let free =
                 Pin { specifier: VersionSpecifiers::empty(), forks: Vec::new(), ..pin.clone() };
             let pythons = project.python.each_possible();
-            let choice = (histories.get(name))
-                .and_then(|history| self.newest(project, histories, &pythons, &free, &history));
+            let choice = (histories.get(name)).and_then(|history| {
+                self.within_range(project, histories, &pythons, &free, &history)
+            });
             self.choose(project, histories, name, choice);
         }
     }

@@ -36,6 +36,36 @@ fn exclude_newer_without_dates_decides_nothing_and_says_so() {
 }
 
 #[test]
+fn exclude_newer_decides_no_range_of_a_library_that_is_not_bundled() {
+    let manifest = manifest("'shop>=1'", "[tool.uv]\nexclude-newer = '2024-03-01'");
+    let project = Project::new(&[("pyproject.toml", &manifest), ("a.py", "import shop")]);
+    assert_eq!(project.json("pins")["pins"][0]["data"], "undecided");
+    assert_eq!(project.findings("check"), ["pyproject.toml:3 no-data"]);
+}
+
+#[test]
+fn the_lowest_resolution_takes_the_lower_bound() {
+    let lowest = |dependencies| {
+        let manifest = manifest(dependencies, "[tool.uv]\nresolution = 'lowest-direct'");
+        Project::new(&[("pyproject.toml", &manifest), CODE])
+    };
+    let release =
+        |project: &Project, at: usize| project.json("pins")["pins"][at]["release"].clone();
+    let mut project = lowest("'numpy>=1.26.2'");
+    assert_eq!(release(&project, 0), "1.26.2");
+    assert!(project.findings("check").iter().any(|finding| finding == "a.py:3 not-yet-added"));
+    project.variables.push(("UV_RESOLUTION", "highest".into()));
+    assert!(project.findings("check").iter().any(|finding| finding == "a.py:2 removed"));
+
+    assert_eq!(release(&lowest("'numpy>1.26.2'"), 0), "1.26.3");
+    // The lowest flask raises the bound of what it depends on.
+    assert_eq!(release(&lowest("'flask>=3.0.0', 'werkzeug>=2'"), 1), "3.0.0");
+    let unbounded = lowest("'numpy<2'");
+    assert_eq!(unbounded.findings("check"), ["pyproject.toml:3 no-data"]);
+    assert!(unbounded.run("check").1.contains("lower bound"));
+}
+
+#[test]
 fn a_forked_lock_is_judged_at_its_own_releases() {
     let lock = locked("numpy", "1.26.4", "< '3.12'") + &locked("numpy", "2.2.6", ">= '3.12'");
     let project =

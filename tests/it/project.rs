@@ -41,6 +41,7 @@ impl Project {
             command.env_remove(name);
         }
         command.env_remove("UV_PROJECT_ENVIRONMENT").env_remove("UV_EXCLUDE_NEWER");
+        command.env_remove("UV_RESOLUTION");
         command.envs(self.variables.iter().cloned());
         command
     }

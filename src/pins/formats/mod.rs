@@ -32,7 +32,7 @@ use text_size::TextRange;
 
 use super::merge::{Group, Role};
 use super::stale::Origin;
-use super::{Cutoffs, Doubt, Entry, Problem, Requirement, Toml, TomlItem};
+use super::{Cutoffs, Doubt, Entry, Problem, Requirement, Strategy, Toml, TomlItem};
 use crate::source::{Document, Files, Place, ReadError};
 
 /// Gives `None` for a file that has the format's name but declares no project.
@@ -47,6 +47,8 @@ pub(super) struct Declared {
     /// The PEP 503 name of the distribution that the file describes.
     pub(super) own_name: Option<String>,
     pub(super) cutoffs: Cutoffs,
+    /// For a script.
+    pub(super) strategy: Option<Strategy>,
     /// For a lock file.
     pub(super) origin: Option<Origin>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Declared, Reader, uv, uv_lock};
 use crate::pins::merge::Role;
 use crate::pins::stale::Origin;
-use crate::pins::{Cutoffs, Toml};
+use crate::pins::{Cutoffs, Strategy, Toml};
 use crate::source::{Document, range_within};
 
 const OPENING: &str = "# /// script";
@@ -39,7 +39,8 @@ pub(in crate::pins) fn read(reader: &mut Reader, document: &Arc<Document>) -> Op
     let settings = [toml.root().get("tool.uv")];
     let (path, cutoffs) =
         (document.path().to_owned(), Cutoffs::of_uv(settings[0], &mut reader.problems));
-    let mut declared = Declared { path, requires_python, cutoffs, ..Declared::default() };
+    let strategy = Strategy::of_uv(settings[0], &mut reader.problems);
+    let mut declared = Declared { path, requires_python, cutoffs, strategy, ..Declared::default() };
     let entries = reader.array(toml.root().get("dependencies"));
     declared.add(Role::Main, uv::with_sources(reader, &settings, None, entries));
     uv::add_limits(reader, &settings, &mut declared);

@@ -9,7 +9,7 @@ use pep508_rs::MarkerTree;
 use super::{Declared, Reader};
 use crate::pins::marker::parse_marker;
 use crate::pins::merge::Role;
-use crate::pins::{Cutoffs, Doubt, Entry, Requirement, Toml, TomlItem, normalize_name};
+use crate::pins::{Cutoffs, Doubt, Entry, Requirement, Strategy, Toml, TomlItem, normalize_name};
 use crate::source::Files;
 
 const MANIFEST: &str = "pyproject.toml";
@@ -126,17 +126,22 @@ pub(super) fn add_limits(reader: &mut Reader, settings: &[TomlItem], declared: &
     declared.replace(with_sources(reader, settings, None, overrides));
 }
 
-/// uv.toml replaces `[tool.uv]` of the same folder.
-pub(in crate::pins) fn cutoffs(reader: &mut Reader, folder: &Path) -> Cutoffs {
+/// The settings that choose within a range. uv.toml replaces `[tool.uv]` of the same folder.
+pub(in crate::pins) fn preferences(
+    reader: &mut Reader,
+    folder: &Path,
+) -> (Cutoffs, Option<Strategy>) {
     let listing = reader.files.list(folder);
     let name = [OWN_FILE, MANIFEST].into_iter().find(|name| listing.files.contains(*name));
     let document = name.and_then(|name| reader.files.text(&folder.join(name)).ok());
-    let Some(document) = document.filter(|file| file.text().contains("exclude-newer")) else {
-        return Cutoffs::default();
+    let has_any = |text: &str| text.contains("exclude-newer") || text.contains("resolution");
+    let Some(document) = document.filter(|file| has_any(file.text())) else {
+        return Default::default();
     };
     let toml = reader.toml(&document);
     let settings = if name == Some(OWN_FILE) { toml.root() } else { toml.root().get("tool.uv") };
-    Cutoffs::of_uv(settings, &mut reader.problems)
+    let problems = &mut reader.problems;
+    (Cutoffs::of_uv(settings, problems), Strategy::of_uv(settings, problems))
 }
 
 /// The root of the workspace above a project that lists it as a member.

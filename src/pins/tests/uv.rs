@@ -1,6 +1,7 @@
 //! uv's settings, and what they select from its lock.
 
 use super::*;
+use crate::pins::Strategy;
 
 const CONFLICTING: &str = "[project]\nname = 'p'\ndependencies = ['a']\n\
     [dependency-groups]\ndev = [{include-group = 'test'}]\ntest = ['b==2']\nold = ['a<2', 'b==1']\n\
@@ -109,4 +110,15 @@ fn exclude_newer_gives_each_library_a_last_day() {
     let [week, month] = ["7d", "30 days"].map(|age| after(age).cutoffs.last_day("a").unwrap());
     assert!(month < week);
     assert_eq!(describe(&after("soon")), "!uv.toml:1");
+}
+
+#[test]
+fn the_resolution_comes_from_the_nearest_settings() {
+    let manifest = "[project]\ndependencies = ['a']\n[tool.uv]\nresolution = 'lowest'";
+    let manifest = ("pyproject.toml", manifest);
+    assert_eq!(load(&[manifest]).strategy, Strategy::Lowest);
+    assert_eq!(load(&[manifest, ("uv.toml", "")]).strategy, Strategy::Highest);
+    let script = "# /// script\n# [tool.uv]\n# resolution = 'lowest-direct'\n# ///";
+    assert_eq!(load(&[("s.py", script), manifest]).strategy, Strategy::LowestDirect);
+    expect(&[("uv.toml", "resolution = 'oldest'")], "!uv.toml:1");
 }
