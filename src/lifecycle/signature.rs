@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ApiPath, Notice, Status, Type};
+use super::{ApiPath, Notice, Status, Trigger, Type};
 use crate::syntax::ParameterKind;
 
 /// The calls that a function accepts once its decorators are applied.
@@ -94,6 +94,14 @@ impl Parameter {
             deprecated_to_omit: false,
             choices: None,
         }
+    }
+
+    /// Whether its status holds only for a true value, as under `if parameter:`.
+    pub(crate) fn needs_true_value(&self) -> bool {
+        // A flag that is off by default can't tell `False` from being left out.
+        self.status.notice().is_some_and(|notice| {
+            notice.trigger == Trigger::Access || self.default.as_deref() == Some("False")
+        })
     }
 
     pub(crate) fn is_variadic(&self) -> bool {

@@ -51,6 +51,7 @@ pub(crate) struct Notice {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Trigger {
     /// Importing or naming it at this path. Other paths to the same object are unaffected.
+    /// For a parameter, which can't be accessed, it stands for passing a true value.
     Access,
     /// Calling the object, or anything reached through it, by any path.
     #[default]

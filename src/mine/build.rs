@@ -111,7 +111,7 @@ impl Build<'_> {
     ) -> Result<Mined> {
         let download = self.installer.fetch(name, &release.version, release.target())?;
         let files = download.open()?;
-        let compiled = files.modules().into_iter().filter(|module| module.is_compiled);
+        let compiled = files.modules().into_iter().filter(|module| module.compiled.is_some());
         let to_ask = compiled.filter_map(|module| earlier.get_key_value(&module.name));
         let to_ask = to_ask.map(|(module, names)| (module.clone(), names.clone())).collect();
         let report = probe.map(|probe| probe.report(release, &download, &files, &to_ask));

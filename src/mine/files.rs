@@ -160,7 +160,7 @@ impl ReleaseFiles {
             if later.name == kept.name && later.is_package == kept.is_package {
                 kept.source = kept.source.or(later.source);
                 kept.stub = kept.stub.or(later.stub);
-                kept.is_compiled |= later.is_compiled;
+                kept.compiled = kept.compiled.or(later.compiled);
             }
             later.name == kept.name
         });
@@ -181,7 +181,7 @@ pub(super) struct ModuleFiles<'a> {
     pub(super) is_package: bool,
     pub(super) source: Option<&'a str>,
     pub(super) stub: Option<&'a str>,
-    pub(super) is_compiled: bool,
+    pub(super) compiled: Option<&'a str>,
 }
 
 impl<'a> ModuleFiles<'a> {
@@ -200,7 +200,7 @@ impl<'a> ModuleFiles<'a> {
             is_package,
             source: (endings == "py").then_some(file),
             stub: (endings == "pyi").then_some(file),
-            is_compiled,
+            compiled: is_compiled.then_some(file),
         })
     }
 

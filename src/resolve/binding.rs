@@ -346,8 +346,28 @@ fn passing(parameter: &Parameter, passed: &Passed<Given>) -> State {
         (Some(default), Given::Forwarded(literal)) if is_spelled(literal, default) => {
             State::Unknown
         }
+        (_, value) if parameter.needs_true_value() && may_be_false(value) => {
+            if state.warns() {
+                State::Works
+            } else {
+                State::Unknown
+            }
+        }
         (Some(_), Given::Unknown | Given::Forwarded(_)) => state.trusted(false),
         _ => state,
+    }
+}
+
+fn may_be_false(value: &Given) -> bool {
+    match value {
+        Given::Literal(literal) | Given::Forwarded(literal) => match literal {
+            Literal::None => true,
+            Literal::Bool(value) => !value,
+            Literal::Int(value) => *value == 0,
+            Literal::Str(text) => text.is_empty(),
+        },
+        Given::Object => false,
+        Given::Unknown => true,
     }
 }
 

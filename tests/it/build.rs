@@ -43,6 +43,12 @@ fn a_release_that_cannot_be_had_leaves_the_history_as_it_was() {
     assert_eq!(fs::read(project.path(HISTORY)).unwrap(), before);
 }
 
+fn real_python() -> String {
+    let ask = "import sys; print('%d.%d' % sys.version_info[:2], end='')";
+    let python = Command::new("python3").args(["-c", ask]).output().unwrap().stdout;
+    String::from_utf8(python).unwrap()
+}
+
 /// Its names are made at run time, so the reader alone can prove nothing about it.
 const DYNAMIC: &str = r#"
 import warnings
@@ -62,14 +68,12 @@ KNOWN = ["old"]
 #[test]
 #[ignore = "needs Python and uv"]
 fn names_made_at_run_time_are_probed_with_real_python() {
-    let ask = "import sys; print('%d.%d' % sys.version_info[:2], end='')";
-    let python = Command::new("python3").args(["-c", ask]).output().unwrap().stdout;
     let mut project = with_index("acme==5.0", "pip", "py3-none-any");
     for (version, names) in [("4.0", "['early']"), ("5.0", "['late']")] {
         let source = DYNAMIC.replace("NAMES", names);
         publish(&project, "acme", version, "py3-none-any", ("gadget/__init__.py", &source));
     }
-    list_releases(&mut project, str::from_utf8(&python).unwrap(), &["4.0", "5.0"]);
+    list_releases(&mut project, &real_python(), &["4.0", "5.0"]);
     project.write(
         "team/examples/acme.toml",
         "setup = 'import gadget'\nalways = ['gadget.Cart().split()']",
@@ -87,4 +91,31 @@ fn names_made_at_run_time_are_probed_with_real_python() {
         project.findings("check"),
         ["a.py:2 removed", "a.py:4 deprecated", "a.py:5 removed"]
     );
+}
+
+#[test]
+#[ignore = "needs Python and uv"]
+fn an_inherited_member_is_deprecated_only_where_it_warns_with_real_python() {
+    let source = r#"
+import warnings
+class Base:
+    @property
+    def size(self):
+        """The size.
+
+        .. deprecated:: 5.0
+        """
+        if isinstance(self, New): warnings.warn("size is deprecated", DeprecationWarning)
+class Old(Base): pass
+class New(Base): pass
+"#;
+    let mut project = with_index("acme==5.0", "pip", "py3-none-any");
+    publish(&project, "acme", "5.0", "py3-none-any", ("gadget/__init__.py", source));
+    list_releases(&mut project, &real_python(), &["5.0"]);
+    let examples = "setup = 'import gadget'\nsamples = ['gadget.New()', 'gadget.Old()']";
+    project.write("team/examples/acme.toml", examples);
+    project.write("a.py", "import gadget\ngadget.New().size\ngadget.Old().size");
+    let (status, output) = project.run("db build --data team --probe");
+    assert_eq!(status, 0, "{output}");
+    assert_eq!(project.findings("check"), ["a.py:2 deprecated"]);
 }

@@ -40,6 +40,26 @@ fn an_installed_library_is_read_and_never_run() {
 }
 
 #[test]
+fn a_parameter_that_warns_only_if_true_needs_a_true_value() {
+    let source = "from warnings import warn
+def pay(fast=False, note=None, card=None):
+    if fast: warn('old', DeprecationWarning)
+    if note: warn('old', DeprecationWarning)
+    if card is not None: warn('old', DeprecationWarning)";
+    let code = "from gadget import pay
+def run(options, on=True):
+    pay(fast=True)
+    pay(note='x')
+    pay(card=False)
+    pay(fast=on)
+    pay(fast=None, note=False)
+    pay(fast=options.fast, note=options.note)";
+    let project = Project::new(&[("a.py", code)]);
+    install(&project, "acme", "1.0", &[("gadget/__init__.py", source)]);
+    assert_eq!(project.findings("check"), [3, 4, 5, 6].map(|n| format!("a.py:{n} deprecated")));
+}
+
+#[test]
 fn an_editable_library_is_followed_to_its_sources() {
     for form in ["path", "finder", "link"] {
         let project = Project::new(&[CODE, ("lib/gadget/__init__.py", FIRST)]);

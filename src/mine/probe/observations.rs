@@ -1,9 +1,11 @@
 //! Records what the examples in data/examples showed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::homes::Homes;
-use super::report::{Fact, Object, ObjectId, ObservedResult, ObservedType, ObservedValues, Report};
+use super::report::{
+    Fact, Object, ObjectId, Observation, ObservedResult, ObservedType, ObservedValues, Report,
+};
 use crate::lifecycle::{
     ApiPath, Attribute, Binding, Choices, Function, Kind, Overload, Parameter, Receiver, Status,
     Symbol, Symbols, Trigger, Type,
@@ -15,16 +17,23 @@ use crate::syntax::ParameterKind;
 pub(super) fn apply(draft: &mut Draft, report: &Report, homes: &Homes) {
     // The first result seen for a path replaces the reader's; later ones add to it.
     let mut observed = BTreeSet::new();
-    for observation in &report.observations {
-        let Some(scope) = homes.of(observation.scope) else { continue };
+    let scoped = report.observations.iter().filter_map(|observation| {
+        let scope = homes.of(observation.scope)?;
+        Some((library_base(report, observation.scope, homes).unwrap_or(scope), observation))
+    });
+    let scoped: Vec<_> = scoped.collect();
+    split_uneven_members(draft, &scoped);
+    for (scope, observation) in scoped {
+        if matches!(observation.fact, Fact::Quiet) {
+            continue;
+        }
         let name = observation.name.as_str();
-        let scope = library_base(report, observation.scope, homes).unwrap_or(scope);
         let is_specific = matches!(observation.fact, Fact::Result(_) | Fact::Values(_));
         let Some(path) = locate(draft, scope, name, is_specific) else { continue };
         let is_first = matches!(observation.fact, Fact::Result(_)) && observed.insert(path.clone());
         let Some(symbol) = draft.surface.symbols.get_mut(&path) else { continue };
         match &observation.fact {
-            Fact::Attribute => {}
+            Fact::Attribute | Fact::Quiet => {}
             Fact::Error { message } if messages::says_removed(message) => {
                 // It is still there on the class, and raises only once an instance uses it.
                 symbol.status = Status::Tombstone(messages::notice(Trigger::Call, message, name));
@@ -37,6 +46,35 @@ pub(super) fn apply(draft: &mut Draft, report: &Report, homes: &Homes) {
             Fact::Warning { .. } => {}
             Fact::Result(result) => add_result(symbol, result, homes, is_first, !scope.is_module()),
             Fact::Values(values) => add_values(symbol, values, !scope.is_module()),
+        }
+    }
+}
+
+/// Where reading one inherited member warned or raised on some classes and not on others, each of
+/// them gets a copy, so that the fact is not recorded on their base.
+fn split_uneven_members(draft: &mut Draft, scoped: &[(&ApiPath, &Observation)]) {
+    let mut sides: BTreeMap<ApiPath, [BTreeSet<(&ApiPath, &str)>; 2]> = BTreeMap::new();
+    for (class, Observation { name, fact, .. }) in scoped {
+        let is_quiet = match fact {
+            Fact::Quiet => true,
+            Fact::Warning { is_call: false, message } if is_about(message, name) => false,
+            Fact::Error { message } if messages::says_removed(message) => false,
+            _ => continue,
+        };
+        if let Some(found) = draft.surface.member(class, name, Receiver::Instance).found() {
+            sides.entry(found.path).or_default()[usize::from(is_quiet)].insert((*class, name));
+        }
+    }
+    for (definition, [loud, quiet]) in sides {
+        if loud.is_empty() || quiet.is_subset(&loud) {
+            continue;
+        }
+        // Its docstring's directive is about the classes that warn.
+        if let Some(doc) = draft.docs.get_mut(&definition) {
+            doc.deprecation = None;
+        }
+        for (class, name) in loud.union(&quiet) {
+            locate(draft, class, name, true);
         }
     }
 }

@@ -122,8 +122,15 @@ pub(super) struct Observation {
 #[serde(tag = "fact", rename_all = "snake_case")]
 pub(super) enum Fact {
     Attribute,
-    Error { message: String },
-    Warning { is_call: bool, message: String },
+    /// Reading it neither warned nor raised.
+    Quiet,
+    Error {
+        message: String,
+    },
+    Warning {
+        is_call: bool,
+        message: String,
+    },
     Result(ObservedResult),
     Values(ObservedValues),
 }

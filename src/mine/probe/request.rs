@@ -83,7 +83,7 @@ impl Request<'_> {
 pub(super) fn importable<'a>(modules: &'a [ModuleFiles]) -> impl Iterator<Item = &'a str> {
     let may_import = |module: &&ModuleFiles| {
         let last = module.name.rsplit('.').next().unwrap_or_default();
-        (module.source.is_some() || module.is_compiled)
+        (module.source.is_some() || module.compiled.is_some())
             && !module.is_in_tests()
             && !PROGRAMS.contains(&last)
     };

@@ -3,6 +3,7 @@
 //! Each file becomes an outline on its own, so that no syntax tree is kept; linking then resolves
 //! the names between outlines.
 
+mod compiled;
 mod link;
 mod outline;
 #[cfg(test)]
@@ -28,6 +29,8 @@ struct ReadModule {
     main: ModuleOutline,
     /// A stub beside the source, which only adds types.
     stub: Option<ModuleOutline>,
+    /// The dotted names in its compiled code.
+    spelled_names: Vec<String>,
     note: Option<String>,
 }
 
@@ -59,6 +62,9 @@ pub(super) fn read(files: &ReleaseFiles) -> Result<Draft> {
         draft.add_stubs(stubs);
     }
     draft.add_folders(&modules, files.names());
+    for module in &read {
+        compiled::add_names(&module.path, &module.spelled_names, &mut draft);
+    }
     draft.notes = read.into_iter().filter_map(|module| module.note).collect();
     Ok(draft)
 }
@@ -70,7 +76,7 @@ fn read_module(files: &ReleaseFiles, module: &ModuleFiles) -> ReadModule {
         let text = files.read(file).and_then(|bytes| Ok(decode_python(&bytes)?));
         let text = text.map_err(|e| note = Some(format!("{file} is unknown, since {e:#}"))).ok()?;
         // Python prefers compiled code to the source beside it, which then only describes it.
-        let is_stub = file.ends_with(".pyi") || module.is_compiled;
+        let is_stub = file.ends_with(".pyi") || module.compiled.is_some();
         Some(ModuleOutline::of(&Tree::parse(text), module, is_stub))
     };
     let (main, stub) = match (outline(module.source), outline(module.stub)) {
@@ -78,5 +84,8 @@ fn read_module(files: &ReleaseFiles, module: &ModuleFiles) -> ReadModule {
         (None, Some(stub)) => (stub, None),
         (None, None) => (ModuleOutline::unknown(), None),
     };
-    ReadModule { path: ApiPath::new(module.name.as_str()), main, stub, note }
+    let path = ApiPath::new(module.name.as_str());
+    let binary = module.compiled.and_then(|file| files.read(file).ok()).unwrap_or_default();
+    let spelled_names = compiled::spelled_names(&binary, path.top_level());
+    ReadModule { path, main, stub, spelled_names, note }
 }

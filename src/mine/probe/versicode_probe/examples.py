@@ -139,6 +139,8 @@ class Runner:
                 message = outcome.deprecation_naming(name)
             if message:
                 yield {**target, "fact": "warning", "is_call": is_call, "message": message}
+            elif not is_call and not outcome.error and not outcome.deprecations:
+                yield {**target, "fact": "quiet"}
 
     def values(self, example: str, group: dict[str, Any]) -> Iterator[dict[str, Any]]:
         """What each candidate does where the example passes the keyword argument `value`."""

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::Linker;
 use super::layers::{Layer, is_standard};
-use crate::lifecycle::{ApiPath, Kind, Status, Symbol, Type};
+use crate::lifecycle::{ApiPath, Kind, Status, Symbol, Symbols, Type};
 use crate::mine::draft::{Draft, Presence};
 use crate::mine::messages::is_identifier;
-use crate::mine::reader::outline::{Expr, FunctionOutline, Handling, Slot, What};
+use crate::mine::reader::outline::{Expr, FunctionOutline, Handling, Slot, Template, What};
 use crate::syntax::ParameterKind;
 
 /// How many functions an object is followed through.
@@ -19,8 +19,13 @@ pub(super) struct Changes {
     pub(super) sets: BTreeSet<String>,
     /// Some code sets attributes whose names we can't tell.
     pub(super) sets_computed: bool,
-    /// Those may replace what the object has.
+    /// What some of those names look like.
+    pub(super) templates: BTreeSet<Template>,
+    /// Those may replace anything that the object has.
     pub(super) overwrites: bool,
+    /// The constant keys that may be stored in the object, should it be a dictionary.
+    pub(super) keys: BTreeSet<String>,
+    pub(super) stores_any_key: bool,
     /// The object reaches code that is not understood.
     pub(super) escapes: bool,
     /// Some code looks up a module's namespace, to write in it.
@@ -33,14 +38,38 @@ impl Changes {
     pub(super) fn apply(&self, target: &ApiPath, draft: &mut Draft) {
         match draft.surface.symbols.get_mut(target).map(|symbol| &mut symbol.kind) {
             Some(Kind::Module(module)) => module.is_open |= self.sets_computed || self.escapes,
-            Some(Kind::Class(class)) => class.is_open |= self.sets_computed || self.escapes,
+            Some(Kind::Class(class)) => {
+                let sets = |name| self.sets.contains(name);
+                class.is_open |= self.sets_computed || self.escapes || sets("__slots__");
+                class.has_open_instances |= sets("__getattr__") || sets("__getattribute__");
+            }
             _ => return,
         }
-        for name in self.sets.iter().filter(|name| is_identifier(name)) {
+        for name in &self.names(target, draft) {
             let symbol = Symbol { status: Status::Uncertain, ..Symbol::attribute(Type::Unknown) };
             draft.doubt_signature(&target.child(name));
             draft.define(target.child(name), symbol, Presence::Supplied, None);
         }
+    }
+
+    /// The constant names that are set, and the methods, inherited ones too, that a template fits.
+    pub(super) fn names(&self, target: &ApiPath, draft: &Draft) -> Vec<String> {
+        let mut names: Vec<_> = self.sets.iter().filter(|n| is_identifier(n)).cloned().collect();
+        if self.templates.is_empty() {
+            return names;
+        }
+        for (class, _) in draft.surface.ancestry(target) {
+            for (path, member) in draft.surface.children(&class) {
+                // Code that sets operators in a loop names a constructor if it means one.
+                if matches!(member.kind, Kind::Function(_) | Kind::Alias(_))
+                    && !path.name().starts_with("__")
+                    && self.templates.iter().any(|template| template.fits(path.name()))
+                {
+                    names.push(path.name().to_owned());
+                }
+            }
+        }
+        names
     }
 }
 
@@ -54,7 +83,10 @@ impl<'a> Linker<'a> {
     ) {
         changes.sets.extend(handling.sets.iter().cloned());
         changes.sets_computed |= handling.sets_computed;
+        changes.templates.extend(handling.templates.iter().cloned());
         changes.overwrites |= handling.overwrites;
+        changes.keys.extend(handling.keys.iter().cloned());
+        changes.stores_any_key |= handling.stores_any_key;
         changes.escapes |= handling.escapes;
         for (callee, slot) in &handling.passed_to {
             self.add_handover(scope, callee, slot, changes, depth + 1);
@@ -172,6 +204,7 @@ fn add_standard(function: &ApiPath, changes: &mut Changes) {
             changes.sets.extend(["__ge__", "__gt__", "__le__", "__lt__"].map(String::from));
         }
         "dataclass" => drop(changes.sets.insert("__dataclass_fields__".to_owned())),
+        "__setitem__" | "setitem" | "update" => changes.stores_any_key = true,
         "global_enum" => changes.fills_module = true,
         "exec" | "map" | "partial" | "reduce" => changes.escapes = true,
         _ => {}

@@ -39,7 +39,9 @@ impl Linker<'_> {
         for (path, own, inherited) in &all {
             own.apply(path, draft);
             // The base that causes them has these names already, and is open if need be.
-            inherited.sets.iter().for_each(|name| draft.doubt_signature(&path.child(name)));
+            for name in inherited.names(path, draft) {
+                draft.doubt_signature(&path.child(&name));
+            }
             if self.lineage(path, 0).iter().any(|class| overwritten.contains(class)) {
                 // Such code wraps or fills in ordinary methods, and names a constructor if it means one.
                 let methods = self.class_at(path).into_iter().flat_map(ClassOutline::methods);
@@ -85,6 +87,7 @@ impl Linker<'_> {
             }
         }
         changes.sets.append(&mut lesser.sets);
+        changes.templates.append(&mut lesser.templates);
         changes.sets_computed |= lesser.sets_computed;
         changes
     }
@@ -121,29 +124,8 @@ impl Linker<'_> {
             Some(What::Function(method)) => self.add_parameter(&hook, method, Some(0), changes, 0),
             other => changes.escapes |= other.is_some(),
         }
-        let (Some(metaclass), Some(scope)) = (&class.metaclass, path.parent()) else { return };
-        for meta in self.lineage(&self.base(&scope, metaclass), 0) {
-            let Some(outline) = self.class_at(&meta) else {
-                changes.escapes |= stdlib::class_has(meta.as_str(), "").is_none();
-                continue;
-            };
-            for (name, method) in outline.methods() {
-                match name {
-                    "__init__" => {
-                        self.add_parameter(&meta.child(name), method, Some(0), changes, 0)
-                    }
-                    // These are free to make any class at all.
-                    "__new__" | "__prepare__" | "mro" => {
-                        changes.escapes = true;
-                        changes.fills_module |= method.fills_module;
-                        if let Some(effects) = &method.effects {
-                            changes.sets.extend(effects.stored_attributes.iter().cloned());
-                            changes.sets.extend(effects.stored_keys.iter().cloned());
-                        }
-                    }
-                    _ => {}
-                }
-            }
+        if let (Some(metaclass), Some(scope)) = (&class.metaclass, path.parent()) {
+            self.add_metaclass(&self.base(&scope, metaclass), changes);
         }
     }
 

@@ -73,7 +73,7 @@ impl Linker<'_> {
         let mut hides_constructor = has_rival;
         for decorator in &outline.decorators {
             if self.role(&scope, decorator) == Role::Deprecates {
-                status = Status::Deprecated(self.decorator_notice(&scope, decorator, path.name()));
+                status = self.decorator_status(&scope, decorator, path.name());
                 continue;
             }
             let writes_one = |layer: &Layer| match layer {

@@ -73,20 +73,23 @@ impl Linker<'_> {
         }
     }
 
-    /// What a decorator in the role of [`Role::Deprecates`] says.
-    pub(super) fn decorator_notice(
+    /// What a decorator in the role of [`Role::Deprecates`] says of `subject`, which it decorates.
+    pub(super) fn decorator_status(
         &self,
         scope: &ApiPath,
         decorator: &Expr,
         subject: &str,
-    ) -> Notice {
-        let Expr::Call(call) = decorator else { return Notice::default() };
+    ) -> Status {
+        let Expr::Call(call) = decorator else { return Status::Deprecated(Notice::default()) };
+        if only_documents_another(call, subject) {
+            return Status::Present;
+        }
         let mut notice = messages::notice(Trigger::Call, &self.message(scope, call), subject);
         if has_any(decorator.last_name(), &["rename"]) {
             let new = call.positional().filter_map(Expr::as_str).find(|name| is_identifier(name));
             notice.replacement = new.map(str::to_owned).or(notice.replacement);
         }
-        notice
+        Status::Deprecated(notice)
     }
 
     pub(super) fn decorate(
@@ -105,9 +108,13 @@ impl Linker<'_> {
             }
             Role::Deprecates => {
                 target.is_property |= has_any(decorator.last_name(), &["property"]);
+                let status = self.decorator_status(scope, decorator, name);
+                if status == Status::Present {
+                    // Its wrapper has a warning, but that is turned off.
+                    return target.signature.give_up_exactness();
+                }
                 if !matches!(target.status, Status::Tombstone(_)) {
-                    target.status =
-                        Status::Deprecated(self.decorator_notice(scope, decorator, name));
+                    target.status = status;
                 }
                 self.wrap(scope, decorator, target);
             }
@@ -183,6 +190,18 @@ fn apply_standard(name: &str, target: &mut Decorated) {
         | "wraps" => {}
         _ => target.signature.give_up_exactness(),
     }
+}
+
+/// Whether a deprecating decorator is told not to warn, and names another subject than `decorated`.
+fn only_documents_another(call: &Call, decorated: &str) -> bool {
+    let (mut is_quiet, mut names_another) = (false, false);
+    for (keyword, value) in &call.arguments {
+        let Some(keyword) = keyword.as_deref() else { continue };
+        is_quiet |= has_any(keyword, &["warn"]) && *value == Expr::Literal(Literal::Bool(false));
+        names_another |= matches!(keyword, "subject" | "name" | "what")
+            && value.as_str().is_some_and(|subject| !messages::mentions(subject, decorated));
+    }
+    is_quiet && names_another
 }
 
 /// Whether a deprecating decorator is about some parameters, and not the whole function.

@@ -178,7 +178,7 @@ impl Linker<'_> {
         outline: &FunctionOutline,
         test: &Test,
         parameter: &mut Parameter,
-        notice: Notice,
+        mut notice: Notice,
         is_removal: bool,
     ) {
         let declared = outline.parameters.iter().map(|p| (&p.name, &p.default));
@@ -186,6 +186,11 @@ impl Linker<'_> {
         let default = defaults.find_map(|(name, d)| d.as_ref().filter(|_| *name == test.parameter));
         match holds_by_default(&test.check, parameter, default) {
             Some(holds) if holds == test.is_negated => {
+                let has_wider =
+                    parameter.status.notice().is_some_and(|n| n.trigger == Trigger::Call);
+                if test.check == Check::Truthy && !holds && !parameter.is_variadic() && !has_wider {
+                    notice.trigger = Trigger::Access;
+                }
                 parameter.status =
                     if is_removal { Status::Tombstone(notice) } else { Status::Deprecated(notice) };
             }

@@ -11,10 +11,12 @@ mod decorators;
 mod functions;
 mod inference;
 mod layers;
+mod metaclasses;
 mod modules;
 mod names;
 mod patches;
 mod rivals;
+mod stand_ins;
 mod stars;
 mod stored_parameters;
 mod variables;
@@ -135,6 +137,7 @@ impl<'a> Linker<'a> {
         self.apply_class_building(draft);
         for (path, outline) in self.modules.iter().filter(|(_, outline)| is_wanted(outline)) {
             self.apply_patches(path, outline, draft);
+            self.apply_stand_ins(path, outline, draft);
             draft.twins.extend(self.twins(path, outline));
         }
     }

@@ -5,7 +5,7 @@ use super::layers::is_standard;
 use super::{Entry, Linker};
 use crate::lifecycle::{ApiPath, Kind, Symbol, Type};
 use crate::mine::draft::{Draft, Presence};
-use crate::mine::reader::outline::{Call, Expr, ModuleOutline, Slot, What};
+use crate::mine::reader::outline::{Call, Context, Expr, ModuleOutline, Slot, What};
 
 impl Linker<'_> {
     /// Finds the tables and the modules whose own statements don't show all that is in them.
@@ -107,7 +107,27 @@ impl Linker<'_> {
         let is_unread = callee.is_some_and(|callee| {
             self.what(&callee).is_none() && !is_standard(&callee) && !callee.is_module()
         });
-        is_unread || passes_own_name(call)
+        is_unread && !self.only_starts_optional_package(module, call) || passes_own_name(call)
+    }
+
+    /// `patcher.apply()`, where the module also runs without importing `patcher`. Its names can't
+    /// rest on that package, and the call gives the package nothing of the module.
+    fn only_starts_optional_package(&self, module: &ApiPath, call: &Call) -> bool {
+        let head = call.callee.as_name().and_then(|name| name.split('.').next());
+        let Some(Entry::Defined(import)) = head.and_then(|h| self.entries.get(&module.child(h)))
+        else {
+            return false;
+        };
+        let (What::Module(from) | What::Imported { module: from, .. }) = &import.what else {
+            return false;
+        };
+        call.arguments.is_empty()
+            && import.context == Context::Sometimes
+            && !import.has_rival
+            && !self.modules.contains_key(from.top_level())
+            && self.outline(module).is_some_and(|outline| {
+                outline.fallbacks.iter().all(|(name, ..)| Some(name.as_str()) != head)
+            })
     }
 
     /// Whether computed attributes are set on the result of a function, which may be this module.
@@ -175,6 +195,11 @@ impl Linker<'_> {
         }
         for target in effects.computed_targets.iter().flat_map(|name| scopes(name)) {
             open(&target, draft);
+        }
+        for (owner, template) in &effects.templates {
+            let mut changes = Changes::default();
+            changes.templates.insert(template.clone());
+            scopes(owner).iter().for_each(|target| changes.apply(target, draft));
         }
         let for_effect = outline.calls.iter().map(|call| (call, true));
         let for_value =

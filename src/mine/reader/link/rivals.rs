@@ -78,7 +78,8 @@ impl Linker<'_> {
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         // A package that has imported the submodule by then binds the name for good.
-        let (outline, bound) = (self.modules.get(&package)?, self.entries.get(&path)?.offset());
+        let (outline, entry) = (self.modules.get(&package)?, self.entries.get(&path)?);
+        let bound = entry.offset();
         let stars = outline.star_imports.iter().map(|star| (&star.module, star.offset));
         let imports = outline.scope.values().filter_map(|one| match &one.what {
             What::Imported { module, .. } => Some((module, one.offset)),
@@ -89,7 +90,8 @@ impl Linker<'_> {
                 .chain(imports)
                 .any(|(module, offset)| offset <= bound && is_within(module.as_str()));
         let is_definition = matches!(self.what(&target)?, What::Function(_) | What::Class(_));
-        (is_definition && !is_loaded).then_some(path)
+        let is_on_demand = entry.context() == Context::TypeChecking && self.is_lazy(&package);
+        (is_definition && (is_on_demand || !is_loaded)).then_some(path)
     }
 }
 

@@ -111,8 +111,7 @@ impl Linker<'_> {
                 decorated.into_symbol()
             }
             What::Class(_) if role == Role::Deprecates => {
-                let status =
-                    Status::Deprecated(self.decorator_notice(scope, &decorator, path.name()));
+                let status = self.decorator_status(scope, &decorator, path.name());
                 Symbol { status, ..Symbol::attribute(Type::Unknown) }
             }
             _ => return None,

@@ -128,7 +128,7 @@ impl Delegation {
 }
 
 /// The expression of a statement that is only that.
-fn bare(statement: Node) -> Node {
+pub(super) fn bare(statement: Node) -> Node {
     let inner = statement.first_child().filter(|_| statement.kind() == "expression_statement");
     inner.unwrap_or(statement)
 }

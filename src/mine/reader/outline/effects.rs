@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::Template;
 use super::handling::is_only_read;
 use crate::syntax::{Argument, Node};
 
@@ -12,6 +13,8 @@ pub(in crate::mine::reader) struct Effects {
     pub(in crate::mine::reader) stored_keys: BTreeSet<String>,
     /// The objects, as spelled, on which attributes with computed names are set.
     pub(in crate::mine::reader) computed_targets: BTreeSet<String>,
+    /// Some of those objects, each with what the names look like.
+    pub(in crate::mine::reader) templates: BTreeSet<(String, Template)>,
     /// Each object, as spelled, with an attribute that is set on it.
     pub(in crate::mine::reader) patches: BTreeSet<(String, String)>,
     /// The lists, sets and dictionaries, as spelled, that something is put in.
@@ -217,6 +220,9 @@ impl<'t> Scanner<'t> {
             ("", "exec") => self.effects.edits_globals |= !self.is_in_function,
             ("", "setattr") | ("object", "__setattr__") => {
                 if let [object, name, ..] = call.arguments()[..] {
+                    let template = Template::of(name.value());
+                    let owner = || object.value().text().to_owned();
+                    self.effects.templates.extend(template.map(|template| (owner(), template)));
                     match name.value().string_value() {
                         Some(name) => self.set(object.value(), name),
                         None => self.set_computed(&format!("{}.__dict__", object.value().text())),

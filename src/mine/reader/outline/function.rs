@@ -2,9 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use super::code::bare;
 use super::effects::targets;
 use super::keywords::Keywords;
-use super::{Code, Decorating, Effects, Event, Expr, Gives, Handling, events, wrapper};
+use super::{
+    Call, ClassMaking, Code, Decorating, Effects, Event, Expr, Gives, Handling, events, wrapper,
+};
 use crate::lifecycle::Literal;
 use crate::mine::docstring::DocFacts;
 use crate::syntax::{Node, ParameterKind};
@@ -35,6 +38,11 @@ pub(in crate::mine::reader) struct FunctionOutline {
     pub(in crate::mine::reader) fills_module: bool,
     /// Its body does nothing, or only raises `NotImplementedError`.
     pub(in crate::mine::reader) is_empty: bool,
+    /// The call that is all of its body, if it takes `**kwargs` and so any call at all.
+    pub(in crate::mine::reader) only_call: Option<Box<Call>>,
+    pub(in crate::mine::reader) raises_import_error: bool,
+    /// Only for a `__new__` that makes a class in the usual way.
+    pub(in crate::mine::reader) class_making: Option<Box<ClassMaking>>,
     pub(in crate::mine::reader) code: Code,
 }
 
@@ -106,6 +114,12 @@ impl FunctionOutline {
             decorating: decorating.filter(is_of_use).map(Box::new),
             wrapper_events: wrapper::constant_events(&scan.inner_functions),
             is_empty: body.children().all(does_nothing),
+            only_call: only_call(body, &parameters),
+            raises_import_error: body.text().contains("raise ImportError"),
+            class_making: match name {
+                "__new__" => ClassMaking::of(node, &scan).map(Box::new),
+                _ => None,
+            },
             code: Code::of_function(node, body),
             parameters,
             decorators,
@@ -157,6 +171,17 @@ fn fills_module(body: Node, effects: Option<&Effects>) -> bool {
     writes && ways_to_a_module.iter().any(|way| text.contains(way))
 }
 
+fn only_call(body: Node, parameters: &[ParameterOutline]) -> Option<Box<Call>> {
+    if parameters.last()?.kind != ParameterKind::DoubleStar {
+        return None;
+    }
+    let mut statements = body.children().filter(|statement| !does_nothing(*statement));
+    match (Expr::of(bare(statements.next()?)), statements.next()) {
+        (Expr::Call(call), None) => Some(call),
+        _ => None,
+    }
+}
+
 fn does_nothing(statement: Node) -> bool {
     match statement.kind() {
         "expression_statement" => statement.children().all(does_nothing),
@@ -170,13 +195,13 @@ fn does_nothing(statement: Node) -> bool {
 
 /// One pass over a body.
 #[derive(Default)]
-struct Scan<'t> {
+pub(super) struct Scan<'t> {
     /// Each local variable, with its value if it is assigned just once.
-    locals: FxHashMap<&'t str, Option<Node<'t>>>,
-    returned: Vec<Option<Node<'t>>>,
+    pub(super) locals: FxHashMap<&'t str, Option<Node<'t>>>,
+    pub(super) returned: Vec<Option<Node<'t>>>,
     /// The attribute's name, and the assignment if it is the only target.
     assigned_attributes: Vec<(&'t str, Option<Node<'t>>)>,
-    inner_functions: Vec<Node<'t>>,
+    pub(super) inner_functions: Vec<Node<'t>>,
     stores_elsewhere: bool,
     is_generator: bool,
 }

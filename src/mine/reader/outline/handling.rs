@@ -1,6 +1,6 @@
 //! What a function does to the objects that it is given.
 
-use super::Expr;
+use super::{Expr, Template};
 use crate::syntax::{Argument, Node};
 
 /// How many inner functions and second names an object is followed through.
@@ -30,8 +30,14 @@ pub(in crate::mine::reader) struct Handling {
     pub(in crate::mine::reader) sets: Vec<String>,
     /// It sets attributes whose names we can't tell.
     pub(in crate::mine::reader) sets_computed: bool,
+    /// What some of those names look like.
+    pub(in crate::mine::reader) templates: Vec<Template>,
     /// Those names may be any at all, and so ones that the object has already.
     pub(in crate::mine::reader) overwrites: bool,
+    /// The constant keys that it stores in the object, should that be a dictionary.
+    pub(in crate::mine::reader) keys: Vec<String>,
+    /// It may store other keys, apart from what the callees in `passed_to` do.
+    pub(in crate::mine::reader) stores_any_key: bool,
     /// Each callee that gets the object.
     pub(in crate::mine::reader) passed_to: Vec<(Expr, Slot)>,
     /// It uses the object in a way that is not understood.
@@ -54,7 +60,9 @@ impl Handling {
         for node in body.descendants() {
             let Some(name) = node.identifier() else { continue };
             if let Some(at) = names.iter().position(|one| *one == name) {
-                all[at].note(node, &Body { node: body, inner_functions }, 0);
+                let body = Body { node: body, inner_functions };
+                all[at].note(node, &body, 0);
+                all[at].note_keys(node, &body);
             }
         }
         all
@@ -120,6 +128,31 @@ impl Handling {
         }
     }
 
+    /// A dictionary can be changed through any second reference, so few uses are harmless.
+    fn note_keys(&mut self, used: Node, body: &Body) {
+        let Some(parent) = used.parent() else { return };
+        let is_harmless = match parent.kind() {
+            // The same word as an attribute or a keyword is another thing.
+            "attribute" if parent.field("attribute") == Some(used) => true,
+            "keyword_argument" if parent.field("name") == Some(used) => true,
+            "subscript" if parent.field("value") == Some(used) && is_target(parent) => {
+                let key = parent.field("subscript").and_then(Node::string_value);
+                key.map(|key| self.keys.push(key)).is_some()
+            }
+            "argument_list" | "keyword_argument" => {
+                let call = used.ancestors().find(|outer| outer.kind() == "call");
+                call.and_then(|call| call.field("function")).is_some_and(|callee| {
+                    let name = callee.field("attribute").unwrap_or(callee).text();
+                    !KEEPING.contains(&name)
+                        && !name.contains("setattr")
+                        && body.inner_function(callee).is_none()
+                })
+            }
+            _ => is_only_read(used),
+        };
+        self.stores_any_key |= !is_harmless;
+    }
+
     fn attribute(&mut self, attribute: Node) {
         let name = attribute.field("attribute").map_or("", Node::text);
         if is_target(attribute) {
@@ -153,7 +186,7 @@ impl Handling {
         if matches!(name, "setattr" | "__setattr__") {
             if at == 0 {
                 let name = arguments.get(1).map(|name| name.value());
-                // A name that is built around some text is a new one.
+                self.templates.extend(name.and_then(Template::of));
                 self.overwrites |= name.is_none_or(|name| Expr::of(name).as_str().is_none());
                 self.set(name.and_then(Node::string_value));
             }
@@ -170,8 +203,7 @@ impl Handling {
             Argument::Keyword { name, .. } => Slot::Keyword(name.text().to_owned()),
             _ => Slot::Position(at),
         };
-        let is_callee = |f: &&Node| f.field("name").is_some_and(|n| n.text() == callee.text());
-        let Some(inner) = body.inner_functions.iter().find(is_callee) else {
+        let Some(inner) = body.inner_function(callee) else {
             let handover = (Expr::of(callee), slot);
             if !self.passed_to.contains(&handover) {
                 self.passed_to.push(handover);
@@ -193,6 +225,13 @@ impl Handling {
 struct Body<'a, 't> {
     node: Node<'t>,
     inner_functions: &'a [Node<'t>],
+}
+
+impl<'t> Body<'_, 't> {
+    fn inner_function(&self, callee: Node) -> Option<Node<'t>> {
+        let is_callee = |f: &Node| f.field("name").is_some_and(|n| n.text() == callee.text());
+        self.inner_functions.iter().copied().find(is_callee)
+    }
 }
 
 /// Whether a statement assigns to this expression.

@@ -1,5 +1,6 @@
 //! What one file says, with its names still unresolved.
 
+mod class_making;
 mod code;
 mod decorating;
 mod effects;
@@ -9,10 +10,12 @@ mod function;
 mod handling;
 mod keywords;
 mod statements;
+mod template;
 mod wrapper;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(super) use class_making::ClassMaking;
 pub(super) use code::{Code, Delegation, Passing};
 pub(super) use decorating::{Decorating, Gives};
 pub(super) use effects::Effects;
@@ -22,6 +25,7 @@ pub(super) use function::{FunctionOutline, ParameterOutline};
 pub(super) use handling::{Handling, Slot};
 pub(super) use keywords::Destination;
 pub(super) use statements::absolute_module;
+pub(super) use template::Template;
 pub(super) use wrapper::Wrapper;
 
 use crate::lifecycle::ApiPath;
@@ -104,6 +108,8 @@ pub(super) enum What {
 pub(super) struct StarImport {
     pub(super) module: ApiPath,
     pub(super) context: Context,
+    /// It is in an `except` clause, which `context` doesn't tell under `if TYPE_CHECKING`.
+    pub(super) is_fallback: bool,
     pub(super) offset: u32,
 }
 

@@ -153,7 +153,8 @@ impl Collector<'_> {
             let module =
                 absolute_module(&self.module.name, self.module.is_package, import.level, from);
             let offset = node.range().start().into();
-            self.outline.star_imports.push(StarImport { module, context, offset });
+            let is_fallback = node.ancestors().any(|outer| outer.kind() == "except_clause");
+            self.outline.star_imports.push(StarImport { module, context, is_fallback, offset });
         }
     }
 

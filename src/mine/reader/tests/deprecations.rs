@@ -240,3 +240,40 @@ def old(): deprecate('old')",
         ("old", "deprecated"),
     ]);
 }
+
+#[test]
+fn a_test_of_truth_deprecates_only_true_values() {
+    let shop = Shop::of(
+        "from warnings import warn
+def pay(fast=False, note=None, card=None, tip=None):
+    if fast: warn('old', DeprecationWarning)
+    if note: warn('old', DeprecationWarning)
+    if card is not None: warn('old', DeprecationWarning)
+    if tip is not None: warn('old', DeprecationWarning)
+    if tip: warn('older', DeprecationWarning)",
+    );
+    let parameters = shop.signature("pay").parameters.iter();
+    let narrow: Vec<_> = parameters.map(|parameter| parameter.needs_true_value()).collect();
+    assert_eq!(narrow, [true, true, false, false]);
+}
+
+#[test]
+fn a_quiet_decorator_about_another_subject_deprecates_nothing() {
+    Shop::of(
+        "from tools import deprecated
+@deprecated(subject='loggers.old', emit_warning=False)
+def configure(): ...
+@deprecated(subject='the --old option', emit_warning=False)
+class Command: ...
+@deprecated(subject='shop.quiet', emit_warning=False)
+def quiet(): ...
+@deprecated(subject='the old way')
+def loud(): ...",
+    )
+    .has_states(&[
+        ("configure", "present"),
+        ("Command", "present"),
+        ("quiet", "deprecated"),
+        ("loud", "deprecated"),
+    ]);
+}

@@ -1,6 +1,7 @@
 //! The reader on a small made-up library, `shop`.
 
 mod deprecations;
+mod metaclasses;
 mod names;
 mod proof;
 mod renames;

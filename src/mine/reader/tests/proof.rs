@@ -321,3 +321,89 @@ fn a_setter_s_warning_does_not_deprecate_the_constructor_s_parameter() {
     );
     assert_eq!(shop.parameter_state("Map.__init__", "crs"), "present");
 }
+
+#[test]
+fn a_name_that_is_built_around_some_text_may_replace_the_methods_that_fit_it() {
+    let shop = Shop::of(
+        "class Base:
+    def show_sum(self, e): return e
+    def total(self): return 0
+class Direct(Base): ...
+for kind in KINDS: setattr(Direct, 'show_%s' % kind, show)
+def fill(one):
+    for kind in KINDS: setattr(one, f'{kind}_sum', show)
+    return one
+@fill
+class Decorated(Base): ...",
+    );
+    for class in ["Direct", "Decorated"] {
+        assert!(!shop.is_exact(&format!("{class}.show_sum")), "{class}");
+        assert!(shop.is_exact(&format!("{class}.total")), "{class}");
+    }
+    assert!(shop.is_exact("Base.show_sum"));
+}
+
+#[test]
+fn compiled_code_may_add_the_names_that_it_spells_out() {
+    let binary = "\0shop._capsule\0init shop.parts.fast\0see shop.prose for more\0shop.Cart\0";
+    let shop = Shop::with(&[
+        ("shop/__init__.py", "class Cart: ..."),
+        ("shop/parts/__init__.py", ""),
+        ("shop/parts/inner/fast.so", binary),
+    ]);
+    shop.has_states(&[("_capsule", "uncertain"), ("parts.fast", "uncertain")]);
+    shop.has_states(&[("prose", "absent"), ("fast", "absent"), ("Cart", "present")]);
+}
+
+#[test]
+fn a_stand_in_withdraws_only_what_it_may_contradict() {
+    let package = "def __getattr__(name): return load(name)
+if TYPE_CHECKING:
+    try: require()
+    except Missing: from .dummies import *
+    else:
+        from .heavy import Model, Lenient, train
+        from .light import Rule, check
+        from .convert import convert";
+    let dummies = "def need(who, packages):
+    if missing(packages): raise ImportError(who)
+class Model:
+    _needs = ['gpu']
+    def __init__(self, *args, **kwargs): need(self, ['gpu'])
+class Rule:
+    def __init__(self, *args, **kwargs): need(self, ['gpu'])
+class Lenient:
+    def __init__(self, *args, **kwargs): pass
+def train(*args, **kwargs): need(train, 'gpu')
+def check(*args, **kwargs): need(check, 'gpu')";
+    let class = |name| {
+        format!("class {name}:\n  def __init__(self, a): self.a = a\n  def run(self): return 1\n")
+    };
+    let heavy = format!("import gpu\n{}{}def train(a): return a", class("Model"), class("Lenient"));
+    let shop = Shop::with(&[
+        ("shop/__init__.py", package),
+        ("shop/dummies.py", dummies),
+        ("shop/heavy.py", &heavy),
+        ("shop/light.py", &format!("{}def check(a): return a", class("Rule"))),
+        ("shop/convert.py", "def convert(a): return a"),
+    ]);
+    shop.has_states(&[("Model._needs", "uncertain"), ("Model.other", "absent")]);
+    for name in ["Model.__init__", "train", "Rule.run"] {
+        assert!(shop.is_exact(name), "{name}");
+    }
+    // `convert` is the submodule once something has imported that.
+    for name in ["Rule.__init__", "Lenient.__init__", "check", "convert"] {
+        assert!(!shop.is_exact(name), "{name}");
+    }
+}
+
+#[test]
+fn starting_an_optional_package_leaves_a_module_closed() {
+    let state = |import: &str, call: &str| {
+        let code = format!("try: {import}\nexcept ImportError: pass\nelse: {call}");
+        Shop::with(&[("shop/__init__.py", &code), ("shop/fast.so", "")]).state("other")
+    };
+    assert_eq!(state("from patcher import Patch", "Patch.apply()"), "absent");
+    assert_eq!(state("import patcher", "patcher.apply(TABLE)"), "unknown");
+    assert_eq!(state("from .fast import start", "start()"), "unknown");
+}

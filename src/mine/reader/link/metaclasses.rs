@@ -1,0 +1,65 @@
+//! What a metaclass does to the classes that it makes.
+
+use super::Linker;
+use super::changes::Changes;
+use crate::lifecycle::{ApiPath, stdlib};
+use crate::mine::reader::outline::{ClassMaking, FunctionOutline};
+
+impl Linker<'_> {
+    pub(super) fn add_metaclass(&self, metaclass: &ApiPath, changes: &mut Changes) {
+        let lineage = self.lineage(metaclass, 0);
+        // `__new__` can call any method of the metaclass on the class that it has made.
+        let has_new = lineage.iter().any(|meta| self.what(&meta.child("__new__")).is_some());
+        for meta in &lineage {
+            let Some(outline) = self.class_at(meta) else {
+                // The standard library's other metaclasses have a `__new__` of their own.
+                let is_plain = matches!(meta.as_str(), "builtins:type" | "abc:ABCMeta");
+                let is_known = stdlib::class_has(meta.as_str(), "").is_some();
+                changes.escapes |= !is_known || has_new && !is_plain;
+                continue;
+            };
+            for (name, method) in outline.methods() {
+                match (name, &method.class_making) {
+                    ("__new__", Some(making)) => {
+                        self.add_class_making(meta, making, changes);
+                        add_side_effects(method, changes);
+                    }
+                    // These are free to make any class at all.
+                    ("__new__" | "__prepare__" | "mro", _) => {
+                        changes.escapes = true;
+                        add_side_effects(method, changes);
+                    }
+                    _ if name == "__init__" || has_new && takes_the_class(name, method) => {
+                        self.add_parameter(&meta.child(name), method, Some(0), changes, 0);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn add_class_making(&self, meta: &ApiPath, making: &ClassMaking, changes: &mut Changes) {
+        for handling in &making.classes {
+            self.add_handling(meta, handling, changes, 0);
+        }
+        let mut namespace = Changes::default();
+        self.add_handling(meta, &making.namespace, &mut namespace, 0);
+        changes.sets.append(&mut namespace.keys);
+        changes.escapes |= namespace.escapes || namespace.stores_any_key;
+    }
+}
+
+/// The names that a method sets on any object, which may be the class or its namespace.
+fn add_side_effects(method: &FunctionOutline, changes: &mut Changes) {
+    changes.fills_module |= method.fills_module;
+    if let Some(effects) = &method.effects {
+        changes.sets.extend(effects.stored_attributes.iter().cloned());
+        changes.sets.extend(effects.stored_keys.iter().cloned());
+    }
+}
+
+/// Not the special methods, which `__new__` has no reason to call.
+fn takes_the_class(name: &str, method: &FunctionOutline) -> bool {
+    let is_static = method.decorators.iter().any(|one| one.last_name() == "staticmethod");
+    !name.starts_with("__") && !is_static && !method.is_class_level(name)
+}

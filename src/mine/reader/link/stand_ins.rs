@@ -1,0 +1,85 @@
+//! The stand-ins that a lazy package serves where an optional dependency is missing.
+//!
+//! The name stays an alias of the real definition, which loses only what the stand-in contradicts.
+
+use super::Linker;
+use super::changes::Changes;
+use crate::lifecycle::ApiPath;
+use crate::mine::draft::Draft;
+use crate::mine::reader::outline::{Context, Expr, FunctionOutline, ModuleOutline, What};
+
+impl Linker<'_> {
+    /// `except Missing: from .dummies import *`, as type checkers are shown it.
+    pub(super) fn apply_stand_ins(
+        &self,
+        path: &ApiPath,
+        outline: &ModuleOutline,
+        draft: &mut Draft,
+    ) {
+        if !self.is_lazy(path) {
+            return;
+        }
+        let fallbacks = outline.star_imports.iter().filter(|star| star.is_fallback);
+        for star in fallbacks.filter(|star| star.context == Context::TypeChecking) {
+            for (name, _) in self.starred_names(&star.module).0 {
+                if let Some(real) = self.follow(&path.child(&name), 0)
+                    && let Some(stand_in) = self.attribute(&star.module, &name, 0)
+                    && stand_in != real
+                {
+                    self.apply_stand_in(&real, &stand_in, draft);
+                }
+            }
+        }
+    }
+
+    fn apply_stand_in(&self, real: &ApiPath, stand_in: &ApiPath, draft: &mut Draft) {
+        let may_work = |what: &What| match what {
+            What::Function(function) => !self.reports_missing_import(stand_in, function, real),
+            _ => true,
+        };
+        match self.what(stand_in) {
+            Some(What::Class(class)) => {
+                let members = class.scope.iter().filter(|(_, member)| may_work(&member.what));
+                let mut changes = Changes::default();
+                changes.sets.extend(members.map(|(name, _)| name.clone()));
+                changes.escapes = !class.bases.is_empty();
+                changes.apply(real, draft);
+            }
+            Some(what) if !may_work(what) => {}
+            _ => draft.doubt_signature(real),
+        }
+    }
+
+    /// Whether the function only has a helper raise `ImportError` about packages without which the
+    /// real definition can't be imported. A call then fails with either.
+    fn reports_missing_import(
+        &self,
+        stand_in: &ApiPath,
+        function: &FunctionOutline,
+        real: &ApiPath,
+    ) -> bool {
+        let (Some(call), Some(module)) = (&function.only_call, self.outline(real)) else {
+            return false;
+        };
+        let scope = ApiPath::new(stand_in.module());
+        let helper = call.callee.as_name().and_then(|name| self.function_named(&scope, name));
+        let named = |value: &Expr| match value.as_str() {
+            Some(package) => vec![package.to_owned()],
+            None => self.strings(&scope, value).unwrap_or_default(),
+        };
+        let packages: Vec<_> = call.values().flat_map(named).collect();
+        helper.is_some_and(|(_, helper)| helper.raises_import_error)
+            && !packages.is_empty()
+            && packages.iter().all(|package| always_imports(module, package))
+    }
+}
+
+/// `package` may also be the name that it is imported as.
+fn always_imports(outline: &ModuleOutline, package: &str) -> bool {
+    let mut always = outline.scope.iter().filter(|(_, one)| one.context == Context::Always);
+    always.any(|(name, definition)| match &definition.what {
+        What::Module(module) => name == package || module.top_level() == package,
+        What::Imported { module, .. } => module.top_level() == package,
+        _ => false,
+    })
+}

@@ -1,0 +1,63 @@
+//! A metaclass's `__new__` that has its base make the class, from the bases that it was given.
+
+use super::function::Scan;
+use super::{Expr, Handling, Slot};
+use crate::syntax::{Argument, Node};
+
+/// How its base's `__new__` is spelled.
+const MAKERS: [&str; 4] =
+    ["super.__new__", "type.__new__", "ABCMeta.__new__", "abc.ABCMeta.__new__"];
+
+pub(in crate::mine::reader) struct ClassMaking {
+    /// What it does to the dictionary of the class's body.
+    pub(in crate::mine::reader) namespace: Handling,
+    /// What it does to each variable that holds the class.
+    pub(in crate::mine::reader) classes: Vec<Handling>,
+}
+
+impl ClassMaking {
+    /// `None` if it may return anything else than such a class.
+    pub(super) fn of(function: Node, scan: &Scan) -> Option<Self> {
+        let parameters: Vec<_> = function.parameters().iter().map(|p| p.name.text()).collect();
+        let [meta, _, bases, namespace, ..] = parameters[..] else { return None };
+        if [meta, bases, namespace].iter().any(|name| scan.locals.contains_key(name))
+            || scan.returned.is_empty()
+        {
+            return None;
+        }
+        let mut names = vec![namespace];
+        for returned in &scan.returned {
+            let mut value = (*returned)?;
+            if let Some(variable) = value.identifier() {
+                value = (*scan.locals.get(variable)?)?;
+                names.extend(Some(variable).filter(|variable| !names.contains(variable)));
+                // In `a = b = make()`, the class has a second name.
+                if value.parent()?.parent()?.kind() == "assignment" {
+                    return None;
+                }
+            }
+            let arguments = value.arguments();
+            let passes = |at: usize, name: &str| matches!(arguments.get(at), Some(Argument::Positional(one)) if one.text() == name);
+            let is_usual = passes(0, meta) && passes(2, bases) && passes(3, namespace);
+            if !is_usual || !is_maker(&Expr::of(value.field("function")?)) {
+                return None;
+            }
+        }
+        let mut classes = Handling::of(function.field("body")?, &names, &scan.inner_functions);
+        for (callee, _) in classes.iter_mut().flat_map(|handling| &mut handling.passed_to) {
+            // The linker knows a method's receiver by its usual name.
+            callee.replace_names(&|name| {
+                Some(Expr::Name(format!("cls.{}", name.strip_prefix(meta)?.strip_prefix('.')?)))
+            });
+        }
+        let mut namespace = classes.remove(0);
+        namespace
+            .passed_to
+            .retain(|(callee, slot)| !is_maker(callee) || *slot != Slot::Position(3));
+        Some(Self { namespace, classes })
+    }
+}
+
+fn is_maker(callee: &Expr) -> bool {
+    callee.as_name().is_some_and(|name| MAKERS.contains(&name))
+}
