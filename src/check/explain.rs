@@ -85,7 +85,7 @@ pub(crate) fn explain(input: Input, region: TextRange) -> Vec<Explanation> {
         explanations.push(explanation);
     }
 
-    let overlaps = |range: TextRange| range.intersect(region).is_some_and(|both| !both.is_empty());
+    let overlaps = |range: TextRange| range.ordering(region).is_eq();
     let broken = unchecked::broken(input.tree, &context);
     let hides_region =
         |finding: &Finding| broken.iter().any(|(all, one)| one == finding && overlaps(*all));

@@ -19,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use text_size::TextRange;
 
 pub(crate) use cause::{Cause, Causes};
 pub(crate) use explain::{Explanation, JudgingRelease, Outcome, Silence, explain};
@@ -52,6 +53,8 @@ pub(crate) struct Report {
     pub(crate) imports: BTreeSet<String>,
     /// Each library with a module of it in which a name was looked up that may or may not be there.
     pub(crate) unknown_modules: Vec<(String, String)>,
+    /// The uses that fail if they run, where we can't tell whether they do.
+    pub(crate) undecided: Vec<TextRange>,
     /// The project's other modules that the findings rest on, each with the digest of its code.
     pub(crate) modules: Vec<(Arc<Path>, Digest)>,
 }
@@ -64,7 +67,8 @@ pub(crate) fn check_file(input: Input) -> Report {
     let findings = examine(input, &world, &mut evaluator).0;
     let named = |(id, module)| (context.library(id).history().distribution().to_owned(), module);
     let unknown_modules = evaluator.unknown_modules().into_iter().map(named).collect();
-    Report { findings, imports, unknown_modules, modules: context.modules_read() }
+    let undecided = evaluator.undecided();
+    Report { findings, imports, unknown_modules, undecided, modules: context.modules_read() }
 }
 
 /// The findings of [`Report`] and their causes, for a caller that has more to ask of the evaluator.

@@ -34,6 +34,13 @@ pub(super) fn at_pins(
         diagnosis.into_finding(context, &remark)
     };
     let judgements = judge_at_pins(evaluator, world, context.uses());
+    for Judgement { range, diagnosis, dismissal, .. } in &judgements {
+        if diagnosis.as_ref().is_some_and(|one| one.rule.default_severity() == Severity::Error)
+            && dismissal.as_ref().is_some_and(Reason::leaves_doubt)
+        {
+            evaluator.note_undecided(*range);
+        }
+    }
     judgements.into_iter().filter_map(Judgement::upheld).map(finding).collect()
 }
 

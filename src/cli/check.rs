@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use clap::ValueEnum;
 
-use super::Outcome;
 use super::findings::{self, Statistics};
 use super::fixing::{self, Rewriting};
-use super::output::{note, one_line, print, print_json};
+use super::output::{note, print, print_json};
 use super::project::{Analysed, Inputs, Overrides, WorkingFolder};
+use super::{Outcome, gaps};
 use crate::check::{Rule, Severity};
 use crate::wording::counted;
 use crate::workspace::migration::Remedied;
@@ -172,18 +172,10 @@ fn summarize(here: &WorkingFolder, analysed: &Analysed<Checked>, diagnostics: &[
     if analysed.failures > 0 {
         note(format_args!("Skipped {}.", counted(analysed.failures, "file")));
     }
-    let mut by_reason: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for (name, reason) in analysed.results.iter().flat_map(|file| &file.report.unchecked) {
-        by_reason.entry(reason).or_default().insert(name.as_str());
-    }
-    for (reason, names) in by_reason {
-        note(format_args!("{reason}: {}", Vec::from_iter(names).join(", ")));
-    }
+    let reports = || analysed.results.iter().map(|file| &file.report);
+    gaps::note_names(reports().flat_map(|report| &report.unchecked));
     let in_code =
         diagnostics.iter().filter(|one| one.rule == Rule::NoData && one.library.is_none());
-    let files: BTreeSet<_> = in_code.map(|one| here.show(one.place.path())).collect();
-    if !files.is_empty() {
-        let files = one_line(&Vec::from_iter(files).join(", "));
-        note(format_args!("Partly checked (syntax error or deep nesting): {files}"));
-    }
+    gaps::note_unreadable(here, in_code.map(|one| &one.place));
+    gaps::note_undecided(here, reports().flat_map(|report| &report.undecided));
 }

@@ -1,12 +1,10 @@
 //! `versicode compat`.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use super::output::{Format, note, print, print_json, printable};
 use super::project::{Inputs, Overrides, WorkingFolder};
-use super::{Outcome, findings};
+use super::{Outcome, findings, gaps};
 use crate::workspace::{Bound, Compatibility, Fit, Options, Workspace};
 
 /// The text shows this many lines for each bound. JSON has them all.
@@ -44,10 +42,9 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     if whole.libraries.is_empty() {
         note("The code imports no library that versicode knows.");
     }
-    if !whole.unknown.is_empty() {
-        let names = Vec::from_iter(BTreeSet::from_iter(whole.unknown));
-        note(format_args!("Not checked (no data): {}", names.join(", ")));
-    }
+    gaps::note_names(whole.unchecked.iter());
+    gaps::note_unreadable(&here, whole.unreadable.iter());
+    gaps::note_undecided(&here, whole.undecided.iter());
     Ok(if whole.libraries.values().all(Fit::exists) { Outcome::Clean } else { Outcome::Errors })
 }
 

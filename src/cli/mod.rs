@@ -9,6 +9,7 @@ mod eval;
 mod explain;
 mod findings;
 mod fixing;
+mod gaps;
 mod migrate;
 mod output;
 mod pins;

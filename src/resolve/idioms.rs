@@ -56,6 +56,15 @@ pub(super) fn exits(callee: &[&str]) -> bool {
     )
 }
 
+/// Whether the text of a statement that doesn't parse shows a way out of its block.
+pub(super) fn may_exit(statement: &str) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^assert\b|^(?s:(if|try)\b.*\b(return|raise|continue|break|exit|skip))")
+            .expect("the pattern is valid")
+    });
+    PATTERN.is_match(statement)
+}
+
 /// For a decorator that takes a condition, the outcome under which the test is expected to pass.
 pub(super) fn runs_when(decorator: &str) -> Option<bool> {
     match decorator {
@@ -137,7 +146,8 @@ pub(super) fn is_about_versions(name: &str) -> bool {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         let spellings = [
             r"__version",
-            r"(?i:_(ge|gt|gte|le|lt|lte)_?v?\d|_version_(under|over|above|below|before|after|since))",
+            r"_(GE|GT|GTE|LE|LT|LTE)_?V?\d",
+            r"(?i:version_(ge|gt|gte|le|lt|lte)_?v?\d|_version_(under|over|above|below|before|after|since))",
             r"(?i:^version_(info|short|tuple)|(check|compare|require)_?version)",
             r"(?i:at_least|greater_or_equal)",
         ];

@@ -9,6 +9,7 @@ mod binding;
 mod context;
 mod failure;
 mod idioms;
+mod indirect;
 mod infer;
 mod lower;
 mod problem;

@@ -12,10 +12,11 @@ pub(crate) enum Reason {
     Stub,
     TypeChecking,
     Handled,
+    HandlerStops,
     Unreachable,
     UndecidedGuard,
-    GuardedCallers(Arc<Path>),
-    GuardedImports(Arc<Path>),
+    GuardedCallers(DistantGuard),
+    GuardedImports(DistantGuard),
 
     // The project supplies what the library lacks.
     Patched(Arc<Path>),
@@ -29,6 +30,7 @@ pub(crate) enum Reason {
     ContradictedAnnotation,
     UnknownData,
     StarImport,
+    OtherStarImport,
 
     // The library's data proves nothing.
     /// Not all names of this module are known. The library's pin gets `no-data` for it.
@@ -56,13 +58,31 @@ pub(crate) enum Reason {
     RuleOff,
 }
 
+/// A guard on the way to a function or a module.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct DistantGuard {
+    pub(super) module: Arc<Path>,
+    /// As [`Reason::leaves_doubt`].
+    pub(super) leaves_doubt: bool,
+}
+
 impl Reason {
+    /// Whether the failure that it excuses may still reach the user, who should then be told.
+    pub(crate) fn leaves_doubt(&self) -> bool {
+        match self {
+            Self::UndecidedGuard | Self::HandlerStops | Self::OtherStarImport => true,
+            Self::GuardedCallers(guard) | Self::GuardedImports(guard) => guard.leaves_doubt,
+            _ => false,
+        }
+    }
+
     /// As JSON has it. docs/explain.md lists them.
     pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Stub => "stub",
             Self::TypeChecking => "type-checking",
             Self::Handled => "handled",
+            Self::HandlerStops => "handler-stops",
             Self::Unreachable => "unreachable",
             Self::UndecidedGuard => "undecided-guard",
             Self::GuardedCallers(_) => "guarded-callers",
@@ -75,7 +95,7 @@ impl Reason {
             Self::OtherCallers => "other-callers",
             Self::ContradictedAnnotation => "contradicted-annotation",
             Self::UnknownData => "unknown-data",
-            Self::StarImport => "star-import",
+            Self::StarImport | Self::OtherStarImport => "star-import",
             Self::UnknownModule(_) => "unknown-module",
             Self::OpenClass => "open-class",
             Self::SetElsewhere => "set-elsewhere",
@@ -99,11 +119,8 @@ impl Reason {
     /// The module of the project that it points to.
     pub(crate) fn module(&self) -> Option<&Path> {
         match self {
-            Self::GuardedCallers(path)
-            | Self::GuardedImports(path)
-            | Self::Patched(path)
-            | Self::AddedValue(path)
-            | Self::OwnSubclass(_, path) => Some(path),
+            Self::GuardedCallers(guard) | Self::GuardedImports(guard) => Some(&guard.module),
+            Self::Patched(path) | Self::AddedValue(path) | Self::OwnSubclass(_, path) => Some(path),
             _ => None,
         }
     }
@@ -116,6 +133,7 @@ impl fmt::Display for Reason {
             Self::Stub => "a stub never runs",
             Self::TypeChecking => "code under `TYPE_CHECKING` never runs",
             Self::Handled => "the code around it expects it to fail or warn",
+            Self::HandlerStops => "a handler expects it to fail, and then raises or exits",
             Self::Unreachable => "a guard keeps it from running under the pins",
             Self::UndecidedGuard => {
                 "it is under a test or in a fallback that may never let it run under the pins"
@@ -140,6 +158,7 @@ impl fmt::Display for Reason {
             }
             Self::UnknownData => "it works for a kind of data that the object may hold",
             Self::StarImport => "no known release has this name, so it may come from elsewhere",
+            Self::OtherStarImport => "another star import may bind this name",
             Self::UnknownModule(module) => {
                 return write!(out, "not all names of `{module}` are known");
             }

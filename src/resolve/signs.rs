@@ -17,7 +17,8 @@ pub(crate) enum Sign {
 }
 
 pub(crate) fn each_sign<'c>(code: &'c str, mut note: impl FnMut(Sign, &'c str)) {
-    let sets_by_string = ["setattr", "__dict__", "modules["].iter().any(|way| code.contains(way));
+    let sets_by_string =
+        ["setattr", "__dict__", "modules[", "vars("].iter().any(|way| code.contains(way));
     let mut continued = None;
     for line in code.lines().map(str::trim) {
         let statement = continued.or_else(|| kind_of_statement(line));
@@ -38,7 +39,7 @@ pub(crate) fn each_sign<'c>(code: &'c str, mut note: impl FnMut(Sign, &'c str)) 
             if start < targets_end
                 || before.ends_with("def ")
                 || before.is_empty() && after.starts_with(':')
-                || sets_by_string && after.starts_with(['"', '\''])
+                || sets_by_string && after.starts_with(['"', '\'', '='])
             {
                 note(Sign::Defines, word);
             }

@@ -4,12 +4,14 @@
 //! The same summary is then evaluated under any choice of releases.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
 
 use super::failure::Failures;
+use super::indirect::IndirectUses;
 use crate::lifecycle::Literal;
 use crate::source::Digest;
 use crate::syntax::ParameterKind;
@@ -48,6 +50,10 @@ pub(crate) struct Summary {
     /// Each with the step before it.
     pub(super) steps: Vec<(Guard, Step)>,
     pub(super) uses: Vec<Use>,
+    /// The callee of each call that is a whole statement, with the rest of its block.
+    pub(super) preconditions: Vec<Region>,
+    /// Each context manager, with its block.
+    pub(super) managers: Vec<Region>,
     pub(super) functions: Vec<Function>,
     pub(super) classes: Vec<Class>,
     /// What each name holds once the module has run.
@@ -65,6 +71,8 @@ pub(crate) struct Summary {
     pub(super) mentions: FxHashMap<Name, Vec<Mention>>,
     /// Each expression that is evaluated, ordered by where it ends and then from the inside out.
     pub(super) spans: Vec<(TextRange, TermId)>,
+    /// Found on demand, since only a would-be finding needs them.
+    pub(super) indirect_uses: OnceLock<IndirectUses>,
 }
 
 impl Summary {
@@ -184,6 +192,8 @@ pub(super) enum Term {
     List(Box<[TermId]>),
     /// A dictionary whose entries are spelled like the keywords of a call.
     Dict(Box<[Argument]>),
+    /// A dictionary with other keys than strings, by its values.
+    Table(Box<[TermId]>),
     /// A container after one entry was set or appended, or after any other change.
     Changed { container: TermId, entry: Option<Box<Argument>> },
     /// An operator, by the name of its method without the underscores.
@@ -272,6 +282,8 @@ pub(super) enum Step {
     Runs(TermId),
     /// Either of two branches ran to its end. Both start from the step before this one.
     Joined(Guard, Guard),
+    /// A statement with a syntax error, which may be an early exit, was passed.
+    Broken,
     /// A function was called.
     Enters,
 }
@@ -287,6 +299,16 @@ pub(super) struct Place {
     pub(super) is_top_level: bool,
     /// The handlers around it only raise again or exit.
     pub(super) stops_on_failure: bool,
+    /// The first use that is recorded from here on.
+    pub(super) next_use: UseId,
+}
+
+/// Code on which an expression bears.
+pub(super) struct Region {
+    pub(super) term: TermId,
+    /// Of the expression.
+    pub(super) place: Place,
+    pub(super) uses: Range<UseId>,
 }
 
 /// `from module import *`
@@ -342,10 +364,16 @@ pub(super) struct Function {
     pub(super) name: Name,
     pub(super) parameters: Vec<Parameter>,
     pub(super) result: TermId,
-    /// The way to the end of its body, unless it may return earlier.
-    pub(super) end: Guard,
+    /// The ways to each place at which it returns.
+    pub(super) ends: Vec<Guard>,
+    /// What it keeps from leaving a `with` block, as a context manager or as `__exit__`.
+    pub(super) swallows: Failures,
+    /// The function in which it is defined.
+    pub(super) parent: Option<FunctionId>,
     pub(super) class: Option<ClassId>,
     pub(super) style: Style,
+    /// Its name is bound to what a decorator gives.
+    pub(super) is_decorated: bool,
 }
 
 pub(super) struct Parameter {

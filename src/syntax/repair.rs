@@ -18,18 +18,29 @@ pub(super) fn repaired(source: &str, faults: &[usize]) -> Option<(String, Vec<Te
     let mut repaired = source.as_bytes().to_vec();
     let (mut next, mut blanked) = (0, Vec::new());
     let mut decorators = None;
+    // The latest sound statement at each indentation that is still open.
+    let mut earlier: Vec<usize> = Vec::new();
     while let Some(start) = next_code(source, next).filter(|_| blanked.len() < MAX_REPAIRS) {
         let is_decorator = source[start..].starts_with('@');
         let end = line_end(source, start, false);
         let next_fault = faults.get(faults.partition_point(|&fault| fault < start));
+        let mut before = None;
+        while let Some(one) =
+            earlier.pop_if(|one| indentation(source, *one) >= indentation(source, start))
+        {
+            before = Some(first_word(&source[one..]));
+        }
         let sound_end = if next_fault.is_none_or(|&fault| fault > end) {
             Some(end)
+        } else if !may_follow(first_word(&source[start..]), before.unwrap_or_default()) {
+            None
         } else {
             // A bracket that is never closed takes the rest of the file, which isn't worth a parse.
             let whole = Some(end).filter(|&end| end < source.len());
             let mut ends = [line_end(source, start, true)].into_iter().chain(whole);
             ends.find(|&end| is_sound(&source[start..end]))
         };
+        earlier.extend(sound_end.map(|_| start));
         next = sound_end.unwrap_or_else(|| {
             let end = block_end(source, start);
             let from = decorators.filter(|_| !is_decorator).unwrap_or(start);
@@ -90,6 +101,17 @@ fn line_end(source: &str, start: usize, obeys_indentation: bool) -> usize {
         at += 1;
     }
     source.len()
+}
+
+/// Whether a clause may continue the statement or clause before it, by their first words.
+fn may_follow(clause: &str, before: &str) -> bool {
+    match clause {
+        "elif" => matches!(before, "if" | "elif"),
+        "else" => matches!(before, "if" | "elif" | "for" | "async" | "while" | "except"),
+        "except" => matches!(before, "try" | "except"),
+        "finally" => matches!(before, "try" | "except" | "else"),
+        _ => true,
+    }
 }
 
 /// Whether a logical line parses, once it has the lines that its kind needs around it.
@@ -160,6 +182,10 @@ mod tests {
         assert_eq!(repaired("a.b: c = [1,\nd, e = f(\ng(h=\n"), "a.b: c=0|d, e=0|0");
         assert_eq!(repaired("def g():\n  f('é\n  a.b\n"), "def g():|  0|  a.b");
         assert_eq!(repaired("if a\n  b\nelse:\n  c\nd\n"), "0||||d");
+        assert_eq!(
+            repaired("def f():\n  if a:\n    b\nelse:\n  c\nd\n"),
+            "def f():|  if a:|    b|||d"
+        );
         assert_eq!(repaired("@d\ndef f(:\n  b\nf(\n1)\n"), "0|||f(|1)");
         assert_eq!(repaired("'''\nif a\n'''\nif a:\n  b\nelse\n  c\n"), "'''|if a|'''|if a:|  b||");
     }

@@ -13,7 +13,7 @@ use crate::check::{self, Input};
 use crate::lifecycle::stdlib;
 use crate::pins::normalize_name;
 use crate::resolve::{Library, Project, Sign};
-use crate::source::{Document, Files, ReadError};
+use crate::source::{Document, Files, Place, ReadError};
 use crate::syntax::Tree;
 
 /// The stack for a thread that analyses. The checker recurses into nested code, up to a limit.
@@ -25,6 +25,8 @@ pub(crate) struct FileReport {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// The imported names that were not fully checked, each with a heading that says why.
     pub(crate) unchecked: Vec<(String, &'static str)>,
+    /// The uses that fail if they run, where we can't tell whether they do.
+    pub(crate) undecided: Vec<Place>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -38,15 +40,18 @@ pub(crate) enum FileError {
 impl Workspace {
     pub(crate) fn check(&self, document: &Arc<Document>) -> Result<FileReport, FileError> {
         self.in_project(document, |scope, project| {
-            let check::Report { findings, imports, unknown_modules, .. } =
+            let check::Report { findings, imports, unknown_modules, undecided, .. } =
                 self.report(document, scope, project);
             let problems = scope.project.problems.iter().rev();
             let own = problems.take_while(|problem| Arc::ptr_eq(&problem.place.document, document));
             let diagnostics = (findings.into_iter())
                 .filter_map(|finding| scope.diagnostic(document.place(finding.range), finding))
                 .chain(own.filter_map(|problem| scope.invalid_pin(problem)));
-            let mut report =
-                FileReport { diagnostics: diagnostics.collect(), unchecked: Vec::new() };
+            let mut report = FileReport {
+                diagnostics: diagnostics.collect(),
+                unchecked: Vec::new(),
+                undecided: undecided.into_iter().map(|range| document.place(range)).collect(),
+            };
             scope.note_gaps(&imports, &mut report);
             scope.note_unknown_modules(unknown_modules, &mut report);
             report

@@ -5,18 +5,22 @@ use std::sync::Arc;
 
 use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
 
-use super::gaps::Imported;
+use super::gaps::{Imported, UNKNOWN_NAMES};
 use super::{Diagnostic, FileError, Workspace, sort_diagnostics};
-use crate::check;
+use crate::check::{self, Rule};
 use crate::lifecycle::History;
-use crate::source::Document;
+use crate::source::{Document, Place};
 
 /// What rules out each release, for each imported library. Reports on several files add up.
 #[derive(Default)]
 pub(crate) struct Compatibility {
     pub(crate) libraries: BTreeMap<String, Fit>,
-    /// The imported names that belong to no known library.
-    pub(crate) unknown: Vec<String>,
+    /// The imported names that were not fully checked, each with a heading that says why.
+    pub(crate) unchecked: Vec<(String, &'static str)>,
+    /// The code that a syntax error or its depth hides.
+    pub(crate) unreadable: Vec<Place>,
+    /// As [`super::FileReport::undecided`].
+    pub(crate) undecided: Vec<Place>,
 }
 
 pub(crate) struct Fit {
@@ -42,11 +46,18 @@ impl Workspace {
         document: &Arc<Document>,
     ) -> Result<Compatibility, FileError> {
         self.analyse(document, |scope, input| {
-            let mut whole = Compatibility::default();
-            let imports = check::check_file(input).imports;
-            for Imported { import_name, .. } in scope.libraries.origins(&imports) {
+            let report = check::check_file(input);
+            let unreadable = report.findings.iter().filter(|one| one.rule == Rule::NoData);
+            let modules = report.unknown_modules.into_iter();
+            let mut whole = Compatibility {
+                libraries: BTreeMap::new(),
+                unchecked: modules.map(|(_, module)| (module, UNKNOWN_NAMES)).collect(),
+                unreadable: unreadable.map(|one| document.place(one.range)).collect(),
+                undecided: report.undecided.iter().map(|&range| document.place(range)).collect(),
+            };
+            for Imported { import_name, .. } in scope.libraries.origins(&report.imports) {
                 let Some(library) = input.project.library(import_name) else {
-                    whole.unknown.push(import_name.to_owned());
+                    whole.unchecked.push((import_name.to_owned(), "Not checked (no data)"));
                     continue;
                 };
                 if whole.libraries.contains_key(library.history.distribution()) {
@@ -67,7 +78,9 @@ impl Workspace {
 
 impl Compatibility {
     pub(crate) fn add(&mut self, other: Self) {
-        self.unknown.extend(other.unknown);
+        self.unchecked.extend(other.unchecked);
+        self.unreadable.extend(other.unreadable);
+        self.undecided.extend(other.undecided);
         other.libraries.into_values().for_each(|fit| self.add_fit(fit));
     }
 

@@ -8,6 +8,9 @@ use super::providers::Supply;
 use super::{FileReport, Knowledge, Scope};
 use crate::resolve::{Pin, is_within};
 
+const NO_PIN: &str = "Not checked (no pin found)";
+pub(super) const UNKNOWN_NAMES: &str = "Partly checked (not all names known)";
+
 /// The part of an imported path that stands for a library, and who supplies it.
 pub(super) struct Imported<'a> {
     pub(super) import_name: &'a str,
@@ -49,7 +52,7 @@ impl Scope {
                 choice.version
             );
             report.diagnostics.extend(self.no_data_because(&library, message));
-            report.unchecked.push((module, "Partly checked (not all names known)"));
+            report.unchecked.push((module, UNKNOWN_NAMES));
         }
     }
 
@@ -124,8 +127,6 @@ impl Scope {
         Some("Not checked (in several distributions)")
     }
 }
-
-const NO_PIN: &str = "Not checked (no pin found)";
 
 impl Libraries {
     /// The import names that these dotted paths go through, each once.

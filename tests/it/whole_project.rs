@@ -98,3 +98,34 @@ fn a_release_whose_top_level_is_open_does_not_pass_for_known() {
     let (_, output) = project.run("pins");
     assert!(output.contains("this release, but not all names of tensorflow"), "{output}");
 }
+
+#[test]
+fn a_failure_that_may_still_happen_is_named_in_the_summary() {
+    let optional = "try:\n    import shop.signals\nexcept ImportError:\n    pass\n";
+    let project = Project::new(&[
+        PIN,
+        ("shop/__init__.py", optional),
+        ("shop/signals.py", "from numpy import float\n"),
+        ("flag.py", "import numpy\nfrom other import LIB_GE_2\nif LIB_GE_2:\n    numpy.float\n"),
+        ("star.py", "from numpy import *\nfrom tkinter import *\nhistogram([], normed=1)\n"),
+        ("stops.py", "try:\n    from numpy import float\nexcept ImportError:\n    exit(1)\n"),
+        ("settled.py", "import numpy\nif numpy.__version__ < '1.20':\n    numpy.float\n"),
+    ]);
+    let places = "flag.py:4, shop/signals.py:1, star.py:3, stops.py:2;";
+    for command in ["check", "check", "compat"] {
+        let summary = project.run(command).1;
+        assert!(summary.contains(&format!("(may fail under the pins): {places}")), "{summary}");
+    }
+    assert_findings(&project, "check", &[]);
+}
+
+#[test]
+fn compat_says_what_it_could_not_check() {
+    let project = Project::new(&[
+        ("requirements.txt", "tensorflow==2.16.2"),
+        ("a.py", "import tensorflow as tf\ntf.Session()\nclass A(Base:\n    pass\n"),
+    ]);
+    let notes = project.run("compat").1;
+    assert!(notes.contains("(not all names known): tensorflow"), "{notes}");
+    assert!(notes.contains("(syntax error or deep nesting): a.py"), "{notes}");
+}

@@ -189,12 +189,11 @@ impl<'w> Evaluator<'w> {
                 classes.iter().find_map(|class| self.world.context.library_of(class))
             }
         };
-        library
-            .map_or(Subject::Attribute(access.name.clone()), |library| Subject::Library(library.id))
+        library.map_or_else(|| Subject::name(&access.name), |library| Subject::Library(library.id))
     }
 
     fn has_attribute(&mut self, object: &Value<'w>, name: &Name) -> Truth {
-        let unsure = || Truth::Doubtful(Subject::Attribute(name.clone()));
+        let unsure = || Truth::Doubtful(Subject::name(name));
         let truths = object.objects().map(|one| {
             let Member::Library { access, lookup, .. } = self.member(one, name) else {
                 return unsure();

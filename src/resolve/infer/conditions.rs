@@ -83,10 +83,39 @@ impl<'w> Evaluator<'w> {
                 }
                 _ => {
                     let value = this.value(module, condition);
-                    this.truth(&value).is(expected)
+                    match this.truth(&value) {
+                        Truth::Open => this
+                            .name_looked_for(module, condition)
+                            .map_or(Truth::Open, |name| Truth::Doubtful(Subject::name(name))),
+                        truth => truth.is(expected),
+                    }
                 }
             }
         })
+    }
+
+    /// The `name` of `"name" in object.method()`, since an object may list its own parameters.
+    fn name_looked_for(&mut self, module: &'w Module, condition: TermId) -> Option<&'w str> {
+        let summary = &module.summary;
+        let &Term::Compare { operator: "in" | "not in", left, mut right } =
+            summary.origin(condition)
+        else {
+            return None;
+        };
+        let name = summary.text_of(left)?;
+        // Twice, for `object.method().keys()`.
+        for _ in 0..2 {
+            let Term::Call { callee, .. } = summary.origin(right) else { return None };
+            let Term::Attribute { object, name: method } = summary.origin(*callee) else {
+                return None;
+            };
+            if &**method != "keys" {
+                let is_object = !matches!(self.value(module, *object), Value::External(_));
+                return is_object.then_some(name);
+            }
+            right = *object;
+        }
+        None
     }
 
     pub(super) fn truth(&self, value: &Value) -> Truth {

@@ -7,7 +7,6 @@ use text_size::TextRange;
 use super::Evaluator;
 use super::attributes::Member;
 use super::reachability::Hazard;
-use super::uses::as_given;
 use super::value::{Subject, Value};
 use crate::lifecycle::{Found, Lookup, Status, stdlib};
 use crate::resolve::binding::Callee;
@@ -118,11 +117,18 @@ impl<'w> Evaluator<'w> {
         }
     }
 
+    pub(crate) fn undecided(&mut self) -> Vec<TextRange> {
+        std::mem::take(&mut self.undecided)
+    }
+
+    pub(crate) fn note_undecided(&mut self, range: TextRange) {
+        self.undecided.push(range);
+    }
+
     /// The uses whose name lies in a region, and the calls that have a keyword or a literal there.
     pub(crate) fn uses_in(&self, region: TextRange) -> Vec<UseId> {
         let summary = &self.world.context.file().summary;
-        let overlaps =
-            |range: TextRange| range.intersect(region).is_some_and(|both| !both.is_empty());
+        let overlaps = |range: TextRange| range.ordering(region).is_eq();
         let has_argument = |one: &Argument| {
             matches!(one.kind, ArgumentKind::Keyword(_)) && overlaps(one.range)
                 || matches!(summary.term(one.value), Term::Constant(_)) && overlaps(one.value_range)
@@ -146,7 +152,7 @@ impl<'w> Evaluator<'w> {
         let (mut lookup, accesses) = (file.summary.origin(used.term), &mut Vec::new());
         if let (Role::Call, Term::Call { callee, arguments }) = (used.role, lookup) {
             lookup = file.summary.origin(*callee);
-            sighting.gaps = self.gaps_in_call(used.range, *callee, arguments, accesses);
+            sighting.gaps = self.gaps_in_call(used, *callee, arguments, accesses);
         } else if let Some(reason) = self.gap_in_lookup(used.term, accesses) {
             let reason = if used.role == Role::Store { Reason::NoLookup } else { reason };
             sighting.gaps.push((used.range, reason));
@@ -214,18 +220,18 @@ impl<'w> Evaluator<'w> {
 
     fn gaps_in_call(
         &mut self,
-        range: TextRange,
+        used: &Use,
         callee: TermId,
         written: &[Argument],
         accesses: &mut Vec<Rc<Access>>,
     ) -> Vec<(TextRange, Reason)> {
-        let file = self.world.context.file();
+        let (file, range) = (self.world.context.file(), used.range);
         let function = self.value(file, callee);
         let apis: Vec<_> = function.objects().filter_map(|one| self.called_api(one)).collect();
         if apis.is_empty() {
             return vec![(range, gap_outside_libraries(&function))];
         }
-        let arguments = self.arguments(file, written).map(as_given);
+        let arguments = self.given_in_call(file, used, written);
         let (name, mut gaps) = (range, Vec::new());
         for api in &apis {
             let callee =

@@ -29,6 +29,9 @@ impl<'w> Evaluator<'w> {
         if repeats_import(file, used, problem) {
             return Some(Reason::FollowsFailure);
         }
+        if self.may_be_from_other_star(file, used) {
+            return Some(Reason::OtherStarImport);
+        }
         if self.rests_on_other_inputs(id, problem) {
             return Some(Reason::OtherCallers);
         }

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::conditions::Truth;
-use super::value::{Subject, Value, Wrapper};
+use super::value::{Definition, Subject, Value, Wrapper};
 use crate::resolve::context::Module;
 use crate::resolve::idioms;
 use crate::resolve::summary::{Guard, Step, Term, TermId};
@@ -88,11 +88,28 @@ impl<'w> Evaluator<'w> {
                     reach.is_conditional |= is_in_function && joined.is_conditional;
                     reach.doubts.extend(joined.doubts);
                 }
+                Step::Broken => reach.doubts.push(Subject::Any),
                 Step::Enters if start == Start::Function => break,
                 Step::Enters => is_in_function = false,
             }
         }
         reach
+    }
+
+    /// The freest way through a function. One that never returns is a placeholder, and no guard.
+    pub(super) fn way_through(&mut self, function: Definition<'w>) -> Reach {
+        let mut freest: Option<Reach> = None;
+        for &end in &function.function().ends {
+            self.steps = 0;
+            let reach = self.reach(function.module, end, Start::Function);
+            if !reach.is_blocked && reach.doubts.is_empty() {
+                return reach;
+            }
+            if freest.as_ref().is_none_or(|known| known.is_blocked) {
+                freest = Some(reach);
+            }
+        }
+        freest.unwrap_or_default()
     }
 
     /// Like [`Self::reach`], with only the innermost doubt. The steps of a long script are one

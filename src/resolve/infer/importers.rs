@@ -10,6 +10,7 @@ use super::search::{import_name, is_test, is_test_apart, stem};
 use crate::lifecycle::Literal;
 use crate::resolve::context::Module;
 use crate::resolve::failure::Failures;
+use crate::resolve::reason::DistantGuard;
 use crate::resolve::summary::{Place, Term};
 use crate::resolve::{Reason, Sign};
 
@@ -17,19 +18,24 @@ use crate::resolve::{Reason, Sign};
 const MAX_IMPORTERS: usize = 3;
 
 /// What the ways to a module or a function show.
-#[derive(Clone, Copy)]
-pub(super) enum Ways<'w> {
+pub(super) enum Ways {
     /// Nothing in the project leads there.
     Unknown,
     /// One of them has no guard.
     Open,
-    /// All have guards, and this module has one of them.
-    Guarded(&'w Module),
+    /// All have guards, and this is one of those that leave the most doubt.
+    Guarded(DistantGuard),
 }
 
-impl<'w> Ways<'w> {
-    pub(super) fn guard(self) -> Option<&'w Module> {
-        if let Self::Guarded(module) = self { Some(module) } else { None }
+impl Ways {
+    pub(super) fn guard(self) -> Option<DistantGuard> {
+        if let Self::Guarded(guard) = self { Some(guard) } else { None }
+    }
+
+    pub(super) fn add(&mut self, module: &Module, leaves_doubt: bool) {
+        if leaves_doubt || !matches!(self, Self::Guarded(_)) {
+            *self = Self::Guarded(DistantGuard { module: module.path.clone(), leaves_doubt });
+        }
     }
 }
 
@@ -45,12 +51,16 @@ fn is_named_in_string(importer: &Module, path: &Path) -> bool {
 }
 
 impl<'w> Evaluator<'w> {
-    /// A module whose guard keeps every import from running the checked file up to this place.
-    pub(super) fn guard_of_imports(&mut self, place: Place, hazard: &Hazard) -> Option<&'w Module> {
+    /// The guard that keeps every import from running the checked file up to this place.
+    pub(super) fn guard_of_imports(
+        &mut self,
+        place: Place,
+        hazard: &Hazard,
+    ) -> Option<DistantGuard> {
         let file = self.world.context.file();
         for package in self.packages_of(file) {
             if self.reach(package, package.summary.end, Start::Module).is_blocked {
-                return Some(package);
+                return Some(DistantGuard { module: package.path.clone(), leaves_doubt: false });
             }
         }
         // A handler around the import doesn't cover a later call, unless the import always fails.
@@ -65,7 +75,7 @@ impl<'w> Evaluator<'w> {
         module: &'w Module,
         hazard: &Hazard,
         chain: &mut Vec<usize>,
-    ) -> Option<&'w Module> {
+    ) -> Option<DistantGuard> {
         if chain.len() >= MAX_IMPORTERS || is_test(&module.path) || module.summary.is_script() {
             return None;
         }
@@ -87,7 +97,7 @@ impl<'w> Evaluator<'w> {
         module: &'w Module,
         hazard: &Hazard,
         chain: &mut Vec<usize>,
-    ) -> Ways<'w> {
+    ) -> Ways {
         let name = import_name(&module.path);
         let mut ways = Ways::Unknown;
         for path in self.search(Sign::Imports, name).iter() {
@@ -119,7 +129,9 @@ impl<'w> Evaluator<'w> {
             // Users may still import a public module that only annotations or tests need.
             reasons.retain(|reason| *reason != Reason::TypeChecking || name.starts_with('_'));
             if !reasons.is_empty() && !is_test_apart(path, &module.path) {
-                ways = Ways::Guarded(importer);
+                // A handler hides that the module never loads, which may not be what is meant.
+                let is_doubtful = |one: &Reason| *one == Reason::Handled || one.leaves_doubt();
+                ways.add(importer, reasons.iter().any(is_doubtful));
             }
         }
         ways
@@ -135,12 +147,12 @@ impl<'w> Evaluator<'w> {
         if let Some(reason) = self.guard_on_the_way(importer, place, hazard) {
             return Some(reason);
         }
-        if let Some(module) = self.guard_of_callers(importer, place, hazard, 1) {
-            return Some(Reason::GuardedCallers(module.path.clone()));
+        if let Some(guard) = self.guard_of_callers(importer, place, hazard, 1) {
+            return Some(Reason::GuardedCallers(guard));
         }
         let passed_on = if place.function.is_none() { hazard.failures } else { Failures::empty() };
-        let module = self.guard_of_module(importer, &hazard.with_failures(passed_on), chain)?;
-        Some(Reason::GuardedImports(module.path.clone()))
+        let guard = self.guard_of_module(importer, &hazard.with_failures(passed_on), chain);
+        guard.map(Reason::GuardedImports)
     }
 
     /// The places where one module imports another.

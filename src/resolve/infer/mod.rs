@@ -1,5 +1,6 @@
 //! The evaluation of a file's terms in one [`World`], on demand and at most once each.
 
+mod annotations;
 mod attributes;
 mod builtins;
 mod callers;
@@ -11,6 +12,7 @@ mod describe;
 mod excuses;
 mod flags;
 mod guards;
+mod helpers;
 mod hints;
 mod importers;
 mod inputs;
@@ -38,6 +40,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use text_size::TextRange;
 
 use self::classes::Lineage;
 pub(crate) use self::coverage::Sighting;
@@ -79,6 +82,8 @@ pub(crate) struct Evaluator<'w> {
     failures_on_import: Option<Failures>,
     /// The scopes in which a name is missing that an unread release may have.
     unread_scopes: Vec<(LibraryId, String)>,
+    /// The errors that were dropped for a reason which leaves doubt.
+    undecided: Vec<TextRange>,
     depth: usize,
     steps: usize,
 }
@@ -99,6 +104,7 @@ impl<'w> Evaluator<'w> {
             searches: FxHashMap::default(),
             failures_on_import: None,
             unread_scopes: Vec::new(),
+            undecided: Vec::new(),
             depth: 0,
             steps: 0,
         }
@@ -246,6 +252,7 @@ impl<'w> Evaluator<'w> {
             Term::Tuple(ref items) => Value::Tuple(self.values(module, items)),
             Term::List(ref items) => Value::List(self.values(module, items)),
             Term::Dict(ref entries) => Value::Dict(Rc::new(self.arguments(module, entries))),
+            Term::Table(_) => Value::Plain("dict"),
             Term::Changed { container, ref entry } => {
                 self.changed(module, container, entry.as_deref())
             }

@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::attributes::Member;
 use super::guards::Start;
-use super::value::Value;
+use super::value::{Definition, Value};
 use crate::resolve::access::Origin;
 use crate::resolve::context::Module;
 use crate::resolve::summary::{Patch, Term, Use};
@@ -22,8 +22,11 @@ impl<'w> Evaluator<'w> {
     /// The module that sets the name which a use of the checked file has a problem with.
     pub(super) fn patcher(&mut self, used: &Use, problem: &Problem) -> Option<&'w Module> {
         let file = self.world.context.file();
-        let mut patches = self.nearby_patches(file, used, problem);
-        for module in self.modules_with(Sign::Defines, &problem.access.name) {
+        let nearby = self.nearby_patches(file, used, problem);
+        if let Some((module, _)) = nearby.into_iter().find(|one| self.may_run(*one)) {
+            return Some(module);
+        }
+        self.modules_with(Sign::Defines, &problem.access.name).find(|&module| {
             self.steps = 0;
             let mut own = self.patches(module, (file, used), problem);
             // A function that wraps another when it is called changes no call elsewhere.
@@ -31,14 +34,12 @@ impl<'w> Evaluator<'w> {
                 !patch.is_temporary
                     && (problem.aspect == Aspect::Name || patch.place.function.is_none())
             });
-            if !own.is_empty() && !self.stands_alone(module) {
-                patches.extend(own);
-            }
-        }
-        let runs = |(module, patch): &(&'w Module, &Patch)| {
-            !self.reach(module, patch.place.guard, Start::Module).is_blocked
-        };
-        patches.into_iter().find(runs).map(|(module, _)| module)
+            own.into_iter().any(|one| self.may_run(one)) && !self.stands_alone(module)
+        })
+    }
+
+    fn may_run(&mut self, (module, patch): (&'w Module, &Patch)) -> bool {
+        !self.reach(module, patch.place.guard, Start::Module).is_blocked
     }
 
     /// The patches for a use in any module that need no search of the project. They may not run.
@@ -84,13 +85,20 @@ impl<'w> Evaluator<'w> {
         problem: &Problem,
         is_named: bool,
     ) -> bool {
-        let target = self.value(module, patch.object);
+        let mut targets = vec![self.value(module, patch.object)];
+        if is_named
+            && let Term::Parameter { function, index } = *module.summary.origin(patch.object)
+        {
+            let parameter = module.summary.functions[function].parameters[index].term;
+            let passed = self.passed_in_project(Definition { module, id: function }).into_iter();
+            targets.extend(passed.filter(|(term, _)| *term == parameter).map(|(_, value)| value));
+        }
         let access = &problem.access;
         let is_here = module == self.world.context.file();
         // A method that another module sets on one object says nothing of how to call the class's.
         let may_be_this_object = is_here || is_named && problem.aspect == Aspect::Name;
         let is_ancestor = |class| access.ancestry(self.world).iter().any(|(path, _)| path == class);
-        target.objects().any(|one| match (&access.owner, one) {
+        targets.iter().flat_map(Value::objects).any(|one| match (&access.owner, one) {
             (Owner::Module(owner) | Owner::Package(owner), Value::Module(patched)) => {
                 owner.path == patched.path
             }

@@ -3,12 +3,12 @@
 use text_size::TextRange;
 
 use super::Evaluator;
-use super::guards::Start;
+use super::guards::{Reach, Start};
 use super::value::{Definition, Subject};
 use crate::resolve::context::Module;
 use crate::resolve::failure::Failures;
 use crate::resolve::summary::{Name, Place, Step, Term};
-use crate::resolve::{LibraryId, Problem, Reason, UseId};
+use crate::resolve::{Aspect, LibraryId, Problem, Reason, UseId};
 
 /// Guards around the calls of a function are looked for this many callers up.
 const MAX_CALLERS: usize = 3;
@@ -18,39 +18,53 @@ const MAX_CALLERS: usize = 3;
 pub(super) struct Hazard {
     /// `None` stands for any.
     libraries: Option<Vec<LibraryId>>,
-    name: Option<Name>,
+    /// The name that is looked up, and the parameter that is passed.
+    names: Vec<Name>,
     concerns_python: bool,
     pub(super) failures: Failures,
 }
 
 impl Hazard {
     /// Every guard bears on this one.
-    pub(super) const ANY: Self =
-        Self { libraries: None, name: None, concerns_python: true, failures: Failures::all() };
+    pub(super) const ANY: Self = Self {
+        libraries: None,
+        names: Vec::new(),
+        concerns_python: true,
+        failures: Failures::all(),
+    };
 
     pub(super) fn with_failures(&self, failures: Failures) -> Self {
         Self { failures, ..self.clone() }
     }
 
-    fn concerns(&self, subject: &Subject) -> bool {
+    pub(super) fn concerns(&self, subject: &Subject) -> bool {
         match (subject, &self.libraries) {
             (Subject::Python, _) => self.concerns_python,
             (Subject::Any | Subject::Typing, _) | (_, None) => true,
             (Subject::Library(library), Some(libraries)) => libraries.contains(library),
-            (Subject::Attribute(name), _) => self.name.as_ref() == Some(name),
+            (Subject::Names(names), _) => names.iter().any(|name| self.names.contains(name)),
         }
+    }
+
+    pub(super) fn guard_on(&self, reach: &Reach) -> Option<Reason> {
+        if reach.is_blocked {
+            return Some(Reason::Unreachable);
+        }
+        if reach.doubts.contains(&Subject::Typing) {
+            return Some(Reason::TypeChecking);
+        }
+        reach.doubts.iter().any(|subject| self.concerns(subject)).then_some(Reason::UndecidedGuard)
     }
 }
 
 impl<'w> Evaluator<'w> {
     pub(super) fn hazard_of(&self, problem: &Problem, failures: Failures) -> Hazard {
         let libraries = Some(problem.libraries(self.world));
-        Hazard {
-            libraries,
-            name: Some(problem.access.name.clone()),
-            concerns_python: true,
-            failures,
+        let mut names = vec![problem.access.name.clone()];
+        if let Aspect::Parameter(name) = &problem.aspect {
+            names.push(name.clone());
         }
+        Hazard { libraries, names, concerns_python: true, failures }
     }
 
     /// The guard that a module has around one of its places.
@@ -64,28 +78,23 @@ impl<'w> Evaluator<'w> {
             return Some(Reason::Stub);
         }
         if place.caught.intersects(hazard.failures) {
-            return Some(Reason::Handled);
+            return Some(if place.stops_on_failure {
+                Reason::HandlerStops
+            } else {
+                Reason::Handled
+            });
         }
-        let mut ways = vec![(module, place.guard, Start::Module)];
-        for set_up in
-            place.function.map(|id| self.set_up_for(Definition { module, id })).unwrap_or_default()
-        {
-            ways.push((set_up.module, set_up.function().end, Start::Function));
+        self.steps = 0;
+        if let Some(reason) = hazard.guard_on(&self.reach(module, place.guard, Start::Module)) {
+            return Some(reason);
         }
-        for (module, guard, start) in ways {
-            self.steps = 0;
-            let reach = self.reach(module, guard, start);
-            if reach.is_blocked {
-                return Some(Reason::Unreachable);
-            }
-            if reach.doubts.contains(&Subject::Typing) {
-                return Some(Reason::TypeChecking);
-            }
-            if reach.doubts.iter().any(|subject| hazard.concerns(subject)) {
-                return Some(Reason::UndecidedGuard);
+        let function = place.function.map(|id| Definition { module, id });
+        for set_up in function.map(|test| self.set_up_for(test)).unwrap_or_default() {
+            if let Some(reason) = hazard.guard_on(&self.way_through(set_up)) {
+                return Some(reason);
             }
         }
-        None
+        self.guard_of_helpers(module, place, hazard)
     }
 
     /// Like [`Self::guard_in`], for a call or an import. It takes more to silence all that they run.
@@ -107,10 +116,13 @@ impl<'w> Evaluator<'w> {
     /// The guard around all that leads to a place of the checked file: its callers or its importers.
     pub(super) fn guard_elsewhere(&mut self, place: Place, hazard: &Hazard) -> Option<Reason> {
         let file = self.world.context.file();
-        if let Some(module) = self.guard_of_callers(file, place, hazard, MAX_CALLERS) {
-            return Some(Reason::GuardedCallers(module.path.clone()));
+        if let Some(reason) = self.guard_of_indirect_calls(file, place, hazard) {
+            return Some(reason);
         }
-        Some(Reason::GuardedImports(self.guard_of_imports(place, hazard)?.path.clone()))
+        if let Some(guard) = self.guard_of_callers(file, place, hazard, MAX_CALLERS) {
+            return Some(Reason::GuardedCallers(guard));
+        }
+        self.guard_of_imports(place, hazard).map(Reason::GuardedImports)
     }
 
     /// The condition or the `try` that keeps a use of the checked file from being judged.

@@ -8,7 +8,7 @@ use super::value::Value;
 use crate::lifecycle::{Kind, Lookup, Symbols, stdlib};
 use crate::resolve::access::ModuleName;
 use crate::resolve::context::Module;
-use crate::resolve::summary::{Name, Star, Term, TermId};
+use crate::resolve::summary::{Name, Role, Star, Term, TermId, Use};
 use crate::resolve::{Access, Owner};
 
 /// Whether a star import runs under the pins.
@@ -63,6 +63,47 @@ impl<'w> Evaluator<'w> {
         }
     }
 
+    /// What a library's star import gave a name, before others that may or may not bind it too.
+    pub(super) fn under_unknown_stars(
+        &mut self,
+        module: &'w Module,
+        mut term: TermId,
+    ) -> Value<'w> {
+        let mut value = self.value(module, term);
+        while value == Value::Unknown
+            && let Term::Starred { star, ref name, otherwise } = *module.summary.origin(term)
+        {
+            let source = self.value(module, module.summary.stars[star as usize].module);
+            if self.starred(&source, name).is_some() {
+                break;
+            }
+            (term, value) = (otherwise, self.value(module, otherwise));
+        }
+        value
+    }
+
+    /// Whether a use's name may come from a star import that the problem takes no account of.
+    pub(super) fn may_be_from_other_star(&mut self, module: &'w Module, used: &Use) -> bool {
+        let mut term = match *module.summary.origin(used.term) {
+            Term::Call { callee, .. } if used.role == Role::Call => {
+                return self.value(module, callee) != self.under_unknown_stars(module, callee);
+            }
+            _ if matches!(used.role, Role::Read | Role::Callee) => used.term,
+            _ => return false,
+        };
+        while let Term::Starred { star, ref name, otherwise } = *module.summary.origin(term) {
+            let star = module.summary.stars[star as usize];
+            match self.value(module, star.module) {
+                _ if self.runs(module, star) == Runs::Never => {}
+                Value::Module(library) if self.is_starred(&library, name) => break,
+                Value::Module(_) => {}
+                _ => return true,
+            }
+            term = otherwise;
+        }
+        false
+    }
+
     /// What the star imports of a module leave under a name that it doesn't bind itself.
     pub(super) fn exported_by_stars(
         &mut self,
@@ -97,7 +138,7 @@ impl<'w> Evaluator<'w> {
     }
 
     /// What `from source import *` binds to this name, if it is known to bind it.
-    fn starred(&mut self, source: &Value<'w>, name: &Name) -> Option<Value<'w>> {
+    pub(super) fn starred(&mut self, source: &Value<'w>, name: &Name) -> Option<Value<'w>> {
         match source {
             Value::Module(module) => {
                 self.is_starred(module, name).then(|| self.attribute(source, name))

@@ -182,7 +182,12 @@ impl<'w> Evaluator<'w> {
                 continue;
             }
             let source = self.value(module, star.module);
-            let Value::Module(library_module) = &source else { return Vec::new() };
+            let Value::Module(library_module) = &source else {
+                if self.starred(&source, name).is_some() {
+                    return Vec::new();
+                }
+                continue;
+            };
             let member = self.member(&source, name);
             let found = self.examine_member(used, &member);
             if self.is_starred(library_module, name) {
@@ -227,7 +232,7 @@ impl<'w> Evaluator<'w> {
         if let Some(problem) = self.examine_owners(module, used, callee) {
             return vec![problem];
         }
-        let function = self.value(module, callee);
+        let function = self.under_unknown_stars(module, callee);
         let mut alternatives = Vec::new();
         let mut given = None;
         for one in function.objects().filter(|one| !matches!(one, Value::Missing(_))) {
@@ -252,7 +257,7 @@ impl<'w> Evaluator<'w> {
         common(alternatives)
     }
 
-    fn given_in_call(
+    pub(super) fn given_in_call(
         &mut self,
         module: &'w Module,
         used: &Use,

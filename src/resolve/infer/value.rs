@@ -73,8 +73,8 @@ pub(super) enum Wrapper {
 #[derive(Clone, PartialEq)]
 pub(super) enum Subject {
     Library(LibraryId),
-    /// Whether some object has this attribute.
-    Attribute(Name),
+    /// Whether some object has an attribute or a parameter of one of these names.
+    Names(Rc<[Name]>),
     /// The version of Python.
     Python,
     /// `TYPE_CHECKING`
@@ -113,8 +113,19 @@ impl PartialEq for Api<'_> {
 }
 
 impl Subject {
+    pub(super) fn name(name: &str) -> Self {
+        Self::Names(Rc::new([name.into()]))
+    }
+
     pub(super) fn join(self, other: &Self) -> Self {
-        if self == *other { self } else { Self::Any }
+        match (&self, other) {
+            _ if self == *other => self,
+            (Self::Names(own), Self::Names(others)) => {
+                let new = others.iter().filter(|name| !own.contains(name));
+                Self::Names(own.iter().chain(new).cloned().collect())
+            }
+            _ => Self::Any,
+        }
     }
 }
 
@@ -257,6 +268,10 @@ impl<'w> Value<'w> {
                 Some(subject.clone())
             }
             Self::Tuple(items) | Self::List(items) | Self::Union(items) => subject_of(items.iter()),
+            // The parts of a version, put together one by one.
+            Self::Wrapped(Wrapper::Sequence, item) => {
+                item.subject().filter(|subject| matches!(subject, Subject::Library(_)))
+            }
             _ => None,
         }
     }

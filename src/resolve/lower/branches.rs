@@ -66,6 +66,20 @@ impl Lowerer {
                 let class = arguments.get(1)?.value;
                 self.narrow_to(node.arguments().first()?.value(), class, outcome)
             }
+            ("comparison_operator", &Term::Compare { operator, right, .. }, _)
+                if matches!((operator, outcome), ("is" | "==" | "in", true))
+                    || matches!((operator, outcome), ("is not" | "!=" | "not in", false)) =>
+            {
+                let class = node.first_child()?;
+                let subject = match (class.kind(), last_name_text(class)) {
+                    ("call", "type") if class.field("function")?.text() == "type" => {
+                        class.arguments().first()?.value()
+                    }
+                    ("attribute", "__class__") => class.field("object")?,
+                    _ => return None,
+                };
+                self.narrow_to(subject, right, true)
+            }
             _ => None,
         }
     }

@@ -1,5 +1,6 @@
 //! Functions, lambdas and classes.
 
+use super::handlers::named_failures;
 use super::scopes::{Scope, ScopeKind};
 use super::{Lowerer, last_name, last_name_text};
 use crate::resolve::failure::Failures;
@@ -30,6 +31,9 @@ impl Lowerer {
             let style = styles.find(|style| *style != Style::Plain);
             self.function_or_lambda(node, name, style.unwrap_or(Style::Plain))
         };
+        if let Term::Function(id) = *self.summary.term(value) {
+            self.summary.functions[id].is_decorated = !decorators.iter().all(|one| is_plain(*one));
+        }
         self.guard = guard;
         if decorators.iter().any(|d| {
             last_name_text(*d) == "filterwarnings" || idioms::expects_warning(last_name_text(*d))
@@ -73,9 +77,12 @@ impl Lowerer {
             name,
             parameters: Vec::new(),
             result: TermId::UNKNOWN,
-            end: None,
+            ends: Vec::new(),
+            swallows: Failures::empty(),
+            parent: self.function(),
             class,
             style,
+            is_decorated: false,
         };
         self.summary.functions.push(function);
 
@@ -129,22 +136,32 @@ impl Lowerer {
         }
     }
 
+    pub(super) fn leave_function(&mut self, result: TermId) {
+        self.scope().returns.push(result);
+        if let Some(id) = self.function().filter(|_| !self.has_exited) {
+            self.summary.functions[id].ends.push(self.guard);
+        }
+        self.has_exited = true;
+    }
+
     /// Lowers a function's body, and gives the result of calling it.
     fn body(&mut self, node: Node, annotation: Option<TermId>) -> TermId {
         match node.field("body") {
             Some(block) if block.kind() == "block" => self.block(block),
             Some(expression) => {
                 let value = self.expression(expression);
-                self.scope().returns.push(value);
-                self.has_exited = true;
+                self.leave_function(value);
             }
             None => {}
         }
         let mut returns = std::mem::take(&mut self.scope().returns);
         let yields = std::mem::take(&mut self.scope().yields);
-        let has_one_end = returns.len() <= usize::from(self.has_exited);
-        if let Some(id) = self.function().filter(|_| has_one_end) {
-            self.summary.functions[id].end = self.guard;
+        if let Some(id) = self.function() {
+            let function = &mut self.summary.functions[id];
+            function.ends.extend((!self.has_exited).then_some(self.guard));
+            if matches!(&*function.name, "__exit__" | "__aexit__") && !returns.is_empty() {
+                function.swallows = named_failures(node.descendants());
+            }
         }
         // A body without a `return` is often a stub for subclasses to replace.
         if returns.is_empty() {

@@ -162,6 +162,10 @@ impl Lowerer {
     }
 
     fn string(&mut self, node: Node) -> Option<TermId> {
+        // The tolerant parser takes Python 2's backquotes, which hold code, for a string's.
+        if node.text().starts_with('`') && !self.is_muted {
+            self.summary.broken.push(node.range());
+        }
         let is_short = node.text().len() <= MAX_STRING_BYTES;
         let term = match is_short.then(|| node.string_value()).flatten() {
             Some(quoted) if self.is_in_annotation => {
@@ -199,6 +203,7 @@ impl Lowerer {
     }
 
     fn dictionary(&mut self, node: Node) -> Term {
+        let mut values = Vec::new();
         let mut entry = |item: Node| {
             let Some((key, value)) = item.field("key").zip(item.field("value")) else {
                 let value = self.expression(item.first_child()?);
@@ -215,12 +220,15 @@ impl Lowerer {
                 self.expression(key);
             }
             let term = self.expression(value);
+            values.push(term);
             let kind = ArgumentKind::Keyword(self.name(&name?));
             Some(Argument { kind, value: term, range: key.range(), value_range: value.range() })
         };
         let entries: Vec<_> = node.children().map(&mut entry).collect();
-        let entries: Option<Box<[_]>> = entries.into_iter().collect();
-        entries.filter(|entries| entries.len() <= MAX_ITEMS).map_or(Term::Plain("dict"), Term::Dict)
+        if entries.len() > MAX_ITEMS {
+            return Term::Plain("dict");
+        }
+        entries.into_iter().collect::<Option<_>>().map_or(Term::Table(values.into()), Term::Dict)
     }
 
     fn subscript(&mut self, node: Node) -> Option<Term> {

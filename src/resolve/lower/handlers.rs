@@ -4,7 +4,7 @@ use super::branches::Branch;
 use super::{Lowerer, last_name, last_name_text};
 use crate::resolve::failure::Failures;
 use crate::resolve::idioms;
-use crate::resolve::summary::{Guard, Step, Term, TermId, UseId};
+use crate::resolve::summary::{Guard, Region, Step, Term, TermId, UseId};
 use crate::syntax::{Argument, Node};
 
 /// How much had been lowered at some point.
@@ -12,12 +12,14 @@ use crate::syntax::{Argument, Node};
 pub(super) struct Mark {
     uses: usize,
     mentions: usize,
+    yields: usize,
     guard: Guard,
 }
 
 impl Lowerer {
-    pub(super) fn mark(&self) -> Mark {
-        Mark { uses: self.summary.uses.len(), mentions: self.mentions.len(), guard: self.guard }
+    pub(super) fn mark(&mut self) -> Mark {
+        let (uses, mentions) = (self.summary.uses.len(), self.mentions.len());
+        Mark { uses, mentions, yields: self.scope().yields.len(), guard: self.guard }
     }
 
     /// Notes that failures of the code since `start` are expected, but not inside its functions.
@@ -28,6 +30,10 @@ impl Lowerer {
         for place in uses.chain(mentions).filter(|place| in_functions || place.function == function)
         {
             place.caught |= failures;
+        }
+        // A context manager's `yield` stands for the block under its `with`.
+        if let Some(id) = function.filter(|_| self.scope().yields.len() > start.yields) {
+            self.summary.functions[id].swallows |= failures;
         }
     }
 
@@ -56,12 +62,12 @@ impl Lowerer {
         if !failures.intersects(Failures::ERROR) {
             return self.block(block);
         }
-        for statement in block.children() {
-            let start = self.mark();
-            self.statement(statement);
-            let raises = self.raises_since(start, failures);
-            self.step(Step::Survives(raises));
-        }
+        self.each_statement(block, |this, statement| {
+            let start = this.mark();
+            this.statement(statement);
+            let raises = this.raises_since(start, failures);
+            this.step(Step::Survives(raises));
+        });
     }
 
     pub(super) fn try_statement(&mut self, node: Node) -> Option<()> {
@@ -146,23 +152,34 @@ impl Lowerer {
 
     pub(super) fn with_statement(&mut self, node: Node) -> Option<()> {
         let body = node.field("body")?;
-        let mut expected = Failures::empty();
+        let (mut expected, mut managers) = (Failures::empty(), Vec::new());
         for item in node.first_child()?.children().filter_map(|item| item.field("value")) {
             let item = item.unparenthesized();
             let is_named = item.kind() == "as_pattern";
             let manager = if is_named { item.first_child()? } else { item };
             let term = self.expression(manager);
-            expected |= expected_by(manager, Some(body));
+            managers.push(term);
+            // A manager that is given an exception's class is there to deal with it.
+            let arguments = manager.arguments().into_iter().map(Argument::value);
+            expected |= expected_by(manager, Some(body)) | named_failures(arguments);
             if let Some(target) = item.field("alias").and_then(Node::first_child) {
                 let entered = self.add(Term::Entered(term));
                 self.bind_target(target, entered);
             }
         }
+        let place = self.place();
+        self.managed_block(body, expected);
+        let uses = place.next_use..self.summary.uses.len();
+        let region = |term| Region { term, place, uses: uses.clone() };
+        self.summary.managers.extend(managers.into_iter().map(region));
+        Some(())
+    }
+
+    fn managed_block(&mut self, body: Node, expected: Failures) {
         let (start, bindings) = (self.mark(), self.scope().binding_count());
         if !expected.intersects(Failures::ERROR) {
             self.block(body);
-            self.catch_since(start, expected, false);
-            return Some(());
+            return self.catch_since(start, expected, false);
         }
         let fork = self.open_branch();
         self.attempt(body, expected);
@@ -174,7 +191,6 @@ impl Lowerer {
         self.step(Step::Handles(condition));
         let interrupted = self.close_branch(fork);
         self.merge(condition, interrupted, completed);
-        Some(())
     }
 }
 
@@ -193,6 +209,12 @@ pub(super) fn expected_by(call: Node, body: Option<Node>) -> Failures {
         (_, true) if is_test || body.is_some_and(only_probes) => Failures::ERROR,
         (named, _) => named,
     }
+}
+
+/// The failures of those among the nodes that are the names of errors' classes.
+pub(super) fn named_failures<'t>(nodes: impl Iterator<Item = Node<'t>>) -> Failures {
+    let errors = nodes.filter_map(Node::identifier).filter(|name| name.ends_with("Error"));
+    errors.filter_map(idioms::caught_by).collect()
 }
 
 /// The failures that these exception classes name, and whether one of them catches everything.

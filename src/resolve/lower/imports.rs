@@ -34,6 +34,10 @@ impl Lowerer {
         };
         for imported in import.names {
             let name = self.name(imported.name.text());
+            if let Some(alias) = imported.alias.filter(|alias| alias.text() != &*name) {
+                let alias = self.name(alias.text());
+                self.aliases.insert(alias, name.clone());
+            }
             let term = self.add(Term::Imported { module, name });
             self.record(term, Role::Read, imported.name);
             self.summary.imports.push(term);

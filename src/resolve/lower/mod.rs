@@ -10,11 +10,12 @@ mod patches;
 mod scopes;
 mod statements;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
 
 use self::scopes::{Scope, ScopeKind};
 use super::failure::Failures;
+use super::idioms;
 use super::summary::{Guard, Mention, Name, Place, Role, Step, Summary, Term, TermId, Use};
 use crate::lifecycle::Literal;
 use crate::syntax::{Node, Tree};
@@ -36,18 +37,26 @@ struct Lowerer {
     /// Python evaluates no annotation in this file.
     defers_annotations: bool,
     mentions: Vec<(Name, Mention)>,
+    /// The imported name behind each `as`.
+    aliases: FxHashMap<Name, Name>,
+    /// The preconditions whose blocks have not ended.
+    open_preconditions: Vec<usize>,
+    /// The starts of the statements that a syntax error hides, and that may be early exits.
+    hidden_exits: Vec<TextSize>,
     depth: usize,
 }
 
 pub(super) fn lower(tree: &Tree, is_stub: bool) -> Summary {
     let mut lowerer = Lowerer { defers_annotations: is_stub, ..Lowerer::default() };
     lowerer.summary.terms = vec![Term::Unknown, Term::Unbound, Term::Constant(Literal::None)];
+    let exits = tree.blanked().into_iter().filter(|&range| idioms::may_exit(&tree.text()[range]));
+    lowerer.hidden_exits = exits.map(TextRange::start).collect();
     lowerer.scopes.push(Scope::new(ScopeKind::Module));
     lowerer.block(tree.repaired().root());
     (lowerer.summary.is_stub, lowerer.summary.end) = (is_stub, lowerer.guard);
     lowerer.summary.exports = lowerer.close_scope();
 
-    let Lowerer { mut summary, mentions, .. } = lowerer;
+    let Lowerer { mut summary, mentions, aliases, .. } = lowerer;
     let functions = summary.functions.iter().map(|function| &function.name);
     let imported = summary.imports.iter().filter_map(|&import| match summary.term(import) {
         Term::Imported { name, .. } => Some(name),
@@ -55,8 +64,11 @@ pub(super) fn lower(tree: &Tree, is_stub: bool) -> Summary {
     });
     let classes = summary.classes.iter().map(|class| &class.name);
     let defined: FxHashSet<_> = functions.chain(classes).chain(imported).cloned().collect();
-    for (name, mention) in mentions.into_iter().filter(|(name, _)| defined.contains(name)) {
-        summary.mentions.entry(name).or_default().push(mention);
+    for (name, mention) in mentions {
+        let original = aliases.get(&name).filter(|_| mention.owner.is_none());
+        for name in [&name].into_iter().chain(original).filter(|name| defined.contains(*name)) {
+            summary.mentions.entry(name.clone()).or_default().push(mention.clone());
+        }
     }
     summary.spans.sort_by_key(|(range, _)| range.end());
     summary.terms.shrink_to_fit();
@@ -101,6 +113,7 @@ impl Lowerer {
             function,
             is_top_level,
             stops_on_failure: false,
+            next_use: self.summary.uses.len(),
         }
     }
 

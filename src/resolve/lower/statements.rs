@@ -3,7 +3,7 @@
 use super::scopes::{Key, ScopeKind};
 use super::{Lowerer, last_name_text};
 use crate::resolve::idioms;
-use crate::resolve::summary::{Argument, ArgumentKind, Role, Step, Term, TermId};
+use crate::resolve::summary::{Argument, ArgumentKind, Region, Role, Step, Term, TermId};
 use crate::syntax::Node;
 
 impl Lowerer {
@@ -14,10 +14,21 @@ impl Lowerer {
     }
 
     pub(super) fn block(&mut self, block: Node) {
-        block.children().for_each(|statement| self.statement(statement));
+        self.each_statement(block, Self::statement);
+    }
+
+    pub(super) fn each_statement(&mut self, block: Node, mut lower: impl FnMut(&mut Self, Node)) {
+        let outer = self.open_preconditions.len();
+        block.children().for_each(|statement| lower(self, statement));
+        for at in self.open_preconditions.drain(outer..) {
+            self.summary.preconditions[at].uses.end = self.summary.uses.len();
+        }
     }
 
     pub(super) fn statement(&mut self, node: Node) {
+        if self.hidden_exits.contains(&node.range().start()) {
+            self.step(Step::Broken);
+        }
         self.nested(node, |this| {
             match node.kind() {
                 "ERROR" => this.summary.broken.push(node.range()),
@@ -55,8 +66,7 @@ impl Lowerer {
             "return_statement" => {
                 let value = node.first_child().map_or(TermId::NONE, |value| self.expression(value));
                 let value = self.guarded(value);
-                self.scope().returns.push(value);
-                self.has_exited = true;
+                self.leave_function(value);
             }
             "raise_statement" | "break_statement" | "continue_statement" => {
                 self.operands(node);
@@ -87,10 +97,16 @@ impl Lowerer {
     }
 
     fn expression_statement(&mut self, node: Node) {
-        if node.kind() == "string" && !node.text().contains('{') {
+        if node.kind() == "string" && !node.text().contains('{') && !node.text().starts_with('`') {
             return;
         }
-        self.expression(node);
+        let value = self.expression(node);
+        if let Term::Call { callee, .. } = *self.summary.term(value) {
+            let place = self.place();
+            let uses = place.next_use..place.next_use;
+            self.open_preconditions.push(self.summary.preconditions.len());
+            self.summary.preconditions.push(Region { term: callee, place, uses });
+        }
         let callee = node.field("function").and_then(Node::dotted_name);
         self.has_exited |= callee.is_some_and(|callee| idioms::exits(&callee));
     }
