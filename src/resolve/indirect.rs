@@ -9,7 +9,7 @@ pub(super) struct IndirectUses(FxHashMap<FunctionId, Vec<IndirectUse>>);
 
 #[derive(Clone, Copy)]
 pub(super) enum IndirectUse {
-    /// It is in a display from which this key picks an item.
+    /// It or its class is in a display from which this key picks an item.
     Picked(TermId),
     /// It is called here, through a variable.
     Called(Place),
@@ -86,7 +86,15 @@ impl IndirectUses {
         used: IndirectUse,
     ) {
         for term in terms {
-            if let Term::Function(function) = *summary.origin(term) {
+            let functions = match (summary.origin(term), used) {
+                (&Term::Function(function), _) => vec![function],
+                (&Term::Class(class), IndirectUse::Picked(_)) => {
+                    let is_method = |&id: &FunctionId| summary.functions[id].class == Some(class);
+                    (0..summary.functions.len()).filter(is_method).collect()
+                }
+                _ => continue,
+            };
+            for function in functions {
                 self.0.entry(function).or_default().push(used);
             }
         }

@@ -50,7 +50,7 @@ pub(crate) struct Summary {
     /// Each with the step before it.
     pub(super) steps: Vec<(Guard, Step)>,
     pub(super) uses: Vec<Use>,
-    /// The callee of each call that is a whole statement, with the rest of its block.
+    /// The callee of each call that is a whole statement or assigned value, with the rest of its block.
     pub(super) preconditions: Vec<Region>,
     /// Each context manager, with its block.
     pub(super) managers: Vec<Region>,
@@ -282,6 +282,8 @@ pub(super) enum Step {
     Runs(TermId),
     /// Either of two branches ran to its end. Both start from the step before this one.
     Joined(Guard, Guard),
+    /// The condition is a literal that rules this branch out.
+    Never,
     /// A statement with a syntax error, which may be an early exit, was passed.
     Broken,
     /// A function was called.

@@ -88,6 +88,7 @@ impl<'w> Evaluator<'w> {
                     reach.is_conditional |= is_in_function && joined.is_conditional;
                     reach.doubts.extend(joined.doubts);
                 }
+                Step::Never => reach.is_blocked = true,
                 Step::Broken => reach.doubts.push(Subject::Any),
                 Step::Enters if start == Start::Function => break,
                 Step::Enters => is_in_function = false,

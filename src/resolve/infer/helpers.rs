@@ -77,16 +77,28 @@ impl<'w> Evaluator<'w> {
                 IndirectUse::Called(place) => {
                     guards.push(self.guard_on_the_way(module, place, hazard))
                 }
-                IndirectUse::Passed(callee) => guards.push(match self.value(module, callee) {
-                    Value::OwnFunction(helper, _) => self.guard_of_callbacks(helper, hazard),
-                    _ => None,
-                }),
+                IndirectUse::Passed(callee) => {
+                    let helper = self.helper_behind(module, callee);
+                    guards.push(helper.and_then(|helper| self.guard_of_callbacks(helper, hazard)));
+                }
             }
         }
         // A function with a name may have other callers, unless a decorator takes its place.
         let function = &module.summary.functions[place.function?];
         let is_sealed = function.is_decorated || &*function.name == "<lambda>";
         guards.into_iter().collect::<Option<Vec<_>>>().filter(|_| is_sealed)?.pop()
+    }
+
+    /// The project's function that a callee is, or that it gives if it is a decorator with arguments.
+    fn helper_behind(&mut self, module: &'w Module, callee: TermId) -> Option<Definition<'w>> {
+        let value = match *module.summary.origin(callee) {
+            Term::Call { callee: factory, .. } => match self.value(module, factory) {
+                Value::OwnFunction(factory, _) => self.own_result(factory),
+                _ => return None,
+            },
+            _ => self.value(module, callee),
+        };
+        if let Value::OwnFunction(helper, _) = value { Some(helper) } else { None }
     }
 
     /// The guard around all calls that a helper makes of the functions that it is given.

@@ -47,7 +47,10 @@ impl Lowerer {
     }
 
     pub(super) fn assume(&mut self, (node, condition): (Node, TermId), outcome: bool) {
-        self.step(Step::Holds(condition, outcome));
+        // Only a literal in the test itself counts, since a variable may be edited or overridden.
+        let is_dead =
+            matches!((node.text(), outcome), ("False" | "0", true) | ("True" | "1", false));
+        self.step(if is_dead { Step::Never } else { Step::Holds(condition, outcome) });
         self.narrow(node, condition, outcome);
     }
 

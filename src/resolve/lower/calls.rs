@@ -54,8 +54,14 @@ impl Lowerer {
         if idioms::MUTATORS.contains(&spelled)
             && let Some(owner) = function.field("object")
         {
-            let item = arguments.first().filter(|_| spelled == "append");
-            self.change(owner, item.cloned());
+            let item = match (spelled, arguments.first()) {
+                ("append", item) => item.cloned(),
+                ("extend", Some(items)) => {
+                    Some(Argument { value: self.add(Term::Element(items.value)), ..items.clone() })
+                }
+                _ => None,
+            };
+            self.change(owner, item);
         }
         let call = self.add(Term::Call { callee, arguments });
         self.record(call, Role::Call, name.unwrap_or(function));

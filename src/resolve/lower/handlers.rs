@@ -162,6 +162,12 @@ impl Lowerer {
             // A manager that is given an exception's class is there to deal with it.
             let arguments = manager.arguments().into_iter().map(Argument::value);
             expected |= expected_by(manager, Some(body)) | named_failures(arguments);
+            if last_name_text(manager) == "ExitStack" {
+                let calls = body.descendants().filter(|node| node.kind() == "call");
+                let entries = calls.filter(|call| last_name_text(*call) == "enter_context");
+                let inner = entries.flat_map(Node::arguments).map(Argument::value);
+                expected |= inner.map(|one| expected_by(one, None)).collect();
+            }
             if let Some(target) = item.field("alias").and_then(Node::first_child) {
                 let entered = self.add(Term::Entered(term));
                 self.bind_target(target, entered);

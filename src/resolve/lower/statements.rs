@@ -101,7 +101,11 @@ impl Lowerer {
             return;
         }
         let value = self.expression(node);
-        if let Term::Call { callee, .. } = *self.summary.term(value) {
+        let call = match *self.summary.term(value) {
+            Term::Awaited(call) | Term::Declared { value: call, .. } => call,
+            _ => value,
+        };
+        if let Term::Call { callee, .. } = *self.summary.term(call) {
             let place = self.place();
             let uses = place.next_use..place.next_use;
             self.open_preconditions.push(self.summary.preconditions.len());
