@@ -10,12 +10,13 @@ use text_size::TextRange;
 use toml::Spanned;
 use toml::de::{DeTable, Deserializer};
 
+use super::literals;
 use super::rule::{Conditions, Lifetime};
 use super::{Applicability, Expression, Keyword, Pattern, RewriteRule, Shape};
 use crate::pins::{Problem, normalize_name};
 use crate::source::Document;
 
-const FORMAT: semver::Version = semver::Version::new(1, 0, 0);
+const FORMAT: semver::Version = semver::Version::new(1, 1, 0);
 
 #[derive(Deserialize)]
 struct Header {
@@ -70,6 +71,9 @@ struct Written {
     note: Option<String>,
     #[serde(default)]
     reversible: bool,
+    unsafe_reverse: Option<String>,
+    #[serde(default)]
+    safe_for_literals: BTreeMap<String, Classes>,
     needs: Option<VersionSpecifiers>,
     requires: Option<String>,
     #[serde(default)]
@@ -80,6 +84,8 @@ struct Written {
     what: Option<String>,
     #[serde(rename = "example")]
     _example: Option<String>,
+    #[serde(rename = "hostile")]
+    _hostile: Option<Vec<String>>,
     #[serde(rename = "setup")]
     _setup: Option<String>,
     #[serde(rename = "releases")]
@@ -116,18 +122,16 @@ pub(super) fn read(document: &Arc<Document>, problems: &mut Vec<Problem>) -> Vec
     let Ok(file) = file.map_err(|problem| problems.push(problem)) else { return Vec::new() };
     let mut rules: Vec<RewriteRule> = Vec::new();
     for written in file.rule {
-        let (id, is_reversible) = (written.id.clone(), written.reversible);
-        let both = written.into_rule(normalize_name(&file.library)).and_then(|rule| {
-            if rules.iter().any(|earlier| earlier.id == rule.id) {
+        let id = written.id.clone();
+        let made = written.into_rules(normalize_name(&file.library)).and_then(|made| {
+            if rules.iter().any(|earlier| earlier.id == made[0].id) {
                 return Err("an earlier rule has this `id`; give each its own".to_owned());
             }
-            let reverse = rule.reversed().filter(|_| is_reversible);
-            let both: Vec<_> = [rule].into_iter().chain(reverse).collect();
-            both.iter().try_for_each(require_bound_captures)?;
-            Ok(both)
+            made.iter().try_for_each(require_bound_captures)?;
+            Ok(made)
         });
-        match both {
-            Ok(both) => rules.extend(both),
+        match made {
+            Ok(made) => rules.extend(made),
             Err(cause) => problems.push(problem(Some(id.span()), &format!("rule `{id}`: {cause}"))),
         }
     }
@@ -145,6 +149,30 @@ fn require_known(format: Option<&str>) -> Result<(), String> {
 }
 
 impl Written {
+    /// One rule for each direction and grade.
+    fn into_rules(mut self, library: String) -> Result<Vec<RewriteRule>, String> {
+        let literals = listed(std::mem::take(&mut self.safe_for_literals));
+        let (is_reversible, reverse_note) = (self.reversible, self.unsafe_reverse.take());
+        let rule = self.into_rule(library)?;
+        if reverse_note.is_some() && !(is_reversible && rule.applicability == Applicability::Safe) {
+            Err("`unsafe-reverse` is for a rule that is safe and `reversible`")?;
+        }
+        if !literals.is_empty() && rule.applicability != Applicability::Unsafe {
+            Err("`safe-for-literals` is for a rule that is otherwise unsafe")?;
+        }
+        let is_unknown = |class: &&String| !literals::CLASSES.contains(&class.as_str());
+        if let Some(class) = literals.values().flatten().find(is_unknown) {
+            Err(format!("no literal is a `{class}`; use one of {}", literals::CLASSES.join(", ")))?;
+        }
+        let mut reverse = rule.reversed().filter(|_| is_reversible);
+        if let (Some(reverse), Some(note)) = (&mut reverse, reverse_note) {
+            reverse.applicability = Applicability::Unsafe;
+            reverse.note = Some(note);
+        }
+        let directions = [rule].into_iter().chain(reverse);
+        Ok(directions.flat_map(|rule| rule.split_by_literals(&literals)).collect())
+    }
+
     fn into_rule(self, library: String) -> Result<RewriteRule, String> {
         let shape = match (self.pattern, self.callees, self.arguments, self.parameters, self.values)
         {
@@ -203,6 +231,7 @@ impl Written {
                 renames: self.renames,
                 inside: self.inside,
                 decorated_parameters: self.decorated_parameters,
+                literals: None,
             },
             from: self.from,
             to: self.to,
@@ -236,7 +265,8 @@ fn require_bound_captures(rule: &RewriteRule) -> Result<(), String> {
             let named = [classes, other_classes, keywords]
                 .into_iter()
                 .flat_map(BTreeMap::keys)
-                .chain(defaults.keys());
+                .chain(defaults.keys())
+                .chain(rule.conditions.literals.iter().flat_map(|one| one.classes.keys()));
             let written = one.template.iter().flat_map(Pattern::captures);
             pairs.push((&one.pattern, named.map(String::as_str).chain(written).collect()));
         }

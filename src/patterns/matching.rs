@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::rule::Conditions;
+use super::literals::{LITERAL_STRING, is_literal};
+use super::rule::{Conditions, Literals};
 use super::{Part, Pattern, RewriteRule};
 use crate::lifecycle::{ApiPath, Symbols};
 use crate::resolve::{Evaluator, World};
@@ -43,11 +44,22 @@ pub(super) struct Attempt<'r, 't> {
 impl<'t> Match<'t> {
     /// Every captured node.
     pub(crate) fn captured(&self) -> impl Iterator<Item = Node<'t>> {
-        self.captures.values().flat_map(|capture| match capture {
-            Capture::One(node) => vec![*node],
-            Capture::Default(_) => Vec::new(),
-            Capture::Many(items) => items.iter().map(|item| item.node).collect(),
-        })
+        self.captures.keys().flat_map(|name| self.nodes_of(name))
+    }
+
+    fn nodes_of(&self, name: &str) -> Vec<Node<'t>> {
+        match self.captures.get(name) {
+            Some(Capture::One(node)) => vec![*node],
+            Some(Capture::Many(items)) => items.iter().map(|item| item.node).collect(),
+            Some(Capture::Default(_)) | None => Vec::new(),
+        }
+    }
+
+    fn is_written_as(&self, literals: &Literals) -> bool {
+        let are_literals = literals.classes.iter().all(|(name, classes)| {
+            self.nodes_of(name).into_iter().all(|node| is_literal(node, classes))
+        });
+        are_literals == literals.are_wanted
     }
 }
 
@@ -81,19 +93,21 @@ impl Matcher<'_, '_> {
             }
         }
         let mut has_class = |(name, classes): (&String, &Vec<String>)| {
-            let nodes = match matched.captures.get(name) {
-                Some(Capture::One(node)) => vec![*node],
-                Some(Capture::Many(items)) => items.iter().map(|item| item.node).collect(),
-                _ => Vec::new(),
-            };
             let verdict = |node: Node| {
+                if is_literal(node, classes) {
+                    return Some(true);
+                }
+                if classes == &[LITERAL_STRING] {
+                    return Some(false);
+                }
                 let member = node.parent().and_then(|parent| parent.field("attribute"));
                 self.evaluator.has_class(node.range(), classes, member.map(Node::text))
             };
-            nodes.into_iter().map(verdict).collect::<Vec<_>>()
+            matched.nodes_of(name).into_iter().map(verdict).collect::<Vec<_>>()
         };
         let fits =
             rule.decorated_parameters.is_none_or(|count| decorated_parameters(node) == Some(count))
+                && rule.literals.iter().all(|literals| matched.is_written_as(literals))
                 && rule.classes.iter().flat_map(&mut has_class).all(|one| one == Some(true))
                 && !rule.other_classes.iter().flat_map(&mut has_class).any(|one| one == Some(true));
         fits.then_some(matched)

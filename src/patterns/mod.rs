@@ -3,6 +3,7 @@
 
 mod binding;
 mod format;
+mod literals;
 mod matching;
 mod pattern;
 mod rule;

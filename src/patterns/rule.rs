@@ -76,6 +76,15 @@ pub(super) struct Conditions {
     pub(super) inside: Option<String>,
     /// The match must decorate a function with so many parameters.
     pub(super) decorated_parameters: Option<usize>,
+    pub(super) literals: Option<Literals>,
+}
+
+/// A test of how captures are written, which tells the safe half of a rule from the unsafe.
+#[derive(Clone)]
+pub(super) struct Literals {
+    pub(super) classes: BTreeMap<String, Vec<String>>,
+    /// Whether all of them must be such literals, or at least one must not.
+    pub(super) are_wanted: bool,
 }
 
 /// When the pattern works, for a change that no history shows.
@@ -114,6 +123,18 @@ impl RewriteRule {
             }
         };
         Some(Self { shape, needs: None, from: None, to: None, requires: None, ..self.clone() })
+    }
+
+    /// A safe rule for where these captures are literals, and this one for the rest.
+    pub(super) fn split_by_literals(self, classes: &BTreeMap<String, Vec<String>>) -> Vec<Self> {
+        if classes.is_empty() {
+            return vec![self];
+        }
+        let half = |are_wanted| {
+            let literals = Some(Literals { classes: classes.clone(), are_wanted });
+            Self { conditions: Conditions { literals, ..self.conditions.clone() }, ..self.clone() }
+        };
+        vec![Self { applicability: Applicability::Safe, note: None, ..half(true) }, half(false)]
     }
 
     pub(crate) fn expression(&self) -> Option<&Expression> {

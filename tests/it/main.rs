@@ -23,6 +23,7 @@ mod migrate;
 mod pins;
 mod project;
 mod providers;
+mod rule_grades;
 mod server;
 mod specifications;
 mod survival;
