@@ -6,6 +6,9 @@ it must print the same under the second, with no deprecation warning. A reversib
 the way back. Advice and display-only rules must be offered for their example. Each `deprecated`,
 `removed` and `added` is tried on both sides.
 
+A safe rule must also keep the values, classes, dtypes, names and aliasing of its `hostile`
+examples, and of its example with each variant in data/hostile-values.toml.
+
 This needs Python 3.11, uv, and the Pythons that data/libraries.toml names (on PATH or in pyenv).
 It exits with 1 if a rule fails, and with 2 if it could not do its job.
 """
@@ -16,12 +19,17 @@ import os
 import shutil
 import sys
 import textwrap
+import time
+from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from pathlib import Path
 
-from verification.checks import Failure, verify
+from verification.checks import Failure
 from verification.environments import Environments
+from verification.migration import Migrator
 from verification.rules import DATA, CannotVerify, Rule, read_rules
+from verification.selection import choose
+from verification.verifier import Verifier
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -34,6 +42,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--binary", default="versicode", help="the versicode to run (default: the one on PATH)")
     add("--library", action="append", help="only this library's rules (repeatable)")
     add("--id", action="append", help="only rules with this id, where * is any text (repeatable)")
+    add("--since", metavar="COMMIT", help="only the files that changed since then, and the sample")
+    add("--sample", type=int, metavar="N", help="only N files, or with --since N more")
+    add("--seed", default="0", help="any text; it decides the sample and the order of the files")
+    add("--minutes", type=float, default=float("inf"), help="start no file after so long")
+    add("--jobs", type=int, default=1, help="files to verify at once (default: %(default)s)")
     add("--no-migrate", action="store_true", help="only run the examples as they are written")
     add("--show", action="store_true", help="print how each example was rewritten")
     add(
@@ -42,7 +55,10 @@ def parse_arguments() -> argparse.Namespace:
         default=caches / "versicode-verification",
         help="where environments and the results of programs are kept (default: %(default)s)",
     )
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if arguments.jobs < 1 or arguments.minutes <= 0 or (arguments.sample or 0) < 0:
+        parser.error("--jobs and --minutes must be positive, and --sample not negative")
+    return arguments
 
 
 def is_selected(rule: Rule, arguments: argparse.Namespace) -> bool:
@@ -57,14 +73,32 @@ def find_binary(name: str) -> Path:
     return Path(found).absolute()
 
 
-def report(rules: list[Rule], failures: list[Failure], is_migrated: bool) -> None:
-    for failure in failures:
-        print(f"FAILED {failure.rule.name}: {failure.reason}")
-        if failure.detail:
-            print(textwrap.indent(failure.detail.rstrip(), "    "))
-    failed = {failure.rule.name for failure in failures}
-    scope = "" if is_migrated else " (examples only; nothing was migrated)"
-    print(f"{len(rules) - len(failed)} of {len(rules)} rules passed{scope}")
+def verify_files(rules: list[Rule], verifier: Verifier, arguments: argparse.Namespace) -> bool:
+    """Prints each file's failures and then the counts. False if any rule failed."""
+    files = list(dict.fromkeys(rule.file for rule in rules))
+    files = choose(files, arguments.since, arguments.sample, arguments.seed)
+    deadline = time.monotonic() + 60 * arguments.minutes
+
+    def verify_file(file: Path) -> tuple[list[Rule], list[Failure]]:
+        if time.monotonic() > deadline:
+            print(f"NOT RUN {file}: out of time")
+            return [], []
+        own = [rule for rule in rules if rule.file == file]
+        return own, verifier.verify(own)
+
+    verified, failed = 0, set()
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        for own, failures in pool.map(verify_file, files):
+            verified += len(own)
+            for failure in failures:
+                failed.add(failure.rule.name)
+                print(f"FAILED {failure.rule.name}: {failure.reason}", flush=True)
+                if failure.detail:
+                    print(textwrap.indent(failure.detail.rstrip(), "    "), flush=True)
+    scope = "" if verifier.migrator else " (examples only; nothing was migrated)"
+    rest = f"; {len(rules) - verified} more were not run" if verified < len(rules) else ""
+    print(f"{verified - len(failed)} of {verified} rules passed{scope}{rest}")
+    return not failed
 
 
 def main() -> int:
@@ -77,13 +111,14 @@ def main() -> int:
         rules = [rule for rule in every_rule if is_selected(rule, arguments)]
         if not rules:
             raise CannotVerify("no rule is selected; check the paths, --library and --id")
-        binary = None if arguments.no_migrate else find_binary(arguments.binary)
-        failures = verify(rules, Environments(arguments.cache.absolute()), binary, arguments.show)
+        migrator = None
+        if not arguments.no_migrate:
+            migrator = Migrator(find_binary(arguments.binary), every_rule)
+        verifier = Verifier(Environments(arguments.cache.absolute()), migrator, arguments.show)
+        return 0 if verify_files(rules, verifier, arguments) else 1
     except CannotVerify as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
-    report(rules, failures, binary is not None)
-    return 1 if failures else 0
 
 
 if __name__ == "__main__":

@@ -1,12 +1,11 @@
-"""What must hold for a rule. Each step takes all rules at once, so that they share imports."""
+"""What must hold for every rule and its example."""
 
 import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
-from verification.environments import Environments, Outcome, Run
-from verification.migration import Migrated, Move, migrate
+from verification.environments import Outcome, Run
+from verification.migration import Migrated, Move
 from verification.rules import Release, Rule, neighbours
 
 # What an example may do just before a boundary, and from it on.
@@ -22,35 +21,6 @@ class Failure:
     rule: Rule
     reason: str
     detail: str = ""
-
-
-def verify(
-    rules: list[Rule], environments: Environments, binary: Path | None, show: bool
-) -> list[Failure]:
-    """Without a binary, only the examples as they are written are checked."""
-    failures = [*check_entries(rules), *check_boundaries(rules, environments)]
-    moves = [Move(rule, rule.program, rule.first, rule.second) for rule in rules]
-    while moves:
-        unfit = list(check_examples(moves, environments))
-        failures += unfit
-        if binary is None:
-            break
-        results = migrate(binary, without_failed(moves, unfit))
-        if show:
-            for move, result in results.items():
-                print(f"{move.rule.name}, {move}\n{difference(move.program, result.program)}\n")
-        failures += check_results(results, environments)
-        moves = [
-            Move(move.rule, results[move].program, move.target, move.source)
-            for move in without_failed(list(results), failures)
-            if move.rule.is_reversible and move.rule.is_applied and move.source == move.rule.first
-        ]
-    return failures
-
-
-def without_failed(moves: list[Move], failures: list[Failure]) -> list[Move]:
-    failed = {failure.rule for failure in failures}
-    return [move for move in moves if move.rule not in failed]
 
 
 def run_of(rule: Rule, release: Release, program: str) -> Run:
@@ -72,10 +42,22 @@ def check_entries(rules: list[Rule]) -> Iterator[Failure]:
         unused = [entry for entry in rule.entries if entry not in rule.example]
         if unused:
             yield Failure(rule, f"the example doesn't use {', '.join(unused)}")
+        if rule.needs_hostile_examples and not rule.hostile:
+            yield Failure(rule, "it is safe and no plain rename, so it needs `hostile` examples")
 
 
-def check_boundaries(rules: list[Rule], environments: Environments) -> Iterator[Failure]:
-    sides = [
+def runs_for(rules: list[Rule], moves: list[Move], results: dict[Move, Migrated]) -> Iterator[Run]:
+    """All that the checks below look at."""
+    yield from (run for _, _, run, _ in boundary_sides(rules))
+    for move in moves:
+        yield from (run_of(move.rule, side, move.program) for side in (move.source, move.target))
+    for move, result in results.items():
+        yield run_of(move.rule, move.target, result.program)
+
+
+def boundary_sides(rules: list[Rule]) -> list[tuple[Rule, str, Run, list[str]]]:
+    """Each claim with a run on one side of its boundary, and what that may do."""
+    return [
         (rule, f'{key} = "{version}"', run_of(rule, release, rule.program), allowed)
         for rule in rules
         for key, version in rule.boundaries
@@ -83,22 +65,20 @@ def check_boundaries(rules: list[Rule], environments: Environments) -> Iterator[
             neighbours(rule.library, version), AROUND_BOUNDARY[key], strict=True
         )
     ]
-    outcomes = environments.run(run for _, _, run, _ in sides)
-    for rule, claim, run, allowed in sides:
+
+
+def check_boundaries(rules: list[Rule], outcomes: dict[Run, Outcome]) -> Iterator[Failure]:
+    for rule, claim, run, allowed in boundary_sides(rules):
         seen = behaviour(outcomes[run])
         if seen not in allowed:
             reason = f"it says {claim}, but the example {seen} under {run.release}"
             yield Failure(rule, reason, outcomes[run].complaint)
 
 
-def check_examples(moves: list[Move], environments: Environments) -> Iterator[Failure]:
-    runs = {
-        move: [run_of(move.rule, release, move.program) for release in (move.source, move.target)]
-        for move in moves
-    }
-    outcomes = environments.run(run for pair in runs.values() for run in pair)
-    for move, pair in runs.items():
-        source, target = (outcomes[run] for run in pair)
+def check_examples(moves: list[Move], outcomes: dict[Run, Outcome]) -> Iterator[Failure]:
+    for move in moves:
+        sides = move.source, move.target
+        source, target = (outcomes[run_of(move.rule, side, move.program)] for side in sides)
         if source.error:
             yield Failure(move.rule, f"the example fails under {move.source}", source.error)
         elif move.rule.is_applied and not source.output.strip():
@@ -109,7 +89,7 @@ def check_examples(moves: list[Move], environments: Environments) -> Iterator[Fa
             yield Failure(move.rule, f"unmigrated, the example runs cleanly under {move.target}")
 
 
-def check_results(results: dict[Move, Migrated], environments: Environments) -> Iterator[Failure]:
+def check_results(results: dict[Move, Migrated], outcomes: dict[Run, Outcome]) -> Iterator[Failure]:
     runs = {}
     for move, result in results.items():
         rule = move.rule
@@ -121,7 +101,6 @@ def check_results(results: dict[Move, Migrated], environments: Environments) -> 
         elif rule.is_applied:
             before = run_of(rule, move.source, move.program)
             runs[move] = before, run_of(rule, move.target, result.program)
-    outcomes = environments.run(run for pair in runs.values() for run in pair)
     for move, (before, after) in runs.items():
         edits = difference(before.program, after.program)
         old, new = outcomes[before], outcomes[after]

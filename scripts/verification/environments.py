@@ -12,9 +12,11 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from verification.rules import CannotVerify, Release
+from verification.instrument import PROBE_NAME
+from verification.rules import DATA, CannotVerify, Release, read_toml
 
 RUNNER = Path(__file__).with_name("runner.py")
+PROBE = Path(__file__).with_name("probe.py")
 # A bare environment keeps secrets from the libraries, and results the same everywhere.
 VARIABLES = {
     "LC_ALL": "C.UTF-8",
@@ -40,6 +42,8 @@ class Outcome:
     output: str
     error: str
     deprecations: list[str]
+    # What the program told the probe.
+    observations: dict[str, str]
 
     @property
     def complaint(self) -> str:
@@ -85,13 +89,17 @@ def read_outcome(folder: Path) -> Outcome | None:
     output, log = ((folder / name).read_text("utf-8", "replace") for name in ("stdout", "stderr"))
     # Some libraries log their deprecations, and don't warn.
     logged = [line for line in log.splitlines() if "deprecat" in line.lower()]
-    return Outcome(output, recorded["error"], recorded["deprecations"] + logged)
+    return Outcome(
+        output, recorded["error"], recorded["deprecations"] + logged, recorded["observations"]
+    )
 
 
 class Environments:
     def __init__(self, cache: Path) -> None:
         self.cache = cache
+        self.probe_data = read_toml(DATA / "hostile-values.toml")
         self.runner_digest = digest(RUNNER.read_text(), json.dumps(VARIABLES))
+        self.probe_digest = digest(PROBE.read_text(), json.dumps(self.probe_data))
 
     def run(self, runs: Iterable[Run]) -> dict[Run, Outcome]:
         outcomes = {}
@@ -113,7 +121,9 @@ class Environments:
         return self.cache / f"{release.library}-{release.version}-{key}"
 
     def record_of(self, run: Run) -> Path:
-        return self.home_of(run) / "outcomes" / digest(self.runner_digest, run.setup, run.program)
+        probe = self.probe_digest if f"{PROBE_NAME}." in run.program else ""
+        key = digest(self.runner_digest, probe, run.setup, run.program)
+        return self.home_of(run) / "outcomes" / key
 
     def prepare(self, run: Run) -> Path:
         home = self.home_of(run)
@@ -137,7 +147,9 @@ class Environments:
                 folder.mkdir()
                 (folder / "example.py").write_text(run.program, encoding="utf-8")
             job = Path(scratch, "job.json")
-            job.write_text(json.dumps({"setup": batch[0].setup, "folders": [*map(str, folders)]}))
+            work = {"setup": batch[0].setup, "folders": [*map(str, folders)]}
+            job.write_text(json.dumps(work | {"data": self.probe_data}))
+            shutil.copy(PROBE, Path(scratch, "versicode_probe.py"))
             done = subprocess.run(
                 [home / "bin/python", shutil.copy(RUNNER, scratch), job],
                 env=VARIABLES | {"HOME": str(home)},
@@ -150,7 +162,7 @@ class Environments:
                 raise CannotVerify(f"the setup crashed under {batch[0].release}:\n{done.stderr}")
             for run, folder in zip(batch, folders, strict=True):
                 outcome = read_outcome(folder)
-                outcomes[run] = outcome or Outcome("", "It crashed or ran out of time.", [])
+                outcomes[run] = outcome or Outcome("", "It crashed or ran out of time.", [], {})
                 if outcome:
                     (folder / "record").write_text(json.dumps(asdict(outcome)))
                     (folder / "record").replace(self.record_of(run))

@@ -18,6 +18,14 @@ class Move:
     source: Release
     target: Release
 
+    @property
+    def is_reverse(self) -> bool:
+        return self.source != self.rule.first
+
+    @property
+    def is_safe(self) -> bool:
+        return self.rule.is_safe_in_reverse if self.is_reverse else self.rule.is_safe
+
     def __str__(self) -> str:
         return f"{self.source.version} to {self.target.version}"
 
@@ -30,20 +38,28 @@ class Migrated:
     messages_left: list[str]
 
 
-def migrate(binary: Path, moves: list[Move]) -> dict[Move, Migrated]:
-    rule_files = sorted({str(move.rule.file) for move in moves})
-    projects = defaultdict(list)
-    for move in moves:
-        projects[move.source, move.target, move.rule.requires].append(move)
-    results = {}
-    for members in projects.values():
-        with tempfile.TemporaryDirectory() as project:
-            results.update(migrate_project(binary, Path(project), members, rule_files))
-    return results
+@dataclass(frozen=True)
+class Migrator:
+    binary: Path
+    # Also those that are not selected, since the order of a library's rules matters.
+    every_rule: list[Rule]
+
+    def migrate(self, moves: list[Move], is_unsafe: bool) -> dict[Move, Migrated]:
+        projects = defaultdict(list)
+        for move in moves:
+            projects[move.source, move.target, move.rule.requires].append(move)
+        results = {}
+        for (source, _, _), members in projects.items():
+            files = {str(rule.file) for rule in self.every_rule if rule.library == source.library}
+            with tempfile.TemporaryDirectory() as project:
+                results |= migrate_project(
+                    self.binary, Path(project), members, sorted(files), is_unsafe
+                )
+        return results
 
 
 def migrate_project(
-    binary: Path, project: Path, moves: list[Move], rule_files: list[str]
+    binary: Path, project: Path, moves: list[Move], rule_files: list[str], is_unsafe: bool
 ) -> dict[Move, Migrated]:
     first = moves[0]
     requirements = [str(first.source), *first.rule.requires]
@@ -54,7 +70,9 @@ def migrate_project(
     for move, name in names.items():
         (project / name).write_text(move.program, encoding="utf-8")
 
-    options = ["--unsafe-fixes", "--to", str(first.target), "--output-format", "json"]
+    options = ["--to", str(first.target), "--output-format", "json"]
+    if is_unsafe:
+        options.append("--unsafe-fixes")
     done = subprocess.run(
         [binary, "migrate", ".", *options],
         cwd=project,

@@ -1,12 +1,15 @@
 """Rule files and data/libraries.toml, as far as verification needs them."""
 
+import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import tomllib
+
+from verification.shapes import is_plain_rename, patterns_of
 
 DATA = Path(__file__).resolve().parents[2] / "data"
 
@@ -39,6 +42,13 @@ class Rule:
     requires: tuple[str, ...]
     is_applied: bool
     is_reversible: bool
+    # Whether it is safe for some code, if only for literals.
+    is_safe: bool
+    is_safe_in_reverse: bool
+    is_safe_for_literals: bool
+    hostile: tuple[str, ...]
+    # Each old form with its new one.
+    patterns: list[tuple[ast.AST, ast.AST]] = field(compare=False)
     # A rule with `to` is for code that may still run, but does something else.
     is_for_silent_change: bool
     # The `deprecated`, `removed` and `added` that the rule has, each with its version.
@@ -52,7 +62,22 @@ class Rule:
 
     @property
     def program(self) -> str:
-        return f"{self.setup.strip()}\n{self.example.strip()}\n".lstrip()
+        return self.after_setup(self.example)
+
+    @property
+    def hostile_programs(self) -> list[str]:
+        return [self.after_setup(example) for example in self.hostile]
+
+    @property
+    def is_plain_rename(self) -> bool:
+        return all(is_plain_rename(*pair) for pair in self.patterns)
+
+    @property
+    def needs_hostile_examples(self) -> bool:
+        return self.is_safe and not self.is_plain_rename
+
+    def after_setup(self, example: str) -> str:
+        return f"{self.setup.strip()}\n{example.strip()}\n".lstrip()
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -101,6 +126,10 @@ def parse_rule(file: Path, table: dict[str, Any]) -> Rule:
     first, second = (find_release(library, version) for version in table["releases"])
     rewrites = any(key in table for key in ("replace", "arguments", "values"))
     keywords = [argument.partition("=")[0].strip() for argument in table.get("arguments", {})]
+    is_safe_for_literals = "safe-for-literals" in table
+    is_safe = rewrites and (table.get("applicability") == "safe" or is_safe_for_literals)
+    if not isinstance(table.get("hostile", []), list):
+        raise ValueError("`hostile` must be a list of programs")
     return Rule(
         file=file,
         library=library,
@@ -113,6 +142,11 @@ def parse_rule(file: Path, table: dict[str, Any]) -> Rule:
         requires=(table["requires"],) if "requires" in table else (),
         is_applied=rewrites and table.get("applicability") != "display",
         is_reversible=table.get("reversible", False),
+        is_safe=is_safe,
+        is_safe_in_reverse=is_safe and "unsafe-reverse" not in table,
+        is_safe_for_literals=is_safe_for_literals,
+        hostile=tuple(table.get("hostile", [])),
+        patterns=patterns_of(table),
         is_for_silent_change="to" in table,
         boundaries=tuple(
             (key, table[key]) for key in ("added", "deprecated", "removed") if key in table

@@ -433,7 +433,7 @@ fn a_value_that_old_releases_may_take_is_not_called_unheard_of() {
 #[ignore = "needs Python 3.11"]
 fn the_verifier_reports_any_text_in_an_ascii_locale_with_real_python() {
     let fails_once = "import sys, verify_migrations as script\n\
-        script.verify = lambda rules, *_: [script.Failure(rules[0], 'it prints \\xe9')]\n\
+        script.Verifier.verify = lambda _, rules: [script.Failure(rules[0], 'it prints \\xe9')]\n\
         sys.exit(script.main())";
     let output = Command::new("python3")
         .args(["-B", "-c", fails_once, "--no-migrate", "--library", "flask"])
