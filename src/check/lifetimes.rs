@@ -48,7 +48,7 @@ pub(crate) fn from_rules(
             let Some(matched) = one.match_around(marked, matcher) else { continue };
             if !has_finding(&matched, &taken) && runs(matched.node, marked, matcher) {
                 taken.insert(bounds(marked.range()));
-                findings.push(one.finding(marked.range(), symbol(matcher, matched.node)));
+                findings.push(one.finding(marked.range(), &matched, matcher));
             }
         }
     }
@@ -72,10 +72,13 @@ impl InForce<'_> {
             .find_map(|node| matcher.find(self.rewrite, &self.expression.pattern, node))
     }
 
-    fn finding(&self, range: TextRange, symbol: Option<String>) -> Finding {
+    fn finding(&self, range: TextRange, matched: &Match, matcher: &mut Matcher) -> Finding {
         let Expression { pattern, template, lifetime } = self.expression;
-        let subject = lifetime.what.clone().unwrap_or_else(|| format!("`{pattern}`"));
-        let advice: String = template.iter().map(|new| format!("; write `{new}`")).collect();
+        let mut written = |pattern| format!("`{}`", matcher.written(pattern, matched));
+        let subject = lifetime.what.clone().unwrap_or_else(|| written(pattern));
+        let advice: String =
+            template.iter().map(|new| format!("; write {}", written(new))).collect();
+        let symbol = symbol(matcher, matched.node);
         Finding {
             rule: self.rule,
             range,

@@ -75,9 +75,9 @@ impl Asked<'_> {
         let mut actions = Vec::from_iter(marks.iter().copied().filter_map(sync::action));
         let remedied = self.remedied(marks).await?;
         for (mark, Remedied { diagnostic, fixes, .. }) in &remedied {
-            let rewrite = |(at, fix)| {
-                self.rewrite(mark, &diagnostic.place.document, fix, at == 0 && is_clear(fixes))
-            };
+            let best = preferred(fixes);
+            let rewrite =
+                |(at, fix)| self.rewrite(mark, &diagnostic.place.document, fix, Some(at) == best);
             actions.extend(fixes.iter().enumerate().filter_map(rewrite));
         }
         actions.extend(pin_actions::for_findings(self, &remedied).await?);
@@ -192,9 +192,10 @@ impl Asked<'_> {
     }
 }
 
-/// Whether the first of the fixes is trusted, and more so than any other.
-fn is_clear(fixes: &[Fix]) -> bool {
-    let trust =
+/// The position of the best safe fix, or else of an unsafe one that has no rival.
+fn preferred(fixes: &[Fix]) -> Option<usize> {
+    let grade =
         |at: usize| fixes.get(at).map_or(Applicability::Display, |fix| fix.offer.applicability);
-    trust(0) > trust(1)
+    let safe = (0..fixes.len()).find(|&at| grade(at) == Applicability::Safe);
+    safe.or((grade(0) > grade(1)).then_some(0))
 }

@@ -81,17 +81,21 @@ impl<'a> Site<'a, '_> {
 
     /// Whether code that we can't rewrite may need what this identifier binds.
     pub(super) fn is_exported(&self, bound: Node) -> bool {
-        let is_local = bound.ancestors().any(|node| node.kind() == "function_definition");
+        let is_scope = |node: &Node| node.kind().ends_with("_definition");
+        let scope = bound.ancestors().find(is_scope).map(Node::kind);
         // A doctest, `eval` and a notebook's commands use names where the syntax shows none.
-        let runs_text = |line: &str| {
-            [">>>", "... ", "!", "%"].iter().any(|start| line.trim_start().starts_with(start))
-                || ["eval(", "exec("].iter().any(|call| line.contains(call))
+        let runs_text = |(text, code): &(&str, &str)| {
+            [">>>", "... "].iter().any(|start| text.trim_start().starts_with(start))
+                || ["eval(", "exec("].iter().any(|call| text.contains(call))
+                || text != code
         };
-        let lines = self.document.text().lines().filter(|line| runs_text(line));
-        let words = || lines.flat_map(super::text::words).collect();
-        self.words_in_commands.get_or_init(words).contains(bound.text())
-            || self.names.is_quoted(bound.text())
-            || !is_local && (self.fixer.is_exported)(bound.text())
+        let lines = self.document.text().lines().zip(self.source().lines()).filter(runs_text);
+        let words = || lines.flat_map(|(text, _)| super::text::words(text)).collect();
+        let (name, others) = (bound.text(), &self.fixer.others);
+        self.words_in_commands.get_or_init(words).contains(name)
+            || self.names.is_quoted(name)
+            || scope == Some("class_definition") && self.names.is_attribute(name)
+            || scope != Some("function_definition") && others.may_need(name)
     }
 }
 

@@ -39,9 +39,19 @@ impl<'a> Site<'a, '_> {
         match &problem.aspect {
             Aspect::Parameter(name) => {
                 let passed = self.passed_at(problem.range, name)?;
-                self.dropped_default(&beyond, name, &passed)
-                    .or_else(|| self.renamed(&path, name, &passed, cause.suggestion.as_deref()))
-                    .or_else(|| self.by_position(&path, name, &passed))
+                let renamed = self.renamed(&path, name, &passed, cause.suggestion.as_deref());
+                // `None` asks for nothing, and the heir may not take it.
+                let says_something = passed.value.kind() != "none";
+                if says_something
+                    && renamed
+                        .as_ref()
+                        .is_some_and(|one| one.offer.applicability > Applicability::Display)
+                {
+                    return renamed;
+                }
+                (self.by_position(&path, name, &passed))
+                    .or_else(|| self.dropped_default(&beyond, name, &passed))
+                    .or(renamed)
             }
             Aspect::Value(name, _) => {
                 let old = self.passed_at(problem.range, name)?.value;
@@ -53,7 +63,20 @@ impl<'a> Site<'a, '_> {
             Aspect::Positional | Aspect::Repeated(_) => {
                 self.by_keywords(&path, self.call_at(problem.range)?)
             }
-            Aspect::Omitted(name) => self.old_default(&path, name, self.call_at(problem.range)?),
+            Aspect::Omitted(name) => {
+                let Rewrite { offer, edits } =
+                    self.old_default(&path, name, self.call_at(problem.range)?)?;
+                let mut defaults =
+                    beyond[path.len() - 1..].iter().filter_map(|all| named(all, name));
+                let nearest = defaults.next()?;
+                let doubt = match home > cause.release {
+                    true => Some("It is a later release's default, which this one may not take."),
+                    false => (defaults
+                        .any(|one| one.default.is_some() && one.default != nearest.default))
+                    .then_some("Earlier releases had another default."),
+                };
+                Some(Rewrite { offer: offer.doubted(doubt), edits })
+            }
             Aspect::Name | Aspect::Call => None,
         }
     }
@@ -79,7 +102,17 @@ impl<'a> Site<'a, '_> {
         defaults
             .find(|default| *default == value || !is_stand_in(default))
             .filter(|one| *one == value && value != "...")?;
-        let offer = Offer::safe(format!("Remove `{name}`, which is at its default"));
+        // Once a parameter is gone, nothing shows which of its values the library kept.
+        let is_the_default = |all: &&[Parameter]| {
+            named(all, name).is_some_and(|one| {
+                one.default.as_deref().is_some_and(|default| requoted(default, '"') == value)
+            })
+        };
+        let is_proved = is_the_default(beyond.first()?)
+            && beyond.iter().filter(|all| named(all, name).is_some()).all(is_the_default);
+        let doubt = "Without the parameter, the library may do what another value did.";
+        let offer = Offer::safe(format!("Remove `{name}`, which is at its default"))
+            .doubted((!is_proved).then_some(doubt));
         Some(Rewrite { offer, edits: passed.removed(self.source())? })
     }
 
@@ -111,7 +144,7 @@ impl<'a> Site<'a, '_> {
                 old.kind <= ParameterKind::Ordinary && new.kind <= ParameterKind::Ordinary;
             let is_required = old.default.is_none() && new.default.is_none();
             offer = match (is_advised, old.default == new.default) {
-                (true, true) if is_positional => offer,
+                (true, true) if is_positional && is_alike => offer,
                 (true, true) => offer.limited(
                     Applicability::Unsafe,
                     "It took the old keyword's place, but may take other values.",
@@ -170,6 +203,9 @@ impl<'a> Site<'a, '_> {
         };
         let kept = then.iter().zip(*now).take_while(stays).count();
         let names: Vec<_> = then[kept..].iter().map(|one| &*one.name).collect();
+        if names.iter().any(|name| is_swallowed(now, name)) {
+            return None;
+        }
         let edits = given[kept..]
             .iter()
             .zip(&names)
@@ -198,6 +234,12 @@ const ONLY_A_MESSAGE: &str =
 /// The releases from one to the other, both included.
 fn between(from: ReleaseIndex, to: ReleaseIndex) -> impl Iterator<Item = ReleaseIndex> {
     (0..=from.abs_diff(to)).map(move |step| if to > from { from + step } else { from - step })
+}
+
+/// Whether a keyword would only go into a `**kwargs`, where the checker can't see it fail.
+pub(super) fn is_swallowed(parameters: &[Parameter], keyword: &str) -> bool {
+    parameters.iter().any(|one| one.kind == ParameterKind::DoubleStar)
+        && named(parameters, keyword).is_none_or(|one| one.kind == ParameterKind::PositionalOnly)
 }
 
 fn named<'p>(parameters: &'p [Parameter], name: &str) -> Option<&'p Parameter> {

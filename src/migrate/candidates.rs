@@ -7,6 +7,7 @@ use text_size::TextRange;
 use super::history::Successor;
 use super::rules::Mark;
 use super::site::{Rewrite, Site, into_fixes};
+use super::template::fits_pattern;
 use super::text::narrowed;
 use super::{Applicability, Fix, Offer};
 use crate::check::{Cause, Finding};
@@ -19,7 +20,10 @@ impl<'a> Site<'a, '_> {
         let about_a_name =
             cause.filter(|one| matches!(one.problem.aspect, Aspect::Name | Aspect::Call));
         let of_import = about_a_name.and_then(|cause| self.import_fixes(cause));
-        of_import.unwrap_or_else(|| into_fixes(self.rewrites(finding, cause)))
+        of_import.unwrap_or_else(|| {
+            let rewrites = self.rewrites(finding, cause);
+            into_fixes(rewrites.into_iter().map(|rewrite| self.graded(rewrite, cause)))
+        })
     }
 
     fn rewrites(&mut self, finding: &Finding, cause: Option<&Cause>) -> Vec<Rewrite> {
@@ -64,7 +68,8 @@ impl<'a> Site<'a, '_> {
                 continue;
             }
             for successor in self.successors(cause, &dotted) {
-                rewrites.extend(self.respelled(node, successor));
+                let offer = self.for_uses(successor.offer, &dotted, &successor.name, &[node]);
+                rewrites.extend(self.respelled(node, Successor { offer, ..successor }));
             }
         }
         rewrites.sort_by_key(|rewrite| std::cmp::Reverse(rewrite.offer.applicability));
@@ -77,11 +82,13 @@ impl<'a> Site<'a, '_> {
         Successor { name, offer, modules }: Successor,
     ) -> Option<Rewrite> {
         let spelling = self.spell(&name, node, &modules)?;
+        fits_pattern(node, &spelling.text).then_some(())?;
         let edits = narrowed(self.source(), node.range(), &spelling.text)
             .into_iter()
             .chain(spelling.import);
         Some(Rewrite {
-            offer: Offer { title: format!("Replace with `{}`", spelling.text), ..offer },
+            offer: Offer { title: format!("Replace with `{}`", spelling.text), ..offer }
+                .doubted(spelling.doubt),
             edits: edits.collect(),
         })
     }

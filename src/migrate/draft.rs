@@ -14,7 +14,7 @@ pub(crate) struct Draft {
     /// What made it of the original.
     pub(crate) patch: Patch,
     /// The places in the original that run before and after the migration, but differently.
-    pub(super) silent_changes: Arc<OnceLock<FxHashSet<(TextSize, String)>>>,
+    pub(super) silent_changes: Arc<OnceLock<FxHashSet<(TextSize, Option<String>)>>>,
 }
 
 impl Draft {

@@ -9,6 +9,7 @@ use text_size::TextRange;
 use super::draft::Draft;
 use super::jobs::{Job, batches, jobs, joined};
 use super::names::Names;
+use super::others::OtherFiles;
 use super::searches::Searches;
 use super::survey::{Case, Survey};
 use super::tidying::Tidier;
@@ -33,8 +34,7 @@ pub(crate) struct Fixer<'a> {
     pub(crate) is_declared: &'a dyn Fn(&str) -> bool,
     /// The release of a library that a migration leaves.
     pub(crate) starting_release: &'a dyn Fn(&str) -> Option<Version>,
-    /// Whether another file may take this name from the file.
-    pub(crate) is_exported: &'a dyn Fn(&str) -> bool,
+    pub(crate) others: OtherFiles<'a>,
     pub(crate) searches: Searches,
 }
 
@@ -68,8 +68,7 @@ impl Fixer<'_> {
         }
         let tried = self.tried(&survey, Extent::All);
         let names = Names::read(survey.tree.root());
-        let tidier =
-            Tidier { document: &draft.document, names: &names, is_exported: self.is_exported };
+        let tidier = Tidier { document: &draft.document, names: &names, others: &self.others };
         let mut tidied: FxHashMap<*const Fix, Patch> = FxHashMap::default();
         let mut complete = |fix: &Rc<Fix>| {
             let patch = tidied.entry(Rc::as_ptr(fix)).or_insert_with(|| tidier.one_fix(&fix.patch));
@@ -110,8 +109,7 @@ impl Fixer<'_> {
             });
             offers.extend(since_start.origins(ended.collect()));
             let names = Names::read(survey.tree.root());
-            let tidier =
-                Tidier { document: &draft.document, names: &names, is_exported: self.is_exported };
+            let tidier = Tidier { document: &draft.document, names: &names, others: &self.others };
             let patch = tidier.many_fixes(&joined(&batch));
             (draft, since_start) = (draft.patched(&patch), since_start.patched(&patch));
         }

@@ -12,6 +12,8 @@ use crate::resolve::{Access, LibraryId, World};
 /// A chain of renames and moves is followed through this many names.
 const MAX_NAMES: usize = 12;
 const MAX_SUCCESSORS: usize = 2;
+/// Fewer namesakes than this may be chance.
+const MIN_COPIED_CLASSES: usize = 5;
 
 /// A name that can stand for another.
 #[derive(Clone)]
@@ -27,6 +29,8 @@ pub(super) struct Successor {
 enum Link {
     SameObject,
     Forwards,
+    /// One class is a subclass of the other, and adds nothing.
+    Subclass,
     SameBody,
     SameNameAndSignature,
     Recommended,
@@ -37,6 +41,10 @@ impl Link {
         let offer = Offer::safe(format!("Replace with `{}`", name.trim_start_matches("builtins.")));
         let offer = match self {
             Self::SameObject | Self::Forwards => offer,
+            Self::Subclass => offer.limited(
+                Applicability::Unsafe,
+                "It is another class, which shows in `isinstance`, `except`, a `repr` or a pickle.",
+            ),
             Self::SameBody => offer.limited(
                 Applicability::Unsafe,
                 "It has the same signature and body, but what it calls may have changed.",
@@ -58,7 +66,12 @@ impl<'w> Site<'_, 'w> {
     pub(super) fn search_names(&self, cause: &Cause, dotted: &str) -> Vec<Successor> {
         let package = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
         // Python has no history here, and nor has a package that the project lacks.
-        let is_usable = |name: &str| self.is_usable(name) != Some(false) && name.contains('.');
+        let is_usable = |name: &str| {
+            self.is_usable(name) != Some(false)
+                && name.contains('.')
+                && (is_for_tests(dotted) || !is_for_tests(name))
+                && !self.is_in_a_copy(cause, name, dotted)
+        };
         let mut found = search(dotted, is_usable, |name| self.linked_names(cause, name));
         if found.is_empty() {
             found.extend(self.namesake(cause, dotted).filter(|(_, name)| is_usable(name)));
@@ -144,6 +157,27 @@ impl<'w> Site<'_, 'w> {
         found.into_iter().min().map(|(link, name)| link.successor(name)).into_iter().collect()
     }
 
+    /// Whether a name lies in a package that `near` is not in, and that has classes of its own under
+    /// the library's main names. That is a copy of another major release, and the two don't mix.
+    fn is_in_a_copy(&self, cause: &Cause, name: &str, near: &str) -> bool {
+        let world = cause.world(self.world().context);
+        let history = world.context.library(cause.library).history();
+        let top = ApiPath::new(name.split('.').next().unwrap_or_default());
+        let class = |path: &ApiPath| {
+            world.follow(path).filter(|found| matches!(found.kind, Some(Kind::Class(_))))
+        };
+        prefixes(name).filter(|package| !is_within(near, package)).any(|package| {
+            let package = ApiPath::new(package);
+            let members = history.children(cause.release, &package);
+            let (same, other): (Vec<_>, Vec<_>) = members
+                .filter_map(|(path, _)| {
+                    Some(class(path)?.path == class(&top.child(path.name()))?.path)
+                })
+                .partition(|is_same| *is_same);
+            other.len() >= MIN_COPIED_CLASSES && other.len() > same.len()
+        })
+    }
+
     /// The nearest release that has the name, and the nearest where it isn't deprecated: once it is,
     /// a stand-in often hides what it was.
     fn homes(
@@ -183,6 +217,9 @@ impl<'w> Site<'_, 'w> {
                     continue;
                 };
                 let world = World::at(context, cause.library, release);
+                let kind = world.symbol(&other).map(|symbol| &symbol.kind);
+                let is_class = matches!(kind, Some(Kind::Class(_)));
+                let link = if is_class { link.max(Link::Subclass) } else { link };
                 let names = self.spellings(&world, cause.library, release, &other, dotted);
                 links.extend(names.into_iter().map(|name| (link, name)));
             }
@@ -288,6 +325,11 @@ impl<'w> Site<'_, 'w> {
             || keywords(&home, dotted).is_some_and(|old| Some(old) == keywords(&here, &new_name));
         Some((if is_same { Link::SameNameAndSignature } else { Link::Recommended }, new_name))
     }
+}
+
+/// Whether a name is in a module that helps with tests.
+fn is_for_tests(dotted: &str) -> bool {
+    dotted.split('.').any(|part| part.starts_with("test") || part.ends_with("testing"))
 }
 
 fn object_at(world: &World, dotted: &str) -> Option<(ApiPath, Status)> {

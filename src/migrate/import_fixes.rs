@@ -52,7 +52,8 @@ impl<'a> Site<'a, '_> {
         };
         let rewrites =
             (0..count).filter_map(choice).filter_map(|plans| self.carried_out(&imports, &plans));
-        let fixes = into_fixes(rewrites);
+        let rewrites: Vec<_> = rewrites.collect();
+        let fixes = into_fixes(rewrites.into_iter().map(|one| self.graded(one, Some(cause))));
         self.import_fixes.insert(key, fixes.clone());
         Some(fixes)
     }
@@ -105,18 +106,20 @@ impl<'a> Site<'a, '_> {
 
     /// Imports the successor instead, under its own name if nothing else needs the old one.
     fn rebound(
-        &self,
+        &mut self,
         import: &Import<'a>,
         Successor { name, offer, modules }: Successor,
     ) -> Option<Plan> {
         let old = import.bound.text();
         let (source, last) = name.rsplit_once('.').unwrap_or(("", &name));
+        let uses = self.names.uses_of(import.bound);
+        let offer = self.for_uses(offer, &import.full, &name, &uses);
         if source == "builtins" {
-            return (last == old && !self.is_exported(import.bound)).then(|| Plan {
-                offer,
-                import: None,
-                edits: Vec::new(),
-            });
+            let is_seen = last == old
+                && self.names.is_only_binding(import)
+                && !self.is_exported(import.bound);
+            let offer = offer.doubted(self.past_stars(old, &name)?);
+            return is_seen.then(|| Plan { offer, import: None, edits: Vec::new() });
         }
         let is_module = self.module_of(&name, &modules) == name;
         if import.source.is_none() || source.is_empty() {
@@ -129,9 +132,8 @@ impl<'a> Site<'a, '_> {
             });
         }
         (is_module || self.module_of(&name, &modules) == source).then_some(())?;
-        let uses = self.names.uses_of(import.bound);
         let may_rename = !import.has_alias
-            && self.is_only_binding(import)
+            && self.names.is_only_binding(import)
             && !uses.is_empty()
             && self.names.star_modules.is_empty()
             && !self.is_exported(import.bound);
@@ -183,21 +185,18 @@ impl<'a> Site<'a, '_> {
         let mut plan = plan?;
         // Other code may rest on `import a.b` for `a`.
         if binds_package
-            && self.is_only_binding(import)
+            && self.names.is_only_binding(import)
             && self.names.uses_of(import.bound).len() > uses.len()
         {
             plan.import = Some((None, import.package().to_owned()));
         }
-        if !binds_package && (!self.is_only_binding(import) || self.is_exported(import.bound)) {
+        if !binds_package && (!self.names.is_only_binding(import) || self.is_exported(import.bound))
+        {
             plan.offer = plan
                 .offer
                 .limited(Applicability::Display, "Other code may need the imported name.");
         }
         Some(plan)
-    }
-
-    fn is_only_binding(&self, import: &Import<'a>) -> bool {
-        self.names.bindings_at(import.bound.text(), import.statement).len() == 1
     }
 
     /// Makes one rewrite of the plans for some names of one statement.
@@ -214,11 +213,15 @@ impl<'a> Site<'a, '_> {
         }
         let (statement, old_source) = (imports[0].statement, &imports[0].source);
         let is_whole = self.names.imports_in(statement.range()).len() == imports.len();
+        // Another binding of a name may stand between the two statements.
+        let is_movable = self.names.star_modules.is_empty()
+            && imports.iter().all(|import| self.names.is_only_binding(import));
         let sibling = |source: &Option<String>| {
             self.names.imports_in(imports[0].block.range()).iter().find(|other| {
                 source.is_some()
                     && other.source == *source
                     && other.can_stand_for(&imports[0])
+                    && is_movable
                     && !self.has_finding_in(other.statement.range())
             })
         };

@@ -11,15 +11,20 @@ mod candidates;
 mod chains;
 mod draft;
 mod engine;
+mod grading;
 mod history;
 mod ignore;
 mod import_edits;
 mod import_fixes;
 mod jobs;
 mod layout;
+mod leftovers;
+mod mentions;
 mod names;
+mod others;
 mod rules;
 mod searches;
+mod shadowing;
 mod site;
 mod spelling;
 mod survey;
@@ -32,6 +37,7 @@ mod trials;
 pub(crate) use draft::Draft;
 pub(crate) use engine::{Fixed, Fixer, Remedies};
 pub(crate) use ignore::ignore_on_its_line;
+pub(crate) use others::{MentionCache, OtherFiles};
 
 pub(crate) use crate::patterns::Applicability;
 use crate::source::Patch;
@@ -74,6 +80,14 @@ impl Offer {
         }
     }
 
+    /// The same offer, but not safe if there is a reason for doubt.
+    fn doubted(self, doubt: Option<impl Into<String>>) -> Self {
+        match doubt {
+            Some(note) => self.limited(Applicability::Unsafe, note),
+            None => self,
+        }
+    }
+
     fn needing(self, package: &str) -> Self {
         let note = format!("It needs {package}; add that to the project's dependencies first.");
         self.limited(Applicability::Display, note)
@@ -89,11 +103,7 @@ impl Offer {
     }
 
     /// An offer to do this, and then the others to its result. It stays this one's rule.
-    fn followed_by<'o>(self, others: impl Iterator<Item = &'o Self> + Clone) -> Self {
-        let title = match others.clone().next().and_then(|next| next.title.split_at_checked(1)) {
-            Some((first, rest)) => format!("{}, then {}{rest}", self.title, first.to_lowercase()),
-            None => self.title.clone(),
-        };
+    fn followed_by<'o>(self, title: String, others: impl Iterator<Item = &'o Self>) -> Self {
         Self { title, rule_id: self.rule_id.clone(), ..others.fold(self, Self::and) }
     }
 

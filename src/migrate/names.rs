@@ -11,8 +11,10 @@ use crate::syntax::Node;
 
 /// No module's name is longer, and a chain of calls would be hashed once for each link.
 const MAX_PATH_BYTES: usize = 200;
+/// A string with spaces and none of these is prose.
+const SIGNS_OF_CODE: &str = "[(|~@+*<>=";
 
-/// Every list is in source order.
+/// The lists that are searched by range are in source order.
 #[derive(Default)]
 pub(super) struct Names<'t> {
     /// Each with the function, class or module that holds it.
@@ -26,7 +28,10 @@ pub(super) struct Names<'t> {
     attributes: FxHashMap<&'t str, Vec<Node<'t>>>,
     /// The `b` of each.
     attribute_names: FxHashSet<&'t str>,
-    quoted: OnceCell<FxHashSet<String>>,
+    /// The docstrings, and the comments that give a type.
+    prose: Vec<Node<'t>>,
+    in_text: OnceCell<FxHashSet<&'t str>>,
+    quoted: OnceCell<FxHashSet<&'t str>>,
 }
 
 /// One name of an import statement.
@@ -94,6 +99,8 @@ impl Import<'_> {
 impl<'t> Names<'t> {
     pub(super) fn read(root: Node<'t>) -> Self {
         let mut names = Self::default();
+        let gives_type = |node: &Node| node.kind() == "comment" && node.text().contains("type:");
+        names.prose.extend(root.descendants().filter(gives_type));
         let mut pending = vec![(root, root, false)];
         while let Some((node, scope, is_target)) = pending.pop() {
             let start = pending.len();
@@ -115,7 +122,10 @@ impl<'t> Names<'t> {
                     node.children().for_each(|name| names.bind(name, root));
                     continue;
                 }
-                "expression_statement" if is_docstring(node) => continue,
+                "expression_statement" if is_docstring(node) => {
+                    names.prose.push(node);
+                    continue;
+                }
                 "future_import_statement" => continue,
                 "string" => {
                     names.strings.push(node);
@@ -123,6 +133,15 @@ impl<'t> Names<'t> {
                 }
                 "assignment" | "augmented_assignment" | "for_statement" | "for_in_clause" => {
                     node.field("left")
+                }
+                // Inside a comprehension, it binds in the scope around that.
+                "named_expression" if is_comprehension(scope) => {
+                    let mut around = scope.ancestors();
+                    let outer = around.find(|one| is_scope(*one) && !is_comprehension(*one));
+                    pending.extend(node.field("value").map(|value| (value, scope, false)));
+                    pending
+                        .extend(node.first_child().map(|one| (one, outer.unwrap_or(root), true)));
+                    continue;
                 }
                 "named_expression"
                 | "default_parameter"
@@ -161,7 +180,8 @@ impl<'t> Names<'t> {
     /// The identifiers that may have bound the name, as the code at `place` sees it.
     pub(super) fn bindings_at(&self, name: &str, place: Node<'t>) -> Vec<Node<'t>> {
         let Some(all) = self.bindings.get(name) else { return Vec::new() };
-        let scopes = place.ancestors().filter(|node| is_scope(*node)).enumerate();
+        let scopes = place.ancestors().filter(|node| is_scope(*node) && !is_in_head(place, *node));
+        let scopes = scopes.enumerate();
         // A method doesn't see the names of its class.
         let seen =
             scopes.filter(|(depth, scope)| *depth == 0 || scope.kind() != "class_definition");
@@ -170,6 +190,21 @@ impl<'t> Names<'t> {
             inside.filter(|(_, own)| *own == scope).map(|(name, _)| *name).collect::<Vec<_>>()
         };
         seen.map(bound_in).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// The identifiers in a range that bind the name.
+    pub(super) fn bindings_in(&self, name: &str, range: TextRange) -> Vec<Node<'t>> {
+        let all = self.bindings.get(name).map_or(&[][..], Vec::as_slice);
+        within(all, range, |(name, _)| *name).iter().map(|(name, _)| *name).collect()
+    }
+
+    /// Whether a call or an expression may rebind the name, by `global`, `nonlocal` or `:=`.
+    pub(super) fn is_volatile(&self, name: &str) -> bool {
+        let parents =
+            self.bindings.get(name).into_iter().flatten().filter_map(|one| one.0.parent());
+        parents.map(Node::kind).any(|kind| {
+            matches!(kind, "global_statement" | "nonlocal_statement" | "named_expression")
+        })
     }
 
     /// The imports that bind the name at `place`; empty if anything else does too.
@@ -242,17 +277,47 @@ impl<'t> Names<'t> {
         self.bindings.get(name).into_iter().flatten().any(|(_, of)| of.kind() == "class_definition")
     }
 
-    /// Whether a string may refer to the name, as in `__all__` or a quoted annotation.
+    /// The identifiers that the classes of the file define.
+    pub(super) fn members(&self) -> impl Iterator<Item = Node<'t>> {
+        let all = self.bindings.values().flatten();
+        all.filter(|(_, scope)| scope.kind() == "class_definition").map(|(name, _)| *name)
+    }
+
+    /// Whether the code can get at a variable by a name that it computes or reads.
+    pub(super) fn is_reflective(&self) -> bool {
+        let ways = ["eval", "exec", "globals", "locals", "vars"];
+        ways.iter().any(|way| !self.uses(way).is_empty()) || self.is_attribute("eval")
+    }
+
+    /// Whether a string may refer to the name, as in `__all__`, an annotation or a formula.
     pub(super) fn is_quoted(&self, name: &str) -> bool {
-        let is_code = |text: &str| !text.contains(' ') || text.contains(['[', '|']);
         let words = || {
-            let texts = self.strings.iter().filter_map(|string| string.string_value());
-            let owned = |text: String| {
-                Vec::from_iter(super::text::words(&text).into_iter().map(str::to_owned))
+            let is_reflective = self.is_reflective();
+            let is_code = |text: &&str| {
+                is_reflective || !text.contains(' ') || text.contains(|c| SIGNS_OF_CODE.contains(c))
             };
-            texts.filter(|text| is_code(text)).flat_map(owned).collect()
+            let parts = self.strings.iter().flat_map(|string| string.children());
+            let texts = parts.filter(|part| part.kind() == "string_content").map(Node::text);
+            texts.filter(is_code).flat_map(super::text::words_of_string).collect()
         };
         self.quoted.get_or_init(words).contains(name)
+    }
+
+    /// Whether the name is a word of any string, docstring or type comment.
+    pub(super) fn is_in_text(&self, name: &str) -> bool {
+        let words = || {
+            let parts = self.strings.iter().flat_map(|string| string.children());
+            let parts = parts.filter(|part| part.kind() == "string_content");
+            let texts = parts.chain(self.prose.iter().copied()).map(Node::text);
+            texts.flat_map(super::text::words_of_string).collect()
+        };
+        self.in_text.get_or_init(words).contains(name)
+    }
+
+    /// Whether nothing else gives the imported name a meaning in its scope.
+    pub(super) fn is_only_binding(&self, import: &Import<'t>) -> bool {
+        let name = import.bound.text();
+        self.bindings_at(name, import.statement).len() == 1 && !self.is_volatile(name)
     }
 
     fn note_attribute(&mut self, whole: Node<'t>, name: Node<'t>) {
@@ -305,14 +370,27 @@ pub(super) fn is_docstring(statement: Node) -> bool {
     only.is_some_and(|only| only.kind() == "string" && only.string_value().is_some())
 }
 
+/// Whether code that is written inside a scope's node runs in the scope around it: a default, an
+/// annotation, a base, or the first iterable of a comprehension.
+fn is_in_head(place: Node, scope: Node) -> bool {
+    let head = match is_comprehension(scope) {
+        true => scope
+            .children()
+            .find(|one| one.kind() == "for_in_clause")
+            .and_then(|one| one.field("right")),
+        false => {
+            let is_outside = |body: Node| place.range().end() <= body.range().start();
+            return scope.field("body").is_some_and(is_outside);
+        }
+    };
+    head.is_some_and(|head| head.range().contains_range(place.range()))
+}
+
+fn is_comprehension(node: Node) -> bool {
+    node.kind().ends_with("_comprehension") || node.kind() == "generator_expression"
+}
+
 fn is_scope(node: Node) -> bool {
-    node.kind().ends_with("_comprehension")
-        || matches!(
-            node.kind(),
-            "module"
-                | "function_definition"
-                | "class_definition"
-                | "lambda"
-                | "generator_expression"
-        )
+    is_comprehension(node)
+        || matches!(node.kind(), "module" | "function_definition" | "class_definition" | "lambda")
 }

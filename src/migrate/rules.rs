@@ -5,17 +5,18 @@ use text_size::TextRange;
 
 use super::Offer;
 use super::argument::Passed;
+use super::calls::is_swallowed;
 use super::site::{Rewrite, Site};
 use super::text::{self, Piece};
 use crate::lifecycle::{Kind, Symbols};
-use crate::patterns::{Keyword, Match, Outline, Pattern, RewriteRule, Shape};
+use crate::patterns::{
+    Capture, Keyword, Match, Outline, Part, Pattern, RewriteRule, Shape, is_short,
+};
 use crate::resolve::{Access, Aspect, Problem};
 use crate::syntax::Node;
 
 /// A pattern is at most this deep.
 const MAX_LEVELS: usize = 8;
-/// A longer replacement is shown as its rule writes it.
-const MAX_TITLE_CODE: usize = 60;
 
 const REFUSAL: &str = "It can't be written here without a risk of changing what the code does.";
 
@@ -123,7 +124,8 @@ impl<'a> Site<'a, '_> {
                 edits: Vec::new(),
             });
         };
-        let offer = self.offer_of(rule, format!("Rewrite as `{template}`"))?;
+        let title = format!("Replace with `{}`", self.matcher.written(template, matched));
+        let mut offer = self.offer_of(rule, title)?;
         let is_own_member = |node: Node| {
             node.field("attribute").is_some_and(|name| self.names.is_member(name.text()))
         };
@@ -137,18 +139,50 @@ impl<'a> Site<'a, '_> {
         };
         let class =
             matched.node.field("name").filter(|_| matched.node.kind() == "class_definition");
-        let is_needed =
-            may_be_overridden || class.is_some_and(|name| self.names.is_attribute(name.text()));
-        let Some(filled) = self.fill(rule, template, matched).filter(|_| !is_needed) else {
+        let is_refused = may_be_overridden
+            || class.is_some_and(|name| self.names.is_attribute(name.text()))
+            || self.names_a_dead_keyword(template, matched) == Some(true);
+        let Some(filled) = self.fill(rule, template, matched).filter(|_| !is_refused) else {
             return Some(Rewrite::advice(offer, REFUSAL));
         };
         let new = text::joined(self.source(), &filled.pieces);
-        let is_short = new.len() <= MAX_TITLE_CODE && !new.contains('\n');
-        let title = if is_short { format!("Replace with `{new}`") } else { offer.title.clone() };
+        if is_short(&new) {
+            offer.title = format!("Replace with `{new}`");
+        }
+        if let Some((old, new)) = rule.expression()?.pattern.name().zip(template.name()) {
+            offer = self.for_uses(offer, &old, &new, &[matched.node]);
+        }
         let edits =
             [text::edits(self.source(), matched.node.range(), &filled.pieces), filled.imports]
                 .concat();
-        Some(Rewrite { offer: Offer { title, ..offer }, edits })
+        Some(Rewrite { offer: offer.doubted(filled.doubt), edits })
+    }
+
+    /// Whether a positional argument would get its old parameter's name, which the new callee only
+    /// swallows in its `**kwargs`.
+    fn names_a_dead_keyword(&mut self, template: &Pattern, matched: &Match<'a>) -> Option<bool> {
+        let (callee, world) = (template.root().field("function")?, self.world());
+        let access = match template.part(callee) {
+            Part::Name(dotted) => Access::named(world, &dotted)?,
+            _ => {
+                let Part::Capture(_) = template.part(callee.field("object")?) else { return None };
+                let old =
+                    self.matcher.evaluator.accesses_at(matched.node.field("function")?.range());
+                Access {
+                    name: callee.field("attribute")?.text().into(),
+                    ..(**old.first()?).clone()
+                }
+            }
+        };
+        let parameters = access.parameters(world)?;
+        let mut spliced = matched.captures.values().flat_map(|capture| match capture {
+            Capture::Many(items) => &items[..],
+            _ => &[],
+        });
+        Some(spliced.any(|item| {
+            item.node.parent().is_some_and(|parent| parent.kind() == "argument_list")
+                && item.keyword.as_ref().is_some_and(|name| is_swallowed(parameters, name))
+        }))
     }
 
     fn by_keyword(
@@ -167,17 +201,18 @@ impl<'a> Site<'a, '_> {
             None => format!("Remove the argument `{}`", old.name),
         };
         let offer = self.offer_of(rule, title)?;
-        let edits = match new {
-            None => passed.removed(self.source()),
+        let change = match new {
+            None => passed.removed(self.source()).map(|edits| {
+                let doubt = "The argument is no longer evaluated.";
+                (edits, (!self.is_steady(passed.value)).then(|| doubt.to_owned()))
+            }),
             Some(new) => self.fill(rule, &new.value, &matched).and_then(|filled| {
-                Some(
-                    [passed.replaced(self.source(), &new.name, filled.pieces)?, filled.imports]
-                        .concat(),
-                )
+                let edits = passed.replaced(self.source(), &new.name, filled.pieces)?;
+                Some(([edits, filled.imports].concat(), filled.doubt))
             }),
         };
-        Some(match edits {
-            Some(edits) => Rewrite { offer, edits },
+        Some(match change {
+            Some((edits, doubt)) => Rewrite { offer: offer.doubted(doubt), edits },
             None => {
                 Rewrite::advice(offer, "It can't be changed without touching the other arguments.")
             }

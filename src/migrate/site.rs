@@ -8,12 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
 use super::engine::Fixer;
+use super::mentions::Mentions;
 use super::names::{Import, Names};
 use super::{Fix, Offer};
 use crate::check::{Cause, Finding};
 use crate::lifecycle::{ApiPath, ReleaseIndex, Status, Symbols};
 use crate::patterns::Matcher;
-use crate::resolve::{LibraryId, World};
+use crate::resolve::{Evaluator, LibraryId, World};
 use crate::source::{Document, Edit, Patch};
 use crate::syntax::Node;
 
@@ -25,6 +26,9 @@ pub(super) struct Site<'a, 'w> {
     /// In source order.
     pub(super) findings: &'a [Finding],
     pub(super) matcher: Matcher<'a, 'w>,
+    /// It knows less than the matcher's, but guesses nothing.
+    pub(super) prover: Evaluator<'w>,
+    pub(super) mentions: OnceCell<Mentions>,
     /// By the imports that they change, and the name and the suggestion of the finding.
     pub(super) import_fixes: FxHashMap<(TextRange, String, Option<String>), Vec<Rc<Fix>>>,
     pub(super) usual_quote: OnceCell<char>,
@@ -39,6 +43,28 @@ pub(super) struct Rewrite {
 }
 
 impl<'a, 'w> Site<'a, 'w> {
+    pub(super) fn new(
+        fixer: &'a Fixer<'a>,
+        document: &'a Document,
+        root: Node<'a>,
+        findings: &'a [Finding],
+        matcher: Matcher<'a, 'w>,
+    ) -> Self {
+        Self {
+            fixer,
+            document,
+            root,
+            names: Names::read(root),
+            findings,
+            prover: Evaluator::without_guesses(matcher.world),
+            matcher,
+            mentions: OnceCell::new(),
+            import_fixes: FxHashMap::default(),
+            usual_quote: OnceCell::new(),
+            words_in_commands: OnceCell::new(),
+        }
+    }
+
     pub(super) fn source(&self) -> &'a str {
         self.document.code()
     }

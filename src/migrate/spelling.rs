@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::import_edits;
 use super::names::Import;
 use super::site::Site;
-use crate::lifecycle::{Kind, Symbols, stdlib};
+use crate::lifecycle::{Kind, Symbols};
 use crate::source::Edit;
 use crate::syntax::Node;
 
@@ -19,6 +19,8 @@ static USUAL_ALIASES: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
 pub(super) struct Spelling {
     pub(super) text: String,
     pub(super) import: Option<Edit>,
+    /// Why the name may mean something else here.
+    pub(super) doubt: Option<&'static str>,
 }
 
 impl<'a> Site<'a, '_> {
@@ -31,14 +33,25 @@ impl<'a> Site<'a, '_> {
         modules: &[String],
     ) -> Option<Spelling> {
         if let Some(builtin) = dotted.strip_prefix("builtins.") {
-            let is_seen = !self.is_shadowed(builtin.split('.').next()?, place);
-            return is_seen.then(|| Spelling { text: builtin.to_owned(), import: None });
+            let name = builtin.split('.').next()?;
+            let doubt = self.past_stars(name, &format!("builtins.{name}"))?;
+            let is_seen = self.names.bindings_at(name, place).is_empty();
+            return is_seen.then(|| Spelling { text: builtin.to_owned(), import: None, doubt });
         }
         let module = self.module_of(dotted, modules);
-        match self.through_imports(dotted, module, place) {
-            Some(text) => Some(Spelling { text, import: None }),
-            None => self.with_new_import(dotted, module, place),
-        }
+        let (text, import) = match self.through_imports(dotted, module, place) {
+            Some(text) => (text, None),
+            None => {
+                self.with_new_import(dotted, module, place).map(|(text, one)| (text, Some(one)))?
+            }
+        };
+        let (first, rest) = text.split_at(text.find('.').unwrap_or(text.len()));
+        // The checker has followed the names that the old code uses here.
+        let doubt = match self.names.uses_in(first, place.range()) {
+            [] => self.past_stars(first, dotted.strip_suffix(rest)?)?,
+            _ => None,
+        };
+        Some(Spelling { text, import, doubt })
     }
 
     /// The longest start of a full name that is a module.
@@ -50,22 +63,6 @@ impl<'a> Site<'a, '_> {
                 || found.is_some_and(|found| matches!(found.kind, Some(Kind::Module(_))))
         };
         prefixes(dotted).rfind(is_module).unwrap_or(dotted)
-    }
-
-    /// Whether a new import may bind the name.
-    pub(super) fn is_free(&self, name: &str) -> bool {
-        self.names.binding_count(name) == 0
-            && self.names.uses(name).is_empty()
-            && !stdlib::is_builtin(name)
-    }
-
-    fn is_shadowed(&self, builtin: &str, place: Node<'a>) -> bool {
-        let is_starred = |module: &String| {
-            let found = self.world().resolve_dotted(&format!("{module}.{builtin}"));
-            found.is_some_and(|found| found.path.top_level() != "builtins")
-        };
-        !self.names.bindings_at(builtin, place).is_empty()
-            || self.names.star_modules.iter().any(is_starred)
     }
 
     /// The shortest spelling that needs no new import.
@@ -117,8 +114,16 @@ impl<'a> Site<'a, '_> {
         Some(format!("{name}{}", &dotted[root.len()..]))
     }
 
-    fn with_new_import(&self, dotted: &str, module: &str, place: Node<'a>) -> Option<Spelling> {
+    fn with_new_import(
+        &self,
+        dotted: &str,
+        module: &str,
+        place: Node<'a>,
+    ) -> Option<(String, Edit)> {
         let package = module.split('.').next()?;
+        if self.is_own_module(package) {
+            return None;
+        }
         let mut before = self.names.imports.iter().filter(|import| import.runs_before(place));
         let prefers_from = before.any(|one| one.package() == package && one.source.is_some());
         let has_imports = self.names.imports.iter().any(|one| one.package() == package);
@@ -127,10 +132,7 @@ impl<'a> Site<'a, '_> {
             .filter(|alias| (!has_imports || module != package) && self.is_free(alias))
         {
             let import = import_edits::add(self, place, None, &format!("{module} as {alias}"))?;
-            return Some(Spelling {
-                text: dotted.replacen(module, alias, 1),
-                import: Some(import),
-            });
+            return Some((dotted.replacen(module, alias, 1), import));
         }
         let is_plain = |import: &&Import| import.target() == package;
         let plain =
@@ -148,14 +150,14 @@ impl<'a> Site<'a, '_> {
         let wants_from = (prefers_from || module.contains('.')) && self.is_free(name);
         if may_bind_package && (source.is_empty() || !wants_from) {
             let import = import_edits::add(self, place, None, module)?;
-            return Some(Spelling { text: dotted.to_owned(), import: Some(import) });
+            return Some((dotted.to_owned(), import));
         }
         let alias = format!("{}_{name}", source.rsplit('.').next()?);
         let bound =
             [name, &alias].into_iter().find(|bound| self.is_free(bound) && !source.is_empty())?;
         let item = if bound == name { name.to_owned() } else { format!("{name} as {bound}") };
         let import = import_edits::add(self, place, Some(source), &item)?;
-        Some(Spelling { text: format!("{bound}{}", &rest[name.len()..]), import: Some(import) })
+        Some((format!("{bound}{}", &rest[name.len()..]), import))
     }
 
     /// The sound imports that have surely run when `place` does.

@@ -10,7 +10,6 @@ use text_size::{TextRange, TextSize};
 use super::Fix;
 use super::draft::Draft;
 use super::engine::Fixer;
-use super::names::Names;
 use super::site::Site;
 use super::trace::Trace;
 use crate::check::{self, Finding, Input, Rule};
@@ -60,17 +59,7 @@ impl Fixer<'_> {
         let mut cases = Vec::new();
         if !wanted.is_empty() {
             let repaired = tree.repaired();
-            let mut site = Site {
-                fixer: self,
-                document,
-                root: repaired.root(),
-                names: Names::read(repaired.root()),
-                findings: &findings,
-                matcher,
-                import_fixes: Default::default(),
-                usual_quote: Default::default(),
-                words_in_commands: Default::default(),
-            };
+            let mut site = Site::new(self, document, repaired.root(), &findings, matcher);
             for finding in wanted {
                 let cause = causes.get(&(finding.range, finding.rule));
                 cases.push(Case {
@@ -101,7 +90,7 @@ impl Fixer<'_> {
         findings.extend(find(findings, true));
         // What a fix wrote is meant for the target already, so the other rules are not about it.
         let (others, trace) = (find(findings, false), Trace::new(&draft.patch));
-        let key = |one: &Finding| (trace.origin(one.range.start()), one.message.clone());
+        let key = |one: &Finding| (trace.origin(one.range.start()), one.symbol.clone());
         let original = draft.silent_changes.get_or_init(|| others.iter().map(key).collect());
         findings.extend(others.into_iter().filter(|one| {
             original.contains(&key(one)) || !trace.changed(with_arguments(input.tree, one.range))

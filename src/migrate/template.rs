@@ -13,6 +13,8 @@ use crate::syntax::Node;
 pub(super) struct Filled {
     pub(super) pieces: Vec<Piece>,
     pub(super) imports: Vec<Edit>,
+    /// Why the result may differ at this place.
+    pub(super) doubt: Option<String>,
 }
 
 struct Filler<'f, 'a, 'w> {
@@ -21,6 +23,7 @@ struct Filler<'f, 'a, 'w> {
     template: &'f Pattern,
     matched: &'f Match<'a>,
     imports: Vec<Edit>,
+    doubt: Option<&'static str>,
     /// The old call's layout, until a new call has taken it.
     layout: Option<Layout<'a>>,
     /// The space before each old dot that the new code has kept.
@@ -44,6 +47,7 @@ impl<'a> Site<'a, '_> {
             template,
             matched,
             imports: Vec::new(),
+            doubt: None,
             layout,
             gaps: Vec::new(),
         };
@@ -86,11 +90,61 @@ impl<'a> Site<'a, '_> {
             .ancestors()
             .filter(|node| node.kind() == "string")
             .filter_map(|one| one.text().chars().last());
-        let is_allowed =
-            !quotes.any(|quote| new.contains([quote, '\\']) && !old.text().contains([quote, '\\']));
-        let imports = filler.imports;
-        (is_faithful && fits && is_allowed)
-            .then(|| Filled { pieces: chains::refitted(source, old, pieces), imports })
+        let is_allowed = !quotes.any(|quote| {
+            new.starts_with('{')
+                || new.contains([quote, '\\']) && !old.text().contains([quote, '\\'])
+        });
+        let Filler { imports, doubt, .. } = filler;
+        if !(is_faithful && fits && is_allowed && fits_pattern(old, &new)) {
+            return None;
+        }
+        let doubt =
+            (doubt.or_else(|| self.doubt_of_evaluation(matched, &pieces)).map(str::to_owned))
+                .or_else(|| self.doubt_of_captures(rule, template, matched));
+        Some(Filled { pieces: chains::refitted(source, old, pieces), imports, doubt })
+    }
+
+    /// An attribute, an item or an operator may run code, and a call may change what one gives.
+    fn doubt_of_evaluation(&self, matched: &Match, pieces: &[Piece]) -> Option<&'static str> {
+        let mut unsteady: Vec<_> = matched.captured().filter(|one| !self.is_steady(*one)).collect();
+        unsteady.sort_by_key(|node| node.range().start());
+        let evaluated = pieces.iter().flat_map(|piece| {
+            let is_in = move |node: &&Node| matches!(piece, Piece::Old(range) if range.contains_range(node.range()));
+            unsteady.iter().filter(is_in)
+        });
+        let mut evaluated: Vec<_> = evaluated.copied().collect();
+        if unsteady.iter().all(|node| is_inert(*node)) {
+            evaluated.sort_by_key(|node| node.range().start());
+        }
+        if evaluated != unsteady {
+            return Some("A part of the code is evaluated twice, never, or in another order.");
+        }
+        let is_unpacked = |node: &Node| {
+            node.kind().ends_with("_splat")
+                && node.parent().is_some_and(|one| one.kind() == "argument_list")
+        };
+        let unseen = "What is unpacked into the call may not suit the new one.";
+        matched.captured().any(|node| is_unpacked(&node)).then_some(unseen)
+    }
+
+    /// Whether it gives the same however often and whenever it is evaluated, and runs no code.
+    pub(super) fn is_steady(&self, node: Node) -> bool {
+        let is_of_import = |node: Node| {
+            let first = node.dotted_name().map(|parts| parts[0]);
+            self.names
+                .imports
+                .iter()
+                .any(|one| one.source.is_none() && Some(one.bound.text()) == first)
+        };
+        node.descendants().all(|one| match one.kind() {
+            "identifier" => !self.names.is_volatile(one.text()),
+            "attribute" => is_of_import(one),
+            "unary_operator" => {
+                one.children().all(|inner| matches!(inner.kind(), "integer" | "float"))
+            }
+            "subscript" | "binary_operator" | "comparison_operator" | "interpolation" => false,
+            kind => !acts(kind),
+        })
     }
 }
 
@@ -103,6 +157,7 @@ impl<'a> Filler<'_, 'a, '_> {
                 (is_vouched_for || self.site.is_usable(&dotted) != Some(false)).then_some(())?;
                 let spelling = self.site.spell(&dotted, self.matched.node, &self.rule.modules)?;
                 self.imports.extend(spelling.import);
+                self.doubt = self.doubt.or(spelling.doubt);
                 Some(vec![Piece::New(spelling.text)])
             }
             (_, "string") => {
@@ -221,7 +276,7 @@ impl<'a> Filler<'_, 'a, '_> {
         for child in list.children() {
             let is_keyword =
                 is_call && matches!(child.kind(), "keyword_argument" | "dictionary_splat");
-            let Some(spliced) = self.spliced(child) else {
+            let Some(spliced) = self.matched.spliced(self.template, child) else {
                 items.push((is_keyword, self.node(child)?));
                 continue;
             };
@@ -242,15 +297,6 @@ impl<'a> Filler<'_, 'a, '_> {
         pieces.extend(is_single.then(|| ",".into()));
         pieces.push(list.tokens().last()?.text().into());
         Some(pieces)
-    }
-
-    fn spliced(&self, item: Node) -> Option<&[Spliced<'a>]> {
-        let inner = item.first_child().filter(|_| item.kind().ends_with("_splat"))?;
-        let Part::Capture(name) = self.template.part(inner) else { return None };
-        match self.matched.captures.get(name)? {
-            Capture::Many(items) => Some(items),
-            _ => None,
-        }
     }
 }
 
@@ -333,10 +379,22 @@ fn takes_any_expression(node: Node) -> bool {
     })
 }
 
-/// Whether evaluating it twice, not at all, or at another moment is sure to do no harm.
+/// Whether evaluating it twice, not at all, or at another moment does no harm in ordinary code.
 pub(super) fn is_inert(node: Node) -> bool {
-    let acts = |node: Node| matches!(node.kind(), "call" | "await" | "yield" | "named_expression");
-    node.kind() == "lambda" || !node.descendants().any(acts)
+    // Of a lambda, only the defaults are evaluated.
+    let evaluated = if node.kind() == "lambda" { node.field("parameters") } else { Some(node) };
+    !evaluated.into_iter().flat_map(Node::descendants).any(|one| acts(one.kind()))
+}
+
+/// A comprehension uses up an iterator.
+fn acts(kind: &str) -> bool {
+    matches!(kind, "call" | "await" | "yield" | "named_expression" | "for_in_clause")
+}
+
+/// In a `case`, only a dotted name is compared: a bare one captures whatever comes.
+pub(super) fn fits_pattern(old: Node, new: &str) -> bool {
+    !old.ancestors().any(|node| node.kind() == "case_pattern")
+        || new.contains('.') && !new.contains(['(', '-', '['])
 }
 
 /// Whether a part of a template may run many times, later, or never.
@@ -364,7 +422,7 @@ fn is_link(node: Node) -> bool {
         || !is_primary(node)
 }
 
-fn is_stored(node: Node) -> bool {
+pub(super) fn is_stored(node: Node) -> bool {
     node.parent().is_some_and(|parent| match parent.kind() {
         "assignment" | "augmented_assignment" | "for_statement" => {
             parent.field("left") == Some(node)

@@ -65,6 +65,16 @@ pub(super) fn words(mut text: &str) -> Vec<&str> {
     words
 }
 
+/// The words of a string as it is written. One that follows an escape such as `\n` is also given
+/// without that letter.
+pub(super) fn words_of_string(text: &str) -> Vec<&str> {
+    let mut all = words(text);
+    let escaped = all.windows(2).filter(|pair| pair[0] == "\\");
+    let rests: Vec<_> = escaped.filter_map(|pair| pair[1].get(1..)).collect();
+    all.extend(rests);
+    all
+}
+
 /// The line that holds the offset, without its line end.
 pub(super) fn line_at(source: &str, offset: TextSize) -> TextRange {
     let (before, after) = source.split_at(offset.into());

@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
 
 use super::import_edits::{add_to, change_items};
+use super::mentions::Way;
 use super::names::{Import, Names};
+use super::others::OtherFiles;
 use super::spelling::{is_within, prefixes};
 use super::text;
 use super::trace::Trace;
@@ -17,8 +19,7 @@ use crate::syntax::{Node, Tree};
 pub(super) struct Tidier<'a> {
     pub(super) document: &'a Arc<Document>,
     pub(super) names: &'a Names<'a>,
-    /// Whether other files need a name.
-    pub(super) is_exported: &'a dyn Fn(&str) -> bool,
+    pub(super) others: &'a OtherFiles<'a>,
 }
 
 /// The same document after it.
@@ -35,7 +36,8 @@ impl Tidier<'_> {
 
     /// A file may have thousands of fixes, so this parses no more than it must.
     pub(super) fn one_fix(&self, patch: &Patch) -> Patch {
-        let emptied = self.imports_at_stake(patch);
+        let mut emptied = self.imports_at_stake(patch);
+        emptied.retain(|import| !self.may_have_hidden_use(import));
         let Some(scope) = emptied.iter().map(|one| one.scope.range()).reduce(TextRange::cover)
         else {
             return patch.clone();
@@ -51,8 +53,8 @@ impl Tidier<'_> {
             inside.into_iter().map(|edit| Edit::new(edit.range - scope.start(), edit.text));
         let function = Document::new(self.document.path(), &self.document.text()[scope]);
         let tree = Tree::parse(&self.document.code()[scope]);
-        let (names, is_exported) = (&Names::read(tree.root()), self.is_exported);
-        let tidier = Tidier { document: &function, names, is_exported };
+        let names = &Names::read(tree.root());
+        let tidier = Tidier { document: &function, names, others: self.others };
         let tidy = tidier.without_orphans(&Patch::new(inside).unwrap_or_default());
         let back =
             tidy.edits().iter().map(|edit| Edit::new(edit.range + scope.start(), &edit.text));
@@ -94,6 +96,17 @@ impl Tidier<'_> {
         now.trace.then(document.text(), &later)
     }
 
+    /// Whether something that the syntax doesn't show as a use may need the import. A notebook's
+    /// cells come and go, so there anything may.
+    fn may_have_hidden_use(&self, import: &Import) -> bool {
+        let name = import.bound.text();
+        self.document.is_notebook()
+            || self.names.is_reflective()
+            || self.names.is_in_text(name)
+            || import.scope.kind() == "module" && self.others.may_need(name)
+            || !self.others.mentioning(Way::Code, name).is_empty()
+    }
+
     /// Drops the imports that had uses and have none now. Of `import a.b.c`, what is used stays.
     fn drop_orphans(&self, now: &Patched) -> Vec<Edit> {
         let had_uses = self.names.imports.iter().filter(|old| is_used(self.names, old, old.path()));
@@ -108,8 +121,7 @@ impl Tidier<'_> {
                 && !is_used(&now.names, import, import.path())
                 && had_uses.contains(&(start.map(|at| now.trace.origin(at)), &*import.full, name))
                 && import.scope.kind() != "class_definition"
-                && !now.names.is_quoted(name)
-                && (start.is_some() || !(self.is_exported)(name))
+                && !self.may_have_hidden_use(import)
                 // An import in a `try` may be there to test for the package.
                 && !import.statement.ancestors().any(|node| node.kind() == "try_statement")
         };
@@ -153,7 +165,7 @@ fn part_in_use(
 }
 
 /// Moves the names of a statement that a fix wrote to another statement for the same module.
-fn merge_imports(now: &Patched) -> Vec<Edit> {
+fn merge_imports<'a>(now: &Patched<'a>) -> Vec<Edit> {
     let mut alike: FxHashMap<_, Vec<&[Import]>> = FxHashMap::default();
     for statement in now.names.imports.chunk_by(|a, b| a.statement == b.statement) {
         let Import { block, source, item, .. } = &statement[0];
@@ -163,7 +175,7 @@ fn merge_imports(now: &Patched) -> Vec<Edit> {
         }
     }
     let source = &**now.document.code();
-    let is_movable = |statement: &&[Import]| {
+    let is_movable = |statement: &&[Import<'a>]| {
         let Import { statement: node, module, item, .. } = &statement[0];
         let head = module
             .map_or(item.range(), |_| TextRange::new(node.range().start(), item.range().start()));
@@ -171,7 +183,8 @@ fn merge_imports(now: &Patched) -> Vec<Edit> {
         now.trace.changed(head)
             && !source[lines].contains(['#', ';'])
             // Another binding of the name may stand between the two.
-            && statement.iter().all(|one| one.source.is_none() || now.names.bindings_at(one.bound.text(), *node).len() == 1)
+            && statement.iter().all(|one| one.source.is_none() || now.names.is_only_binding(one))
+            && now.names.star_modules.is_empty()
     };
     let mut edits = Vec::new();
     for statements in alike.values().filter(|statements| statements.len() > 1) {

@@ -12,6 +12,8 @@ use super::survey::{Case, Survey};
 use super::trace::Trace;
 use super::{Applicability, Fix};
 use crate::check::Finding;
+use crate::patterns::is_short;
+use crate::source::Patch;
 
 /// A fix may lead to a finding with a fix of its own, this many times over.
 const MAX_CHAIN: usize = 8;
@@ -28,8 +30,14 @@ pub(super) enum Extent {
 #[derive(Clone)]
 struct Tried {
     fix: Rc<Fix>,
-    /// It is a rule's, and further fixes had to be added to it.
-    is_detour: bool,
+    /// Further fixes had to be added to it.
+    is_chain: bool,
+}
+
+impl Tried {
+    fn is_detour(&self) -> bool {
+        self.is_chain && self.fix.offer.rule_id.is_some()
+    }
 }
 
 /// By the address of the untried fix. One that breaks the code has no entry.
@@ -132,8 +140,12 @@ impl Fixer<'_> {
             match patch {
                 Some(patch) => {
                     let offers = further.iter().map(|next| &next.fix.offer);
-                    let fix =
-                        Rc::new(Fix { offer: job.fix.offer.clone().followed_by(offers), patch });
+                    let title = result_of(before, job.findings[0], &patch).map_or_else(
+                        || format!("{}, with what that needs", job.fix.offer.title),
+                        |code| format!("Replace with `{code}`"),
+                    );
+                    let offer = job.fix.offer.clone().followed_by(title, offers);
+                    let fix = Rc::new(Fix { offer, patch });
                     sources.insert(Rc::as_ptr(&fix), Rc::as_ptr(&job.fix));
                     longer.push(Job { fix, findings: job.findings.clone() });
                 }
@@ -147,7 +159,7 @@ impl Fixer<'_> {
         for batch in batches(&longer) {
             for (Job { fix, .. }, troubles) in batch.iter().zip(self.blame(before, &batch)) {
                 if troubles.is_empty() {
-                    let tried = Tried { fix: fix.clone(), is_detour: fix.offer.rule_id.is_some() };
+                    let tried = Tried { fix: fix.clone(), is_chain: true };
                     outcomes.insert(sources[&Rc::as_ptr(fix)], tried);
                 }
             }
@@ -162,21 +174,21 @@ impl Extent {
         let mut working = earlier.iter().filter(|one| one.fix.is_applied());
         let is_open = match working.next() {
             None => true,
-            Some(first) => first.is_detour && case.fixes[rank].offer.rule_id.is_some(),
+            Some(first) => first.is_detour() && case.fixes[rank].offer.rule_id.is_some(),
         };
         is_open && case.fixes.iter().any(|fix| fix.offer.applicability >= least)
     }
 }
 
 fn as_it_is(job: &Job) -> (*const Fix, Tried) {
-    (Rc::as_ptr(&job.fix), Tried { fix: job.fix.clone(), is_detour: false })
+    (Rc::as_ptr(&job.fix), Tried { fix: job.fix.clone(), is_chain: false })
 }
 
 fn not_enough(job: &Job, reason: &str) -> (*const Fix, Tried) {
     let note = format!("That is not enough: {reason}.");
     let offer = job.fix.offer.clone().limited(Applicability::Display, note);
     let fix = Rc::new(Fix { offer, patch: job.fix.patch.clone() });
-    (Rc::as_ptr(&job.fix), Tried { fix, is_detour: false })
+    (Rc::as_ptr(&job.fix), Tried { fix, is_chain: false })
 }
 
 fn best_first(mut tried: Vec<Tried>) -> Vec<Rc<Fix>> {
@@ -186,10 +198,37 @@ fn best_first(mut tried: Vec<Tried>) -> Vec<Rc<Fix>> {
     // A rule whose result needs more fixes yields to a later rule whose result doesn't.
     let is_direct = |one: &Tried| {
         let (offer, first) = (&one.fix.offer, &tried[0].fix.offer);
-        !one.is_detour && offer.rule_id.is_some() && offer.applicability >= first.applicability
+        !one.is_chain && offer.rule_id.is_some() && offer.applicability >= first.applicability
     };
-    if let Some(at) = tried.iter().position(is_direct).filter(|_| tried[0].is_detour) {
+    if let Some(at) = tried.iter().position(is_direct).filter(|_| tried[0].is_detour()) {
         tried[..=at].rotate_right(1);
     }
-    tried.into_iter().map(|one| one.fix).collect()
+    let mut fixes: Vec<Rc<Fix>> = Vec::new();
+    for Tried { fix, is_chain } in tried {
+        // A long way round mostly ends where an earlier fix does.
+        let makes_it_idle = |earlier: &Rc<Fix>| {
+            earlier.offer.title == fix.offer.title
+                || is_chain && earlier.offer.applicability >= fix.offer.applicability
+        };
+        if !fixes.iter().any(makes_it_idle) {
+            fixes.push(fix);
+        }
+    }
+    fixes
+}
+
+/// What a patch makes of the code around a finding, if that is short.
+fn result_of(before: &Survey, finding: &Finding, patch: &Patch) -> Option<String> {
+    let root = before.tree.root();
+    let around = root.covering(finding.range)?.ancestors();
+    let statement = around.take_while(|node| !matches!(node.kind(), "block" | "module")).last()?;
+    let edits = patch.edits().iter().filter(|edit| statement.range().contains_range(edit.range));
+    let changed = edits.fold(finding.range, |all, edit| all.cover(edit.range));
+    let node = root.covering(changed)?;
+    let is_part = matches!(node.kind(), "identifier" | "dotted_name" | "argument_list");
+    let whole = node.parent().filter(|_| is_part).unwrap_or(node);
+    let call = whole.parent().filter(|parent| parent.field("function") == Some(whole));
+    let whole = call.filter(|call| call.arguments().is_empty()).unwrap_or(whole);
+    let code = patch.apply_within(before.draft.document.code(), whole.range());
+    (is_short(&code) && !code.is_empty()).then_some(code)
 }

@@ -42,12 +42,22 @@ pub(super) struct Attempt<'r, 't> {
 }
 
 impl<'t> Match<'t> {
+    /// What an item of a pattern stands for, if it is a starred capture.
+    pub(crate) fn spliced(&self, pattern: &Pattern, item: Node) -> Option<&[Spliced<'t>]> {
+        let inner = item.first_child().filter(|_| item.kind().ends_with("_splat"))?;
+        let Part::Capture(name) = pattern.part(inner) else { return None };
+        match self.captures.get(name)? {
+            Capture::Many(items) => Some(items),
+            _ => None,
+        }
+    }
+
     /// Every captured node.
     pub(crate) fn captured(&self) -> impl Iterator<Item = Node<'t>> {
         self.captures.keys().flat_map(|name| self.nodes_of(name))
     }
 
-    fn nodes_of(&self, name: &str) -> Vec<Node<'t>> {
+    pub(crate) fn nodes_of(&self, name: &str) -> Vec<Node<'t>> {
         match self.captures.get(name) {
             Some(Capture::One(node)) => vec![*node],
             Some(Capture::Many(items)) => items.iter().map(|item| item.node).collect(),

@@ -137,6 +137,11 @@ impl RewriteRule {
         vec![Self { applicability: Applicability::Safe, note: None, ..half(true) }, half(false)]
     }
 
+    /// Each capture that must have a class, with the classes that will do.
+    pub(crate) fn classes(&self) -> impl Iterator<Item = (&str, &[String])> {
+        self.conditions.classes.iter().map(|(name, classes)| (&**name, &classes[..]))
+    }
+
     pub(crate) fn expression(&self) -> Option<&Expression> {
         match &self.shape {
             Shape::Expression(expression) => Some(expression),

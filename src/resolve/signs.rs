@@ -26,6 +26,10 @@ pub(crate) fn each_sign<'c>(code: &'c str, mut note: impl FnMut(Sign, &'c str)) 
         let targets_end = end_of_targets(line);
         for (start, word) in words(line) {
             note(Sign::Mentions, word);
+            // Libraries join the parts of a path so, as in `estimator__depth`.
+            if word.contains('_') && word.trim_matches('_').contains("__") {
+                word.split("__").for_each(|part| note(Sign::Mentions, part));
+            }
             if let Some(sign) = statement {
                 note(sign, word);
             }

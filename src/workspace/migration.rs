@@ -8,11 +8,12 @@ use pep440_rs::Version;
 use rayon::prelude::*;
 use text_size::TextRange;
 
-use super::exports::Exports;
 use super::memo::Memo;
 use super::{ANALYSIS_STACK_BYTES, Diagnostic, FileError, Scope, Workspace};
 use crate::check::Finding;
-use crate::migrate::{Applicability, Draft, Fix, Fixed, Fixer, Offer, Remedies};
+use crate::migrate::{
+    Applicability, Draft, Fix, Fixed, Fixer, MentionCache, Offer, OtherFiles, Remedies,
+};
 use crate::pins::{Entry, PinChange, Requirement};
 use crate::source::{Document, Patch, Place};
 
@@ -67,7 +68,7 @@ pub(crate) fn check_targets(pins: &[Requirement]) -> Result<(), String> {
 /// What the files of one request have in common.
 #[derive(Default)]
 struct Shared<'a> {
-    exports: Exports,
+    mentions: MentionCache,
     /// In a migration, the project under its old pins.
     start: Option<&'a Workspace>,
 }
@@ -224,7 +225,6 @@ impl Workspace {
     ) -> Result<T, FileError> {
         self.in_project(document, |scope, project| {
             let start = shared.start.map(|start| start.document_scope(document));
-            let exported: Memo<String, bool> = Memo::default();
             let fixer = Fixer {
                 project,
                 summaries: &self.summaries,
@@ -234,9 +234,7 @@ impl Workspace {
                 starting_release: &|name| {
                     Some(start.as_ref()?.libraries.choice(name)?.version.clone())
                 },
-                is_exported: &|name| {
-                    exported.get(name, || shared.exports.has(self, scope, document, name))
-                },
+                others: OtherFiles::new(project, document.path(), &shared.mentions),
                 searches: Default::default(),
             };
             work(scope, &fixer)

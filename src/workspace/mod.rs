@@ -6,7 +6,6 @@ mod compat;
 mod config;
 mod diagnostic;
 mod discovery;
-mod exports;
 mod gaps;
 mod guesses;
 mod histories;

@@ -14,6 +14,7 @@ mod editor;
 mod eval;
 mod explain;
 mod features;
+mod fix_cases;
 mod fixes;
 mod formats;
 mod generate;

@@ -18,7 +18,7 @@ impl<'w> Evaluator<'w> {
         let place = file.summary.uses[id].place;
         place.function.is_some()
             && self.reach(file, place.guard, Start::Function).is_conditional
-            && Self { follows_arguments: false, ..Self::new(self.world) }.lacks(id, problem)
+            && Self::without_guesses(self.world).lacks(id, problem)
     }
 
     /// Whether this evaluator, which assumes something else, doesn't find the problem.

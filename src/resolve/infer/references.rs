@@ -120,7 +120,7 @@ impl<'w> Evaluator<'w> {
         members.filter_map(access).collect()
     }
 
-    fn is_of(&mut self, object: &Value<'w>, class: &str) -> Option<bool> {
+    pub(super) fn is_of(&mut self, object: &Value<'w>, class: &str) -> Option<bool> {
         if let Some(inner) = class.strip_prefix("type[").and_then(|rest| rest.strip_suffix(']')) {
             let instance = match (object, object.library_class()) {
                 (Value::OwnClass(own), _) => Value::OwnInstance(*own),

@@ -1,6 +1,8 @@
 //! What `from module import *` binds.
 
+use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Evaluator;
 use super::guards::Start;
@@ -19,7 +21,53 @@ pub(super) enum Runs {
     Always,
 }
 
+/// What the checked file's star imports do to a name that is meant for some object.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Starred {
+    /// They leave it alone, or bind that very object.
+    Harmless,
+    Unknown,
+    Shadowed,
+}
+
 impl<'w> Evaluator<'w> {
+    /// `meant` is the object's full name.
+    pub(crate) fn effect_of_stars(&mut self, name: &str, meant: &str) -> Starred {
+        let file = self.world.context.file();
+        let path = self.world.resolve_dotted(meant).map(|found| found.path);
+        let is_meant = |value: &Value| match value {
+            Value::External(dotted) => **dotted == *meant,
+            Value::Module(module) => Some(&module.path) == path.as_ref(),
+            Value::Api(api) => api.found.as_ref().is_some_and(|found| {
+                Some(&found.path) == path.as_ref() || found.path.dotted() == meant
+            }),
+            _ => false,
+        };
+        let mut effect = Starred::Harmless;
+        for star in &file.summary.stars {
+            self.steps = 0;
+            let source = self.value(file, star.module);
+            match self.starred(&source, &name.into()) {
+                Some(bound) if !is_meant(&bound) => return Starred::Shadowed,
+                None if self.passes_on_anything(&source) => effect = Starred::Unknown,
+                _ => {}
+            }
+        }
+        effect
+    }
+
+    /// Like [`Self::may_bind_anything`], also through the star imports of the project's modules.
+    fn passes_on_anything(&mut self, source: &Value<'w>) -> bool {
+        let Value::OwnModule(own) = source else { return self.may_bind_anything(source) };
+        let is_source = |path: &&Arc<Path>| path.extension().is_some_and(|ending| ending == "py");
+        let Some(path) = own.path.as_ref().filter(is_source) else { return true };
+        let module = self.world.context.module(path);
+        module.summary.stars.iter().any(|star| {
+            let source = self.value(module, star.module);
+            self.limited(true, |this| this.passes_on_anything(&source))
+        })
+    }
+
     pub(super) fn runs(&mut self, module: &'w Module, star: Star) -> Runs {
         let reach = self.reach(module, star.guard, Start::Module);
         if reach.is_blocked {

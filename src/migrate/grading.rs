@@ -1,0 +1,180 @@
+//! Why a rewrite that is right in itself may not be safe at one place: the class that it rests on
+//! isn't proved, or the name itself matters there. `leftovers` looks at the rest of the project.
+
+use text_size::TextRange;
+
+use super::mentions::Way;
+use super::site::{Rewrite, Site};
+use super::{Applicability, Offer};
+use crate::check::Cause;
+use crate::lifecycle::{ApiPath, Kind, Symbols};
+use crate::patterns::{Match, Part, Pattern, RewriteRule, is_short};
+use crate::resolve::{Aspect, Certainty, Expectation, Owner, World};
+use crate::source::Edit;
+use crate::syntax::Node;
+
+impl<'a> Site<'a, '_> {
+    /// Applies the tests that hold for every kind of rewrite.
+    pub(super) fn graded(&mut self, rewrite: Rewrite, cause: Option<&Cause>) -> Rewrite {
+        let Rewrite { offer, edits } = rewrite;
+        if offer.applicability < Applicability::Safe {
+            return Rewrite { offer, edits };
+        }
+        let doubt = (cause.and_then(|cause| self.doubt_of_receiver(cause, &edits)))
+            .or_else(|| self.doubt_of_echo(&edits))
+            .or_else(|| self.leftover(cause, &edits));
+        Rewrite { offer: offer.doubted(doubt), edits }
+    }
+
+    fn doubt_of_receiver(&mut self, cause: &Cause, edits: &[Edit]) -> Option<String> {
+        let problem = &cause.problem;
+        let Owner::Members { .. } = problem.access.owner else { return None };
+        let marked = self.root.covering(problem.range)?;
+        let attribute = match problem.aspect {
+            Aspect::Name | Aspect::Call => marked.parent(),
+            _ => marked.ancestors().find_map(|node| node.field("function")),
+        };
+        let is_named = |one: &Node| {
+            one.field("attribute").is_some_and(|name| name.text() == &*problem.access.name)
+        };
+        let Some(object) = attribute.filter(is_named).and_then(|one| one.field("object")) else {
+            return problem.access.is_declared().then(|| unproved("the receiver"));
+        };
+        let member = Some(&*problem.access.name);
+        let expected = Expectation { classes: &[], member, stays_receiver: true };
+        // The new name may mean something else in a class of the project.
+        let written = edits.iter().flat_map(|edit| super::text::words(&edit.text));
+        let is_renamed = problem.access.is_inherited() && problem.aspect == Aspect::Name;
+        let new_members: Vec<_> = written.filter(|_| is_renamed).collect();
+        self.doubt_of_class(object, &expected, &new_members)
+    }
+
+    /// A rule's conditions on classes are met by inference, which may be wrong.
+    pub(super) fn doubt_of_captures(
+        &mut self,
+        rule: &RewriteRule,
+        template: &Pattern,
+        matched: &Match<'a>,
+    ) -> Option<String> {
+        let parts = || template.root().descendants();
+        let members: Vec<_> =
+            parts().filter_map(|one| Some(one.field("attribute")?.text())).collect();
+        rule.classes().find_map(|(name, classes)| {
+            let is_hole =
+                |one: &Node| matches!(template.part(*one), Part::Capture(own) if own == name);
+            let holes: Vec<_> = parts().filter(is_hole).collect();
+            matched.nodes_of(name).into_iter().find_map(|node| {
+                let member = member_of(node);
+                let stays_receiver = member.is_some()
+                    && !holes.is_empty()
+                    && holes.iter().all(|hole| member_of(*hole).is_some());
+                self.doubt_of_class(
+                    node,
+                    &Expectation { classes, member, stays_receiver },
+                    &members,
+                )
+            })
+        })
+    }
+
+    fn doubt_of_class(
+        &mut self,
+        object: Node,
+        expected: &Expectation,
+        new_members: &[&str],
+    ) -> Option<String> {
+        match self.prover.certainty(object.range(), expected) {
+            Certainty::Proved => None,
+            Certainty::UnlessOverridden => {
+                let is_own = object.parent().is_some_and(|attribute| {
+                    let accesses = self.matcher.evaluator.accesses_at(attribute.range());
+                    accesses.iter().any(|access| access.is_inherited())
+                });
+                let new = new_members.iter().copied().filter(|_| is_own);
+                expected.member.into_iter().chain(new).find_map(|name| {
+                    let place = self.place_of(Way::Member, name, &[])?;
+                    Some(format!("A class in {place} has its own `{name}`."))
+                })
+            }
+            Certainty::Unproved if is_short(object.text()) => {
+                Some(unproved(&format!("`{}`", object.text())))
+            }
+            Certainty::Unproved => Some(unproved("the object")),
+        }
+    }
+
+    /// `f"{code=}"` prints the code itself.
+    fn doubt_of_echo(&self, edits: &[Edit]) -> Option<String> {
+        let echoes = |node: Node| {
+            node.kind() == "interpolation" && node.tokens().any(|token| token.kind() == "=")
+        };
+        let is_echoed = |edit: &Edit| {
+            let start = TextRange::empty(edit.range.start());
+            self.root
+                .covering(start)
+                .is_some_and(|node| echoes(node) || node.ancestors().any(echoes))
+        };
+        edits.iter().any(is_echoed).then(|| "The f-string shows this code's own text.".to_owned())
+    }
+
+    /// An offer to put one name for another at these uses. Unless both name one object, that shows
+    /// wherever the object is more than called: by its `__name__`, in an `except`, or as a key.
+    pub(super) fn for_uses(&self, offer: Offer, old: &str, new: &str, uses: &[Node]) -> Offer {
+        let is_plain = |used: &Node, is_class: bool| {
+            let Some(parent) = used.parent() else { return true };
+            match parent.kind() {
+                "call" | "decorator" | "type" => true,
+                "attribute" => !member_of(*used).is_some_and(|name| name.starts_with("__")),
+                "argument_list" => {
+                    is_class && parent.parent().is_some_and(|one| one.kind() != "call")
+                }
+                _ => is_class && used.ancestors().take(6).any(|one| one.kind() == "type"),
+            }
+        };
+        if offer.applicability < Applicability::Safe || uses.iter().all(|one| is_plain(one, false))
+        {
+            return offer;
+        }
+        match self.other_object(old, new) {
+            Some(is_class) if !uses.iter().all(|used| is_plain(used, is_class)) => offer.limited(
+                Applicability::Unsafe,
+                "It is another object, which shows where it is compared, caught or asked its name.",
+            ),
+            _ => offer,
+        }
+    }
+
+    /// If `old` is a function or a class that `new` is not known to be, whether it is a class.
+    fn other_object(&self, old: &str, new: &str) -> Option<bool> {
+        if old.rsplit('.').next() == new.rsplit('.').next() {
+            return None;
+        }
+        let context = self.world().context;
+        let library = context.library_of(&ApiPath::new(old))?;
+        let mut is_class = None;
+        for release in 0..library.history().releases().len() {
+            let world = World::at(context, library.id, release);
+            let Some(found) = world.resolve_dotted(old) else { continue };
+            let is_new = |path: &ApiPath| {
+                path.dotted() == new
+                    || world.resolve_dotted(new).is_some_and(|one| one.path == *path)
+            };
+            match found.kind {
+                _ if is_new(&found.path) => return None,
+                Some(Kind::Class(_)) => is_class = Some(true),
+                Some(Kind::Function(_)) => is_class = is_class.or(Some(false)),
+                _ => {}
+            }
+        }
+        is_class
+    }
+}
+
+/// The attribute that is taken from an expression.
+fn member_of(object: Node<'_>) -> Option<&str> {
+    Some(object.parent()?.field("attribute")?.text())
+}
+
+fn unproved(object: &str) -> String {
+    format!("The class of {object} is only inferred or declared, and another may differ.")
+}

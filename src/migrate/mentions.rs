@@ -1,0 +1,170 @@
+//! The ways in which one file may refer to a name where the checker doesn't follow it.
+
+use rustc_hash::FxHashMap;
+use text_size::TextRange;
+
+use super::names::{Names, is_docstring};
+use super::template::is_stored;
+use super::text::words;
+use crate::syntax::Node;
+
+/// The ends of the names of functions that look up or replace an attribute by a string.
+const REFLECTIVE: [&str; 6] = ["attr", "attrgetter", "methodcaller", "patch", "object", "spy"];
+/// Joins the parts of a path inside one word, as in `estimator__depth`.
+const NESTING: &str = "__";
+
+/// Those marked "also as a pair" are noted under `owner.name` too.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Way {
+    /// An attribute of anything. Also as a pair.
+    Attribute,
+    /// An attribute of something that no `import` statement names.
+    Field,
+    /// An attribute that is set or deleted from outside its class. Also as a pair.
+    Patched,
+    /// An import binds it.
+    Imported,
+    /// A class defines it.
+    Member,
+    /// A keyword of a call that makes no instance, or a part of a nested keyword.
+    Keyword,
+    /// All of a string, or a part of a nested one.
+    Text,
+    /// In a string that is given to `getattr` or the like.
+    Reflected,
+    /// A part of a dotted path in a string. Only as a pair.
+    Path,
+    /// In a string that calls it or takes an attribute of it, as a formula does.
+    Code,
+}
+
+pub(super) struct Imported {
+    pub(super) level: usize,
+    /// What follows `from`; all of a plain import.
+    pub(super) module: String,
+    /// `None` for a plain import, and `*` for a star.
+    pub(super) name: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Mentions {
+    places: FxHashMap<(Way, String), Vec<TextRange>>,
+    pub(super) imports: Vec<Imported>,
+    /// It gives `getattr` or the like a name that is not written there.
+    pub(super) computes_names: bool,
+}
+
+impl Mentions {
+    pub(super) fn read(root: Node, names: &Names) -> Self {
+        let mut mentions = Self::default();
+        for node in root.descendants() {
+            match node.kind() {
+                "attribute" => _ = mentions.read_attribute(node, names),
+                "call" => _ = mentions.read_call(node),
+                "string" if !node.parent().is_some_and(is_docstring) => mentions.read_string(node),
+                "import_statement" | "import_from_statement" => mentions.read_import(node),
+                _ => {}
+            }
+        }
+        names
+            .imports
+            .iter()
+            .for_each(|one| mentions.note(Way::Imported, one.bound.text(), one.bound));
+        names.members().for_each(|name| mentions.note(Way::Member, name.text(), name));
+        mentions
+    }
+
+    pub(super) fn places(&self, way: Way, name: &str) -> &[TextRange] {
+        self.places.get(&(way, name.to_owned())).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn has(&self, way: Way, name: &str) -> bool {
+        !self.places(way, name).is_empty()
+    }
+
+    fn note(&mut self, way: Way, name: &str, node: Node) {
+        self.places.entry((way, name.to_owned())).or_default().push(node.range());
+    }
+
+    fn read_attribute(&mut self, node: Node, names: &Names) -> Option<()> {
+        let (object, name) = (node.field("object")?, node.field("attribute")?);
+        let owner = last_name(object).unwrap_or_default();
+        let pair = format!("{owner}.{}", name.text());
+        self.note(Way::Attribute, name.text(), name);
+        self.note(Way::Attribute, &pair, name);
+        if names.imports.iter().all(|one| one.source.is_some() || one.bound.text() != owner) {
+            self.note(Way::Field, name.text(), name);
+        }
+        if is_stored(node) && matches!(owner, "self" | "cls") {
+            self.note(Way::Member, name.text(), name);
+        } else if is_stored(node) {
+            self.note(Way::Patched, name.text(), name);
+            self.note(Way::Patched, &pair, name);
+        }
+        Some(())
+    }
+
+    fn read_call(&mut self, call: Node) -> Option<()> {
+        let (callee, arguments) = (last_name(call.field("function")?)?, call.arguments());
+        for keyword in arguments.iter().filter_map(|one| one.whole().field("name")) {
+            if keyword.text().contains(NESTING) || !callee.starts_with(char::is_uppercase) {
+                keyword.text().split(NESTING).for_each(|one| self.note(Way::Keyword, one, keyword));
+            }
+        }
+        if !REFLECTIVE.iter().any(|end| callee.ends_with(end)) {
+            return Some(());
+        }
+        let values = arguments.iter().take(2).map(|one| one.value());
+        let paths: Vec<_> = values.filter_map(|one| Some((one.string_value()?, one))).collect();
+        self.computes_names |= paths.is_empty() && !arguments.is_empty();
+        for (path, string) in paths {
+            path.split('.').for_each(|part| self.note(Way::Reflected, part, string));
+        }
+        Some(())
+    }
+
+    fn read_string(&mut self, string: Node) {
+        for content in string.children().filter(|part| part.kind() == "string_content") {
+            let words = words(content.text());
+            if let [only] = words[..] {
+                only.split(NESTING).for_each(|part| self.note(Way::Text, part, string));
+            }
+            for (at, word) in words.iter().enumerate() {
+                match words[at + 1..] {
+                    [".", next, ..]
+                        if next.starts_with(|c: char| c.is_alphabetic() || c == '_') =>
+                    {
+                        self.note(Way::Path, &format!("{word}.{next}"), string);
+                        self.note(Way::Code, word, string);
+                    }
+                    ["(", ..] => self.note(Way::Code, word, string),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn read_import(&mut self, statement: Node) {
+        let Some(from) = statement.as_from_import() else {
+            let modules = statement.imported_names().into_iter().map(|one| one.name.module_name());
+            return self.imports.extend(modules.map(|module| Imported {
+                level: 0,
+                module,
+                name: None,
+            }));
+        };
+        let (level, module) = (from.level, from.module.map(Node::module_name).unwrap_or_default());
+        let names = from.names.iter().map(|one| one.name.module_name());
+        let names = names.chain(from.is_star.then(|| "*".to_owned()));
+        self.imports.extend(names.map(|name| Imported {
+            level,
+            module: module.clone(),
+            name: Some(name),
+        }));
+    }
+}
+
+/// The `b` of `a.b` or of `b`.
+pub(super) fn last_name(node: Node<'_>) -> Option<&str> {
+    node.field("attribute").unwrap_or(node).identifier()
+}

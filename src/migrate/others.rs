@@ -1,0 +1,138 @@
+//! What the project's other files need of the file that is being fixed.
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::mentions::{Imported, Mentions, Way};
+use super::names::Names;
+use crate::lifecycle::stdlib;
+use crate::resolve::{Project, Sign};
+
+/// A name is followed through so many star imports.
+const MAX_STARS: usize = 3;
+
+/// The files that were read for one request. Any number of threads may share it.
+#[derive(Default)]
+pub(crate) struct MentionCache(Mutex<FxHashMap<Arc<Path>, Arc<Mentions>>>);
+
+pub(crate) struct OtherFiles<'a> {
+    project: &'a dyn Project,
+    file: &'a Path,
+    cache: &'a MentionCache,
+    mentioners: RefCell<FxHashMap<(Way, String), Vec<Arc<Path>>>>,
+    taken: RefCell<FxHashMap<String, bool>>,
+}
+
+impl<'a> OtherFiles<'a> {
+    pub(crate) fn new(project: &'a dyn Project, file: &'a Path, cache: &'a MentionCache) -> Self {
+        Self { project, file, cache, mentioners: RefCell::default(), taken: RefCell::default() }
+    }
+
+    /// The files that refer to a name, or to `owner.name`, in this way.
+    pub(super) fn mentioning(&self, way: Way, name: &str) -> Vec<Arc<Path>> {
+        let search = || {
+            let mut paths = self.with_word(name.rsplit('.').next().unwrap_or(name));
+            paths.retain(|path| self.mentions(path).has(way, name));
+            paths
+        };
+        let mut known = self.mentioners.borrow_mut();
+        known.entry((way, name.to_owned())).or_insert_with(search).clone()
+    }
+
+    pub(super) fn with_word(&self, word: &str) -> Vec<Arc<Path>> {
+        let paths = self.project.search(Sign::Mentions, word);
+        paths.iter().filter(|path| ***path != *self.file).cloned().collect()
+    }
+
+    /// Whether code outside the file may take this name from it. A package's names are public.
+    pub(super) fn may_need(&self, name: &str) -> bool {
+        is_package(self.file) || self.take(name)
+    }
+
+    /// Whether another file of the project takes this name from the file, or would if it had it.
+    pub(super) fn take(&self, name: &str) -> bool {
+        let is_module = self.file.extension().is_none_or(|ending| ending != "ipynb");
+        let search = || is_module && self.take_from(self.file, name, MAX_STARS);
+        *self.taken.borrow_mut().entry(name.to_owned()).or_insert_with(search)
+    }
+
+    fn take_from(&self, module: &Path, name: &str, stars: usize) -> bool {
+        let having = self.with_word(name);
+        let mut near = self.project.search(Sign::Mentions, import_name(module)).to_vec();
+        // A relative import need not spell a package's name.
+        let folder = module.parent().filter(|_| is_package(module));
+        near.extend(
+            having.iter().filter(|one| folder.is_some_and(|f| one.starts_with(f))).cloned(),
+        );
+        near.iter().filter(|path| ***path != *module && !having.is_empty()).any(|path| {
+            let mentions = self.mentions(path);
+            let is_from_it = |one: &Imported, name: &str| {
+                one.name.as_deref() == Some(name)
+                    && self.leads_to(path, one.level, &one.module, module)
+            };
+            if mentions.imports.iter().any(|one| is_from_it(one, "*")) {
+                if having.contains(path) && !mentions.has(Way::Imported, name)
+                    || stars > 0 && self.take_from(path, name, stars - 1)
+                {
+                    return true;
+                }
+            }
+            mentions.imports.iter().any(|one| is_from_it(one, name))
+                || self.reads_attribute(path, &mentions, module, name)
+        })
+    }
+
+    /// Whether a file gets at `module.name`, in code or in a string.
+    fn reads_attribute(&self, path: &Path, mentions: &Mentions, module: &Path, name: &str) -> bool {
+        let stem = import_name(module);
+        let namesakes = mentions.imports.iter().filter_map(|one| {
+            let parts = [&*one.module].into_iter().chain(one.name.as_deref());
+            let full = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
+            (full.rsplit('.').next() == Some(stem))
+                .then(|| self.leads_to(path, one.level, &full, module))
+        });
+        let (namesakes, pair): (Vec<_>, _) = (namesakes.collect(), format!("{stem}.{name}"));
+        if namesakes.contains(&true) {
+            return mentions.has(Way::Attribute, name) || mentions.has(Way::Reflected, name);
+        }
+        mentions.has(Way::Path, &pair)
+            || namesakes.is_empty() && mentions.has(Way::Attribute, &pair)
+    }
+
+    /// An import that nothing explains counts by its last part, since `sys.path` may be changed.
+    fn leads_to(&self, importer: &Path, level: usize, dotted: &str, module: &Path) -> bool {
+        if let Some(found) = self.project.find_module(importer, level, dotted) {
+            return *found == *module;
+        }
+        let top = dotted.split('.').next().unwrap_or_default();
+        dotted.rsplit('.').next() == Some(import_name(module))
+            && !stdlib::is_module(top)
+            && self.project.library(top).is_none()
+    }
+
+    fn mentions(&self, path: &Arc<Path>) -> Arc<Mentions> {
+        let cache = || self.cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = cache().get(path) {
+            return known.clone();
+        }
+        let tree = self.project.parse_module(path);
+        let read = tree.map(|tree| Mentions::read(tree.root(), &Names::read(tree.root())));
+        let mentions = Arc::new(read.unwrap_or_default());
+        cache().insert(path.clone(), mentions.clone());
+        mentions
+    }
+}
+
+pub(super) fn is_package(path: &Path) -> bool {
+    path.file_stem().is_some_and(|stem| stem == "__init__")
+}
+
+/// The last part of the name by which a module is imported.
+fn import_name(path: &Path) -> &str {
+    let name =
+        if is_package(path) { path.parent().and_then(Path::file_name) } else { path.file_stem() };
+    name.and_then(|name| name.to_str()).unwrap_or_default()
+}

@@ -1,0 +1,40 @@
+//! Whether a name that a rewrite brings in would hide another, or be hidden itself.
+
+use super::others::is_package;
+use super::site::Site;
+use crate::lifecycle::stdlib;
+use crate::resolve::Starred;
+
+/// The commands that fill a notebook's scope as a star import does.
+const STARRING_COMMANDS: [&str; 2] = ["pylab", "run"];
+
+impl Site<'_, '_> {
+    /// Whether a new import may bind the name, as far as anything but a star import goes.
+    pub(super) fn is_free(&self, name: &str) -> bool {
+        let (path, project) = (self.document.path(), self.fixer.project);
+        self.names.binding_count(name) == 0
+            && self.names.uses(name).is_empty()
+            && !stdlib::is_builtin(name)
+            && !self.fixer.others.take(name)
+            && !(is_package(path) && project.find_module(path, 1, name).is_some())
+    }
+
+    /// Whether an import of this top-level name would get a module of the project.
+    pub(super) fn is_own_module(&self, name: &str) -> bool {
+        self.fixer.project.find_module(self.document.path(), 0, name).is_some()
+    }
+
+    /// `None` if a star import gives the name another meaning than the object with this full name.
+    /// Otherwise, a note if one may.
+    pub(super) fn past_stars(&mut self, name: &str, meant: &str) -> Option<Option<&'static str>> {
+        let mut commands = self.document.commands().filter_map(|one| one.split_whitespace().next());
+        match self.matcher.evaluator.effect_of_stars(name, meant) {
+            Starred::Shadowed => None,
+            Starred::Unknown => Some(Some("A star import may give the new name another meaning.")),
+            Starred::Harmless if commands.any(|one| STARRING_COMMANDS.contains(&one)) => {
+                Some(Some("A command of the notebook may give the new name another meaning."))
+            }
+            Starred::Harmless => Some(None),
+        }
+    }
+}

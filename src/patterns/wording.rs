@@ -1,0 +1,115 @@
+//! A pattern as a message shows it: with the user's code in its holes, and the user's names.
+
+use super::{Capture, Match, Matcher, Part, Pattern, Spliced};
+use crate::resolve::is_within;
+use crate::syntax::Node;
+
+/// Longer code doesn't fit in a title.
+const MAX_CODE: usize = 60;
+/// A longer capture is left out of code that doesn't fit.
+const MAX_CAPTURE: usize = 16;
+/// The names by which the code reaches its modules are among its first.
+const MAX_NAMES: usize = 20;
+const GAP: &str = "...";
+
+/// Whether code can stand whole in a title or a message.
+pub(crate) fn is_short(code: &str) -> bool {
+    code.chars().count() <= MAX_CODE && !code.contains('\n')
+}
+
+struct Writer<'a, 't> {
+    pattern: &'a Pattern,
+    matched: &'a Match<'t>,
+    /// Each full name that the matched code has a name for, with that name.
+    names: Vec<(String, &'t str)>,
+    is_abridged: bool,
+}
+
+impl Matcher<'_, '_> {
+    /// One line, for people to read. It need not be valid code.
+    pub(crate) fn written(&mut self, pattern: &Pattern, matched: &Match) -> String {
+        let words = matched.node.descendants().filter(|node| node.kind() == "identifier");
+        let names = words
+            .take(MAX_NAMES)
+            .filter_map(|word| Some((self.evaluator.dotted_name(word.range())?, word.text())));
+        let writer = Writer { pattern, matched, names: names.collect(), is_abridged: false };
+        let whole = writer.node(pattern.root());
+        if is_short(&whole) {
+            return whole;
+        }
+        Writer { is_abridged: true, ..writer }.node(pattern.root())
+    }
+}
+
+impl Writer<'_, '_> {
+    fn node(&self, node: Node) -> String {
+        match (self.pattern.part(node), node.kind()) {
+            (Part::Capture(name), _) => self.capture(name, node),
+            (Part::Name(dotted), _) => self.name(&dotted),
+            (_, "class_definition") => {
+                format!("class {}", node.field("name").map_or("", Node::text))
+            }
+            (_, "keyword_argument") => {
+                let value = node.field("value").map(|value| self.node(value)).unwrap_or_default();
+                format!("{}={value}", node.field("name").map_or("", Node::text))
+            }
+            (_, "attribute") => {
+                let object = node.field("object").map(|one| self.node(one)).unwrap_or_default();
+                format!("{object}.{}", node.field("attribute").map_or("", Node::text))
+            }
+            (_, "argument_list" | "list" | "tuple" | "dictionary") => self.list(node),
+            (_, kind) if kind == "string" || node.tokens().next().is_none() => node.text().into(),
+            _ => {
+                let (mut text, mut done) = (String::new(), node.range().start());
+                for token in node.tokens() {
+                    text += if token.range().start() > done { " " } else { "" };
+                    text += &self.node(token);
+                    done = token.range().end();
+                }
+                text
+            }
+        }
+    }
+
+    fn name(&self, dotted: &str) -> String {
+        let known = self.names.iter().filter(|(full, _)| is_within(dotted, full));
+        match known.max_by_key(|(full, _)| full.len()) {
+            Some((full, name)) => format!("{name}{}", &dotted[full.len()..]),
+            None => dotted.trim_start_matches("builtins.").to_owned(),
+        }
+    }
+
+    fn capture(&self, name: &str, hole: Node) -> String {
+        let code = match self.matched.captures.get(name) {
+            Some(Capture::One(code)) => code.text(),
+            Some(Capture::Default(text)) => text,
+            _ => GAP,
+        };
+        let is_object = hole.parent().is_some_and(|parent| parent.kind() == "attribute");
+        match self.is_abridged && (code.len() > MAX_CAPTURE || code.contains('\n')) {
+            true if is_object => format!("({GAP})"),
+            true => GAP.to_owned(),
+            false => code.to_owned(),
+        }
+    }
+
+    fn list(&self, list: Node) -> String {
+        let mut items = Vec::new();
+        for item in list.children() {
+            match self.matched.spliced(self.pattern, item) {
+                None => items.push(self.node(item)),
+                Some([]) => {}
+                Some(_) if self.is_abridged => items.push(GAP.to_owned()),
+                Some(all) => items.extend(all.iter().map(|Spliced { node, keyword }| {
+                    let keyword: String = keyword.iter().map(|one| format!("{one}=")).collect();
+                    keyword + node.text()
+                })),
+            }
+        }
+        items.dedup_by(|a, b| a == GAP && b == GAP);
+        let comma = if list.kind() == "tuple" && items.len() == 1 { "," } else { "" };
+        let [open, close] =
+            [list.tokens().next(), list.tokens().last()].map(|end| end.map_or("", Node::text));
+        format!("{open}{}{comma}{close}", items.join(", "))
+    }
+}

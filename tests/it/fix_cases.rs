@@ -1,0 +1,80 @@
+//! Runs the cases in tests/fixes, which its README.md describes.
+
+use std::fs;
+use std::path::Path;
+
+use crate::project::Project;
+
+const NO_RULES: &str = "format = '1.0.0'\nlibrary = 'none'";
+
+struct Case<'a> {
+    /// What follows `diff`.
+    head: &'a str,
+    diff: &'a str,
+    rules: &'a str,
+    other_files: Vec<(&'a str, &'a str)>,
+}
+
+fn cases(document: &str) -> Vec<Case<'_>> {
+    let (mut cases, mut rules, mut files) = (Vec::new(), NO_RULES, Vec::new());
+    for (info, body) in document.split("\n```").filter_map(|block| block.split_once('\n')) {
+        match info.split_once(' ').unwrap_or((info, "")) {
+            ("toml", _) => rules = body,
+            ("python", name) => files.push((name, body)),
+            ("diff", head) => cases.push(Case {
+                head,
+                diff: body,
+                rules,
+                other_files: std::mem::take(&mut files),
+            }),
+            _ => {}
+        }
+    }
+    cases
+}
+
+impl Case<'_> {
+    fn without(&self, sign: char) -> String {
+        let lines = self.diff.lines().filter(|line| !line.starts_with(sign));
+        lines.flat_map(|line| [line.get(1..).unwrap_or_default(), "\n"]).collect()
+    }
+
+    fn failure(&self) -> Option<String> {
+        let (pins, grade) = self.head.split_once(", ").unwrap_or((self.head, ""));
+        let (from, to) = pins.split_once(" to ").unwrap();
+        let (old, new) = (self.without('+'), self.without('-'));
+        let bold = "--unsafe-fixes";
+        let runs = match grade {
+            "" => [(bold, &new), (bold, &new)],
+            "safe" => [("", &new), ("", &new)],
+            "unsafe" => [("", &old), (bold, &new)],
+            other => panic!("`{other}` is no grade"),
+        };
+        let project = Project::new(&self.other_files);
+        project.write("versicode.toml", "migrations = ['rules.toml']");
+        project.write("rules.toml", self.rules);
+        project.write("main.py", &old);
+        for (at, (flag, wanted)) in runs.into_iter().enumerate() {
+            if at == 0 || grade == "unsafe" {
+                project.write("requirements.txt", from);
+            }
+            let (status, output) = project.run(format!("migrate --to {to} {flag}").trim());
+            let code = fs::read_to_string(project.path("main.py")).unwrap();
+            if status > 1 || code != *wanted {
+                let Self { head, diff, .. } = self;
+                return Some(format!("{head}\n{diff}\nRun {} gave:\n{code}{output}", at + 1));
+            }
+        }
+        None
+    }
+}
+
+#[test]
+fn the_markdown_cases_migrate_as_written() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixes");
+    let files = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    let documents: Vec<_> = files.map(|path| fs::read_to_string(path).unwrap()).collect();
+    let cases: Vec<_> = documents.iter().flat_map(|document| cases(document)).collect();
+    let failures: Vec<_> = cases.iter().filter_map(Case::failure).collect();
+    assert!(!cases.is_empty() && failures.is_empty(), "{}", failures.join("\n\n"));
+}
