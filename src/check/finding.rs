@@ -13,6 +13,7 @@ pub(crate) enum Rule {
     UnknownApi,
     InvalidCall,
     Deprecated,
+    ChangedBehaviour,
     OutsideRange,
     InvalidPin,
     NoData,
@@ -39,12 +40,13 @@ pub(crate) struct Finding {
 }
 
 impl Rule {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Removed,
         Self::NotYetAdded,
         Self::UnknownApi,
         Self::InvalidCall,
         Self::Deprecated,
+        Self::ChangedBehaviour,
         Self::OutsideRange,
         Self::InvalidPin,
         Self::NoData,
@@ -58,6 +60,7 @@ impl Rule {
             Self::UnknownApi => "unknown-api",
             Self::InvalidCall => "invalid-call",
             Self::Deprecated => "deprecated",
+            Self::ChangedBehaviour => "changed-behaviour",
             Self::OutsideRange => "outside-range",
             Self::InvalidPin => "invalid-pin",
             Self::NoData => "no-data",
@@ -70,9 +73,11 @@ impl Rule {
             Self::Removed | Self::NotYetAdded | Self::UnknownApi | Self::InvalidCall => {
                 Severity::Error
             }
-            Self::Deprecated | Self::OutsideRange | Self::InvalidPin | Self::UnusedIgnore => {
-                Severity::Warning
-            }
+            Self::Deprecated
+            | Self::ChangedBehaviour
+            | Self::OutsideRange
+            | Self::InvalidPin
+            | Self::UnusedIgnore => Severity::Warning,
             Self::NoData => Severity::Information,
         }
     }

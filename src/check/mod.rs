@@ -3,6 +3,7 @@
 mod advice;
 mod boundary;
 mod cause;
+mod changes;
 mod diagnosis;
 mod explain;
 mod finding;
@@ -22,9 +23,9 @@ use serde::{Deserialize, Serialize};
 use text_size::TextRange;
 
 pub(crate) use cause::{Cause, Causes};
+pub(crate) use changes::{Evidence, Releases, behaviour_changes, call_of};
 pub(crate) use explain::{Explanation, JudgingRelease, Outcome, Silence, explain};
 pub(crate) use finding::{Finding, Rule, Severity};
-pub(crate) use lifetimes::from_rules;
 pub(crate) use spelling::closest;
 
 use self::suppressions::Suppressions;
@@ -71,6 +72,18 @@ pub(crate) fn check_file(input: Input) -> Report {
     Report { findings, imports, unknown_modules, undecided, modules: context.modules_read() }
 }
 
+/// The findings of code that was written for other releases, with what has changed since those.
+pub(crate) fn check_move(input: Input, start: &Releases) -> Vec<Finding> {
+    let context = Context::new(input.path, input.tree, input.project, input.summaries);
+    let world = World::pinned(&context);
+    let mut evaluator = Evaluator::new(&world);
+    let mut findings = examine(input, &world, &mut evaluator).0;
+    let matcher = &mut Matcher { world: &world, evaluator: &mut evaluator };
+    let changes = behaviour_changes(input, matcher, &findings, start);
+    findings.extend(changes.into_iter().map(|change| change.finding));
+    findings
+}
+
 /// The findings of [`Report`] and their causes, for a caller that has more to ask of the evaluator.
 pub(crate) fn examine<'w>(
     input: Input,
@@ -80,7 +93,7 @@ pub(crate) fn examine<'w>(
     let mut causes = Causes::default();
     let mut findings = survey::at_pins(evaluator, world, &mut causes);
     let matcher = &mut Matcher { world, evaluator };
-    findings.extend(from_rules(input, matcher, &findings, &lifetimes::by_lifetime));
+    findings.extend(lifetimes::from_rules(input, matcher, &findings, &lifetimes::by_lifetime));
     findings.extend(ranges::outside_range(evaluator, world, &findings, &mut causes));
     findings.extend(unchecked::too_deep(world.context));
     findings.extend(unchecked::broken(input.tree, world.context).into_iter().map(|(_, one)| one));

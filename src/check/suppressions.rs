@@ -82,8 +82,11 @@ impl Suppressions {
         findings.retain(|finding| {
             self.matching(finding).map(|one| used.insert(one.range)).count() == 0
         });
-        let is_unused =
-            |one: &&Suppression| !used.contains(&one.range) && !one.has_rule(Rule::UnusedIgnore);
+        let is_unused = |one: &&Suppression| {
+            // Only a move between releases shows a change of behaviour.
+            let is_for_moves = one.rule == Some(Ok(Rule::ChangedBehaviour));
+            !used.contains(&one.range) && !one.has_rule(Rule::UnusedIgnore) && !is_for_moves
+        };
         let unused =
             self.whole_file.iter().chain(&self.by_line).filter(is_unused).map(Suppression::unused);
         findings.extend(unused.filter(|finding| !self.covers(finding)));

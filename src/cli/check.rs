@@ -11,11 +11,11 @@ use clap::ValueEnum;
 use super::findings::{self, Statistics};
 use super::fixing::{self, Rewriting};
 use super::output::{note, print, print_json};
-use super::project::{Analysed, Inputs, Overrides, WorkingFolder};
+use super::project::{Analysed, Inputs, Overrides, WorkingFolder, warn};
 use super::{Outcome, gaps};
 use crate::check::{Rule, Severity};
 use crate::wording::counted;
-use crate::workspace::migration::Remedied;
+use crate::workspace::migration::{Extras, Remedied};
 use crate::workspace::{Diagnostic, FileReport, Options, Workspace, sort_diagnostics};
 use baseline::Baseline;
 
@@ -87,7 +87,9 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let failing = if arguments.error_on_warning { Severity::Warning } else { Severity::Error };
     let Arguments { inputs, overrides, rewriting, .. } = arguments;
     if arguments.fix || rewriting.diff {
-        let migration = rewriting.plan(&here, inputs, overrides, &[])?;
+        let read = fixing::read(&here, inputs, overrides)?;
+        let migration = rewriting.plan(inputs, overrides, &read, &[], &Extras::default())?;
+        fixing::skipped(&here, &migration).for_each(|text| warn(&text));
         rewriting.carry_out(&here, inputs, &migration)?;
         note(rewriting.summary(&migration) + &fixing::unsafe_hint(&migration));
         // Standard output has the code, so there is no room for findings.
@@ -98,15 +100,24 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
         }
     }
     let wants_fixes = matches!(arguments.output_format, Format::Json) && !arguments.statistics;
-    let mut analysed = arguments.inputs.analyse(&here, workspace, |workspace, document| {
-        let report = workspace.check(document)?;
-        let is_fixable = wants_fixes && report.diagnostics.iter().any(|one| one.symbol.is_some());
-        let remedied = is_fixable.then(|| workspace.remedies(document, None).ok()).flatten();
-        Ok(Checked {
-            path: document.path().to_owned(),
-            report,
-            remedied: remedied.unwrap_or_default(),
-        })
+    // With `--pin`, the code is still written for the project's own pins.
+    let options = overrides.options();
+    let start =
+        (!options.pins.is_empty()).then(|| Workspace::new(Options { pins: Vec::new(), ..options }));
+    let mut analysed = inputs.analyse(&here, workspace, |workspace, document| {
+        let mut report = workspace.check(document)?;
+        let mut remedied = Vec::new();
+        if wants_fixes && report.diagnostics.iter().any(|one| one.symbol.is_some()) {
+            remedied = workspace.remedies(document, None).unwrap_or_default();
+        }
+        if let Some(start) = &start {
+            let changes = workspace.changes_since(start, document);
+            if wants_fixes && !changes.is_empty() {
+                remedied.extend(workspace.remedies_since(start, document).unwrap_or_default());
+            }
+            report.diagnostics.extend(changes);
+        }
+        Ok(Checked { path: document.path().to_owned(), report, remedied })
     })?;
     let in_pin_files = analysed.scopes.iter().flat_map(|scope| scope.pin_diagnostics());
     let in_code = analysed.results.iter_mut().flat_map(|file| file.report.diagnostics.drain(..));
@@ -116,7 +127,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
         baseline.hide(&mut diagnostics, &checked_files(&analysed));
     }
     if let Some(baseline) = to_write {
-        baseline.write(&mut diagnostics, &checked_files(&analysed))?;
+        baseline.write(&here, &mut diagnostics, &checked_files(&analysed))?;
     }
 
     show(arguments, &here, &diagnostics, &analysed)?;

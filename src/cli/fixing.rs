@@ -1,19 +1,28 @@
 //! What `migrate` and `check --fix` have in common: planning the edits, and writing or showing them.
 
+mod diff;
+
 use std::collections::BTreeSet;
-use std::fs;
+use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, ensure};
-use similar::TextDiff;
+use anyhow::{anyhow, ensure};
 
-use super::output::{note, print_exactly};
-use super::project::{Inputs, Overrides, WorkingFolder, show_notes};
+pub(super) use diff::diff;
+
+use super::output::{one_line, print_exactly};
+use super::project::{Analysed, Inputs, Overrides, WorkingFolder, show_notes};
 use crate::migrate::Applicability;
 use crate::pins::Requirement;
-use crate::source::{Document, Patch, decode_text, patched_bytes, save};
+use crate::source::{Document, Patch, SaveFailure, save_all};
 use crate::wording::counted;
 use crate::workspace::Workspace;
-use crate::workspace::migration::{Goal, Migration};
+use crate::workspace::migration::{Extras, Goal, Migration};
+
+/// Held while files are written.
+static SAVING: Mutex<()> = Mutex::new(());
+
+/// The shell's status for a program that Ctrl-C has ended.
+const INTERRUPTED: i32 = 130;
 
 #[derive(clap::Args)]
 pub(super) struct Rewriting {
@@ -25,27 +34,28 @@ pub(super) struct Rewriting {
     unsafe_fixes: bool,
 }
 
+pub(super) fn read(
+    here: &WorkingFolder,
+    inputs: &Inputs,
+    overrides: &Overrides,
+) -> anyhow::Result<Analysed<Arc<Document>>> {
+    inputs.analyse(here, Workspace::new(overrides.options()), |_, one| Ok(one.clone()))
+}
+
 impl Rewriting {
     pub(super) fn plan(
         &self,
-        here: &WorkingFolder,
         inputs: &Inputs,
         overrides: &Overrides,
+        read: &Analysed<Arc<Document>>,
         pins: &[Requirement],
+        extras: &Extras,
     ) -> anyhow::Result<Migration> {
-        let read =
-            inputs.analyse(here, Workspace::new(overrides.options()), |_, one| Ok(one.clone()))?;
         let least = if self.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
         let workspace = Workspace::new(overrides.options());
-        let mut migration = workspace.migrate(
-            &read.results,
-            &read.scopes,
-            &Goal { pins, least, goes_on: &|_| true },
-        );
+        let goal = Goal { pins, least, goes_on: &|_| true };
+        let mut migration = workspace.migrate_with(&read.results, &read.scopes, &goal, extras);
         show_notes(&workspace);
-        for (path, error) in &migration.failures {
-            note(format_args!("warning: skipped {}: {error}", here.show(path)));
-        }
         // The code goes back to standard output even if it is unchanged, and no file is touched.
         if let ([document], true) = (&read.results[..], inputs.is_stdin()) {
             ensure!(
@@ -62,7 +72,6 @@ impl Rewriting {
         Ok(migration)
     }
 
-    /// Pins are written last, so that a failure never leaves old code under a new pin.
     pub(super) fn carry_out(
         &self,
         here: &WorkingFolder,
@@ -70,24 +79,25 @@ impl Rewriting {
         migration: &Migration,
     ) -> anyhow::Result<()> {
         if self.diff {
-            return print_exactly(&diff(here, migration));
+            return diff::print(&diff(here, migration));
         }
-        let mut changes = Vec::from_iter(migration.changes.values());
+        let mut changes =
+            Vec::from_iter(migration.changes.values().map(|(one, patch)| (&**one, patch)));
+        if inputs.is_stdin() {
+            return changes
+                .iter()
+                .try_for_each(|(one, patch)| print_exactly(&patch.apply(one.text())));
+        }
+        // Pins go last, so that not even a power cut leaves old code under a new pin.
         changes
             .sort_by_key(|(one, _)| migration.pins.iter().any(|(pin, _)| pin.path() == one.path()));
-        // Several links may lead to one file.
-        let mut written = BTreeSet::new();
-        for (document, patch) in changes {
-            if inputs.is_stdin() {
-                print_exactly(&patch.apply(document.text()))?;
-            } else if written
-                .insert(fs::canonicalize(document.path()).unwrap_or(document.path().to_owned()))
-            {
-                save(document, patch)
-                    .with_context(|| format!("cannot write {}", here.show(document.path())))?;
-            }
-        }
-        Ok(())
+        // Ctrl-C waits until all is written or put back.
+        let _ = ctrlc::set_handler(|| {
+            let _saved = SAVING.lock();
+            std::process::exit(INTERRUPTED);
+        });
+        let _saving = SAVING.lock();
+        save_all(changes).map_err(|failure| unsaved(here, &failure))
     }
 
     pub(super) fn summary(&self, migration: &Migration) -> String {
@@ -109,20 +119,19 @@ pub(super) fn unsafe_hint(migration: &Migration) -> String {
     }
 }
 
-/// In the form that `git apply` takes.
-pub(super) fn diff(here: &WorkingFolder, migration: &Migration) -> String {
-    let of_file = |(document, patch): &(std::sync::Arc<Document>, Patch)| {
-        let as_json = || {
-            let bytes = fs::read(document.path()).ok()?;
-            Some((decode_text(&bytes), decode_text(&patched_bytes(document, patch, &bytes).ok()?)))
-        };
-        let as_code = || (document.text().to_owned(), patch.apply(document.text()));
-        let (old, new) = document.is_notebook().then(as_json).flatten().unwrap_or_else(as_code);
-        let path = here.show(document.path()).replace('\\', "/");
-        TextDiff::from_lines(&old, &new)
-            .unified_diff()
-            .header(&format!("a/{path}"), &format!("b/{path}"))
-            .to_string()
-    };
-    migration.changes.values().map(of_file).collect()
+/// A message for each file on which the analysis failed.
+pub(super) fn skipped(here: &WorkingFolder, migration: &Migration) -> impl Iterator<Item = String> {
+    migration.failures.iter().map(|(path, error)| format!("skipped {}: {error}", here.show(path)))
+}
+
+/// Says which file could not be written, and what state the files are in.
+pub(super) fn unsaved(here: &WorkingFolder, failure: &SaveFailure) -> anyhow::Error {
+    let mut lines = vec![format!("cannot write {}: {}", here.show(&failure.file), failure.cause)];
+    for (file, copy) in &failure.unrestored {
+        let [file, copy] = [file, copy].map(|path| here.show(path));
+        lines.push(format!("{file} could not be put back; its old content is in {copy}."));
+    }
+    let other = if failure.unrestored.is_empty() { "" } else { "other " };
+    lines.push(format!("No {other}file was changed."));
+    anyhow!(Vec::from_iter(lines.iter().map(|line| one_line(line))).join("\n"))
 }

@@ -1,29 +1,40 @@
 //! `versicode migrate`.
 
-use anyhow::anyhow;
+use std::collections::BTreeSet;
+use std::env;
+use std::sync::Arc;
+
+use anyhow::{anyhow, ensure};
 use serde_json::json;
 
 use super::fixing::{self, Rewriting};
-use super::output::{Format, note, print, print_json, printable};
-use super::project::{Inputs, Overrides, WorkingFolder, library_hint};
+use super::output::{Format, note, one_line, print, print_json, printable};
+use super::project::{Analysed, Inputs, Overrides, WorkingFolder, library_hint, warn};
 use super::{Outcome, findings};
-use crate::check::Severity;
+use crate::check::{Rule, Severity};
 use crate::migrate::Applicability;
+use crate::mine::is_published;
 use crate::pins::Requirement;
-use crate::source::Columns;
+use crate::source::{Columns, Document};
 use crate::wording::counted;
-use crate::workspace::Workspace;
-use crate::workspace::migration::{Migration, Remedied, check_targets};
+use crate::workspace::migration::{Extras, Migration, Remedied, check_targets};
+use crate::workspace::{Knowledge, Workspace};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[command(flatten)]
     inputs: Inputs,
     /// The release to move to, as in `--to name==1.2.3` (repeatable)
-    #[arg(long, value_name = "SPEC", required = true)]
+    #[arg(long, value_name = "SPEC", required_unless_present = "from")]
     to: Vec<Requirement>,
+    /// The release that the code was written for, where the pin has already moved (repeatable)
+    #[arg(long, value_name = "SPEC")]
+    from: Vec<Requirement>,
     #[command(flatten)]
     rewriting: Rewriting,
+    /// Do not ask the package index whether an unknown release exists [env: VERSICODE_OFFLINE=1]
+    #[arg(long)]
+    offline: bool,
     #[command(flatten)]
     overrides: Overrides,
     /// How to print the result
@@ -32,37 +43,169 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
-    let Arguments { inputs, to, rewriting, overrides, output_format } = arguments;
-    check_targets(to).map_err(|cause| anyhow!("`--to`: {cause}"))?;
+    let Arguments { inputs, to, from, rewriting, overrides, output_format, .. } = arguments;
     let here = WorkingFolder::get()?;
     let workspace = Workspace::new(overrides.options());
-    let mut migration = rewriting.plan(&here, inputs, overrides, to)?;
-    let unknown = to.iter().filter(|pin| workspace.known(&pin.name).history.is_none());
-    migration.notes.extend(unknown.map(|Requirement { name, .. }| {
-        let hint = library_hint(&workspace, name);
-        format!("there is no data for {name}{hint}, so no code is changed for it; `versicode db sync` reads it")
-    }));
+    let mut read = fixing::read(&here, inputs, overrides)?;
+    arguments.require_releases(&here, &workspace, &read)?;
+    let mut bystanders = Vec::new();
+    if !inputs.is_stdin() {
+        bystanders = read_bystanders(&here, &workspace, &mut read, to);
+    }
+    let extras = Extras { from, bystanders: &bystanders };
+    let mut migration = rewriting.plan(inputs, overrides, &read, to, &extras)?;
+    migration.notes.extend(about_bystanders(&migration, &bystanders));
+
+    let mut unchecked = read.skipped.clone();
+    unchecked.extend(fixing::skipped(&here, &migration).inspect(|text| warn(text)));
+    unchecked.extend(partly_checked(&here, &migration));
+    unchecked.extend(without_data(&workspace, &read.results, to, &mut migration.notes));
 
     let is_json = *output_format == Format::Json;
     let takes_stdout = rewriting.diff || inputs.is_stdin();
     if !(is_json && takes_stdout) {
         rewriting.carry_out(&here, inputs, &migration)?;
     }
+    if !takes_stdout && let Err(cause) = migration.remember() {
+        let starts = BTreeSet::from_iter(migration.records.iter().flat_map(|one| one.starts()));
+        let flags = Vec::from_iter(starts.iter().map(|pin| format!("--from {pin}"))).join(" ");
+        migration.notes.push(format!(
+            "cannot note in the cache where the code came from ({cause}); \
+             add `{flags}` when you run this again"
+        ));
+    }
     if is_json {
-        print_json(&as_json(
-            &here,
-            &migration,
-            takes_stdout.then(|| fixing::diff(&here, &migration)),
-        ))?;
+        let diff = takes_stdout.then(|| fixing::diff(&here, &migration));
+        print_json(&as_json(&here, &migration, &unchecked, diff))?;
     } else if takes_stdout {
         as_text(&here, &migration, rewriting).lines().for_each(note);
     } else {
         print(&as_text(&here, &migration, rewriting))?;
     }
-    migration.notes.iter().for_each(|text| note(format_args!("note: {text}")));
+    migration.notes.iter().for_each(|text| note(format_args!("note: {}", one_line(text))));
     note(summary(&migration, rewriting));
+    if !unchecked.is_empty() {
+        note("The migration is not complete, since not everything could be checked:");
+        unchecked.iter().for_each(|text| note(format_args!("  {}", one_line(text))));
+    }
     let has_errors = migration.left.iter().any(|left| left.diagnostic.severity == Severity::Error);
-    Ok(if has_errors { Outcome::Errors } else { Outcome::Clean })
+    Ok(if has_errors || !unchecked.is_empty() { Outcome::Errors } else { Outcome::Clean })
+}
+
+impl Arguments {
+    fn require_releases(
+        &self,
+        here: &WorkingFolder,
+        workspace: &Workspace,
+        read: &Analysed<Arc<Document>>,
+    ) -> anyhow::Result<()> {
+        let is_offline = self.offline
+            || env::var("VERSICODE_OFFLINE").is_ok_and(|one| !matches!(&*one, "" | "0" | "false"));
+        let ask_index = |pin: &Requirement| {
+            if is_offline {
+                return None;
+            }
+            note(format_args!("Asking the package index whether there is {pin}."));
+            is_published(&pin.name.parse().ok()?, &pin.specifier)
+        };
+        let scope = read.scopes.first().cloned();
+        let scope = scope.unwrap_or_else(|| workspace.folder_scope(here.path()));
+        for (flag, pins) in [("--to", &self.to), ("--from", &self.from)] {
+            let require = |pin| workspace.require_release(&scope, pin, &ask_index);
+            if !pins.is_empty() {
+                let checked = check_targets(pins).and_then(|()| pins.iter().try_for_each(require));
+                checked.map_err(|cause| anyhow!("`{flag}`: {cause}"))?;
+            }
+        }
+        for Requirement { name, .. } in &self.from {
+            let is_pinned = |one| workspace.document_scope(one).libraries.choice(name).is_some();
+            ensure!(
+                self.to.iter().any(|pin| pin.name == *name) || read.results.iter().any(is_pinned),
+                "`--from`: {name} is not pinned{}; add `--to {name}==VERSION`",
+                library_hint(workspace, name)
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The files under the pins that move, but outside the given paths.
+fn read_bystanders(
+    here: &WorkingFolder,
+    workspace: &Workspace,
+    read: &mut Analysed<Arc<Document>>,
+    to: &[Requirement],
+) -> Vec<Arc<Document>> {
+    let governed = workspace.governed_by(&read.scopes, to);
+    let named = BTreeSet::from_iter(read.results.iter().map(|document| document.path()));
+    let (mut documents, mut errors) = (Vec::new(), governed.errors);
+    for path in governed.code.iter().filter(|path| !named.contains(path.as_path())) {
+        match workspace.read_code(path) {
+            Ok(document) => documents.push(document),
+            Err(error) => errors.push(format!("skipped {}: {error}", here.show(path))),
+        }
+    }
+    errors.retain(|error| !read.skipped.contains(error));
+    errors.iter().for_each(|error| warn(error));
+    read.skipped.extend(errors);
+    documents
+}
+
+fn about_bystanders(migration: &Migration, bystanders: &[Arc<Document>]) -> Option<String> {
+    if bystanders.is_empty() {
+        return None;
+    }
+    let paths = BTreeSet::from_iter(bystanders.iter().map(|document| document.path()));
+    let left = migration.left.iter().filter(|one| paths.contains(one.diagnostic.place.path()));
+    let (files, left) = (counted(paths.len(), "file"), left.count());
+    let rest = match left {
+        0 => "nothing is left there".to_owned(),
+        _ => {
+            format!("that leaves {} there, so migrate the whole project", counted(left, "finding"))
+        }
+    };
+    Some(format!(
+        "the pin also governs {files} outside the given paths, checked but not changed; {rest}"
+    ))
+}
+
+fn partly_checked(here: &WorkingFolder, migration: &Migration) -> BTreeSet<String> {
+    let gaps = migration.left.iter().filter(|left| left.diagnostic.rule == Rule::NoData);
+    let describe = |left: &Remedied| {
+        let file = here.show(left.diagnostic.place.path());
+        format!("{file} has a syntax error or deep nesting; correct or exclude it")
+    };
+    gaps.map(describe).collect()
+}
+
+/// The targets that no code was checked against. One that is known in part only gets a note.
+fn without_data(
+    workspace: &Workspace,
+    documents: &[Arc<Document>],
+    to: &[Requirement],
+    notes: &mut Vec<String>,
+) -> Vec<String> {
+    let (target, mut unchecked) = (workspace.with_pins(to), Vec::new());
+    for pin in to {
+        let is = |knowledge| {
+            let mut scopes = documents.iter().map(|document| target.document_scope(document));
+            scopes.any(|scope| scope.libraries.knowledge(&pin.name) == knowledge)
+        };
+        let remedy = format!("`versicode db sync --pin \"{pin}\"` reads it");
+        if is(Knowledge::None) {
+            let is_known = workspace.known(&pin.name).history.is_some();
+            let hint = if is_known { String::new() } else { library_hint(workspace, &pin.name) };
+            notes.push(format!(
+                "there is no data for {pin}{hint}, so no code is changed for it; {remedy}"
+            ));
+            unchecked.push(format!("the uses of {}", pin.name));
+        } else if is(Knowledge::Partial) {
+            notes.push(format!(
+                "{pin} is known only from other releases, so some changes may be missed; {remedy}"
+            ));
+        }
+    }
+    unchecked
 }
 
 /// The changes that deserve a second look, and then what is left.
@@ -103,7 +246,12 @@ fn summary(migration: &Migration, rewriting: &Rewriting) -> String {
     )
 }
 
-fn as_json(here: &WorkingFolder, migration: &Migration, diff: Option<String>) -> serde_json::Value {
+fn as_json(
+    here: &WorkingFolder,
+    migration: &Migration,
+    unchecked: &[String],
+    diff: Option<String>,
+) -> serde_json::Value {
     let fixed = migration.fixed.iter().map(|(place, offer)| {
         let location = place.location(Columns::Characters);
         json!({
@@ -127,6 +275,7 @@ fn as_json(here: &WorkingFolder, migration: &Migration, diff: Option<String>) ->
         "left": Vec::from_iter(left),
         "pins": Vec::from_iter(pins),
         "notes": migration.notes,
+        "unchecked": unchecked,
         "diff": diff,
     })
 }

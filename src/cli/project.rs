@@ -75,6 +75,8 @@ pub(super) struct Analysed<T> {
     pub(super) results: Vec<T>,
     pub(super) scopes: Vec<Arc<Scope>>,
     pub(super) failures: usize,
+    /// The warnings that were shown, about files and folders that could not be read.
+    pub(super) skipped: Vec<String>,
 }
 
 impl Inputs {
@@ -95,18 +97,19 @@ impl Inputs {
         let pool = rayon::ThreadPoolBuilder::new().stack_size(ANALYSIS_STACK_BYTES).build()?;
         let outcomes: Vec<_> = pool.install(|| found.code.par_iter().map(one).collect());
         show_notes(&workspace);
-        let mut results = Vec::new();
+        let (mut results, mut skipped) = (Vec::new(), found.errors.clone());
         for (path, outcome) in found.code.iter().zip(outcomes) {
             match outcome {
                 Ok(result) => results.push(result),
-                Err(error) => warn(&format!("skipped {}: {error}", here.show(path))),
+                Err(error) => skipped.push(format!("skipped {}: {error}", here.show(path))),
             }
         }
+        skipped[found.errors.len()..].iter().for_each(|text| warn(text));
         let failures = found.code.len() - results.len();
         if results.is_empty() && failures > 0 {
             bail!("no file could be checked");
         }
-        Ok(Analysed { results, scopes, failures })
+        Ok(Analysed { results, scopes, failures, skipped })
     }
 
     pub(super) fn is_stdin(&self) -> bool {
@@ -139,7 +142,7 @@ pub(super) fn show_notes(workspace: &Workspace) {
     workspace.take_notes().iter().for_each(|text| note(format_args!("note: {}", one_line(text))));
 }
 
-fn warn(text: &str) {
+pub(super) fn warn(text: &str) {
     note(format_args!("warning: {}", one_line(text)));
 }
 

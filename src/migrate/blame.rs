@@ -45,6 +45,11 @@ impl Fixer<'_> {
         let others = before.findings.iter().filter(|finding| !ended.contains(&finding.range));
         let known: FxHashSet<_> = others.map(|one| Trouble::at(one.range.start(), one)).collect();
         let new = after.findings.iter().filter_map(|finding| {
+            // A fix may show a type, and so a change of behaviour that was there all along.
+            let is_due = || ended.contains(&trace.origin_of(finding.range));
+            if finding.rule == Rule::ChangedBehaviour && !is_due() {
+                return None;
+            }
             let trouble = Trouble::of(finding, &trace);
             (trace.wrote(finding.range) || !known.contains(&trouble)).then_some(trouble)
         });

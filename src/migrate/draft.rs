@@ -1,9 +1,8 @@
 //! A file on its way through a migration.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-use text_size::{TextRange, TextSize};
+use text_size::TextRange;
 
 use super::trace::Trace;
 use crate::source::{Document, Patch};
@@ -13,20 +12,17 @@ pub(crate) struct Draft {
     pub(crate) document: Arc<Document>,
     /// What made it of the original.
     pub(crate) patch: Patch,
-    /// The places in the original that run before and after the migration, but differently.
-    pub(super) silent_changes: Arc<OnceLock<FxHashSet<(TextSize, Option<String>)>>>,
 }
 
 impl Draft {
     pub(crate) fn new(document: &Arc<Document>) -> Self {
-        Self { document: document.clone(), patch: Patch::default(), silent_changes: Arc::default() }
+        Self { document: document.clone(), patch: Patch::default() }
     }
 
     pub(crate) fn patched(&self, patch: &Patch) -> Self {
         Self {
             document: self.document.patched(patch),
             patch: Trace::new(&self.patch).then(self.document.text(), patch),
-            silent_changes: self.silent_changes.clone(),
         }
     }
 

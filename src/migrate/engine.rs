@@ -9,6 +9,7 @@ use text_size::TextRange;
 use super::draft::Draft;
 use super::jobs::{Job, batches, jobs, joined};
 use super::names::Names;
+use super::origin::Origin;
 use super::others::OtherFiles;
 use super::searches::Searches;
 use super::survey::{Case, Survey};
@@ -32,8 +33,8 @@ pub(crate) struct Fixer<'a> {
     pub(crate) is_on: &'a dyn Fn(Rule) -> bool,
     /// Whether the project declares a distribution.
     pub(crate) is_declared: &'a dyn Fn(&str) -> bool,
-    /// The release of a library that a migration leaves.
-    pub(crate) starting_release: &'a dyn Fn(&str) -> Option<Version>,
+    /// In a migration, the states that the file's code comes from, oldest first.
+    pub(crate) origins: &'a [Origin],
     pub(crate) others: OtherFiles<'a>,
     pub(crate) searches: Searches,
 }

@@ -101,7 +101,7 @@ impl<'a> Site<'a, '_> {
         let library = libraries.find(|one| one.history().distribution() == rule.library)?;
         rule.needs.iter().all(|needs| library.allows_only(needs)).then_some(())?;
         let starts_in = |from: &VersionSpecifiers| {
-            (self.fixer.starting_release)(&rule.library).is_some_and(|start| from.contains(&start))
+            self.starting_release(&rule.library).is_some_and(|start| from.contains(&start))
         };
         rule.from.iter().all(starts_in).then_some(())?;
         let (applicability, note) = (rule.applicability, rule.note.clone());

@@ -11,7 +11,7 @@ use super::engine::Fixer;
 use super::mentions::Mentions;
 use super::names::{Import, Names};
 use super::{Fix, Offer};
-use crate::check::{Cause, Finding};
+use crate::check::{Cause, Finding, Releases};
 use crate::lifecycle::{ApiPath, ReleaseIndex, Status, Symbols};
 use crate::patterns::Matcher;
 use crate::resolve::{Evaluator, LibraryId, World};
@@ -25,6 +25,8 @@ pub(super) struct Site<'a, 'w> {
     pub(super) names: Names<'a>,
     /// In source order.
     pub(super) findings: &'a [Finding],
+    /// What the code of the finding at hand was written for. The first that has a library counts.
+    pub(super) starts: Vec<&'a Releases>,
     pub(super) matcher: Matcher<'a, 'w>,
     /// It knows less than the matcher's, but guesses nothing.
     pub(super) prover: Evaluator<'w>,
@@ -56,6 +58,7 @@ impl<'a, 'w> Site<'a, 'w> {
             root,
             names: Names::read(root),
             findings,
+            starts: Vec::new(),
             prover: Evaluator::without_guesses(matcher.world),
             matcher,
             mentions: OnceCell::new(),
@@ -73,6 +76,11 @@ impl<'a, 'w> Site<'a, 'w> {
         self.matcher.world
     }
 
+    /// The release of a library that a migration leaves.
+    pub(super) fn starting_release(&self, library: &str) -> Option<Version> {
+        self.starts.iter().find_map(|releases| releases.get(library)).cloned()
+    }
+
     /// The project under each known release that the library's pin allows.
     pub(super) fn allowed_worlds(&self, library: LibraryId) -> Vec<World<'w>> {
         let context = self.world().context;
@@ -84,7 +92,7 @@ impl<'a, 'w> Site<'a, 'w> {
     /// side that a migration comes from before all others.
     pub(super) fn releases_to_consult(&self, cause: &Cause) -> Vec<ReleaseIndex> {
         let library = self.world().context.library(cause.library);
-        let start = (self.fixer.starting_release)(library.history().distribution());
+        let start = self.starting_release(library.history().distribution());
         let version = |release| &library.history().release(release).version;
         let side = |other: &Version| other.cmp(version(cause.release));
         let mut releases = library.releases_from(cause.release);

@@ -4,16 +4,16 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use pep440_rs::Version;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::{TextRange, TextSize};
 
 use super::Fix;
 use super::draft::Draft;
 use super::engine::Fixer;
+use super::origin::{Lineage, Origin};
 use super::site::Site;
-use super::trace::Trace;
-use crate::check::{self, Finding, Input, Rule};
-use crate::patterns::{Matcher, RewriteRule};
+use crate::check::{self, Evidence, Finding, Input, Releases, Rule};
+use crate::patterns::Matcher;
 use crate::resolve::{Context, Evaluator, World};
 use crate::syntax::{Argument, Node, Tree};
 
@@ -52,7 +52,8 @@ impl Fixer<'_> {
         let input = Input { path: document.path(), tree: &tree, project, summaries, rulebook };
         let (mut findings, causes) = check::examine(input, &world, &mut evaluator);
         let mut matcher = Matcher { world: &world, evaluator: &mut evaluator };
-        self.add_silent_changes(&draft, input, &mut matcher, &mut findings);
+        let lineages = Vec::from_iter(self.origins.iter().map(|one| Lineage::new(one, &draft)));
+        let changes = self.add_changes(&lineages, input, &mut matcher, &mut findings);
         findings.retain(|finding| (self.is_on)(finding.rule));
         findings.sort_by_key(|finding| finding.range.start());
         let wanted: Vec<_> = findings.iter().filter(|finding| is_wanted(finding)).collect();
@@ -62,9 +63,16 @@ impl Fixer<'_> {
             let mut site = Site::new(self, document, repaired.root(), &findings, matcher);
             for finding in wanted {
                 let cause = causes.get(&(finding.range, finding.rule));
+                let fixes = if let Some((evidence, origin)) = changes.get(&finding.range) {
+                    site.starts = vec![&origin.releases];
+                    site.fixes_of_change(finding, evidence, origin)
+                } else {
+                    site.starts = self.starts_of(finding, &lineages, &tree);
+                    site.fixes(finding, cause)
+                };
                 cases.push(Case {
                     finding: finding.clone(),
-                    fixes: site.fixes(finding, cause),
+                    fixes,
                     working_release: cause.and_then(|cause| cause.working_release(&context)),
                 });
             }
@@ -73,45 +81,41 @@ impl Fixer<'_> {
         Survey { faults: OnceCell::new(), draft, tree, findings, cases }
     }
 
-    /// Adds what the rules with `from` and `to` say still runs, but does something else.
-    fn add_silent_changes(
+    /// Adds what still runs but does something else, and gives the grounds for each by its range.
+    fn add_changes<'o>(
         &self,
-        draft: &Draft,
+        lineages: &[Lineage<'o>],
         input: Input,
         matcher: &mut Matcher,
         findings: &mut Vec<Finding>,
-    ) {
-        let mut find = |known: &[Finding], starts_at_target: bool| {
-            check::from_rules(input, matcher, known, &|rule, target| {
-                let event = self.crossing(rule, target)?;
-                (rule.from.as_ref()?.contains(target) == starts_at_target).then_some(event)
-            })
-        };
-        findings.extend(find(findings, true));
-        // What a fix wrote is meant for the target already, so the other rules are not about it.
-        let (others, trace) = (find(findings, false), Trace::new(&draft.patch));
-        let key = |one: &Finding| (trace.origin(one.range.start()), one.symbol.clone());
-        let original = draft.silent_changes.get_or_init(|| others.iter().map(key).collect());
-        findings.extend(others.into_iter().filter(|one| {
-            original.contains(&key(one)) || !trace.changed(with_arguments(input.tree, one.range))
-        }));
+    ) -> FxHashMap<TextRange, (Evidence, &'o Origin)> {
+        let mut grounds = FxHashMap::default();
+        for lineage in lineages {
+            for change in
+                check::behaviour_changes(input, matcher, findings, &lineage.origin.releases)
+            {
+                // A deprecation holds for new code too.
+                let is_deprecation = change.finding.rule == Rule::Deprecated;
+                if is_deprecation || lineage.has(&change.finding, input.tree, self) {
+                    grounds.insert(change.finding.range, (change.evidence, lineage.origin));
+                    findings.push(change.finding);
+                }
+            }
+        }
+        grounds
     }
 
-    fn crossing(&self, rule: &RewriteRule, target: &Version) -> Option<(Rule, String)> {
-        rule.to.as_ref().filter(|to| to.contains(target))?;
-        let start = (self.starting_release)(&rule.library)?;
-        rule.from.as_ref().filter(|from| from.contains(&start))?;
-        Some((Rule::Deprecated, format!("does not do what it did in {} {start}", rule.library)))
+    /// The oldest origin that has the marked code counts first, and the file's own pins last.
+    fn starts_of<'o>(
+        &self,
+        finding: &Finding,
+        lineages: &[Lineage<'o>],
+        tree: &Tree,
+    ) -> Vec<&'o Releases> {
+        let Some((own, earlier)) = lineages.split_last() else { return Vec::new() };
+        let earlier = earlier.iter().filter(|lineage| lineage.has(finding, tree, self));
+        earlier.chain([own]).map(|lineage| &lineage.origin.releases).collect()
     }
-}
-
-/// A name, and the arguments if it is called.
-fn with_arguments(tree: &Tree, name: TextRange) -> TextRange {
-    let around = tree.root().covering(name).into_iter().flat_map(Node::ancestors);
-    let calls_it = |call: &Node| {
-        call.field("function").is_some_and(|callee| callee.range().end() == name.end())
-    };
-    around.take(2).find(calls_it).map_or(name, |call| name.cover_offset(call.range().end()))
 }
 
 fn faults(tree: &Tree) -> Vec<TextSize> {

@@ -13,6 +13,7 @@ mod non_finite;
 mod notebook;
 mod patch;
 mod save;
+mod transaction;
 
 pub(crate) use allowance::Allowance;
 pub(crate) use archive::{Archive, MAX_FILES};
@@ -26,4 +27,4 @@ pub(crate) use files::{
 pub(crate) use lines::{Columns, Lines, Position, with_plain_newlines};
 pub(crate) use non_finite::WithoutNonFinite;
 pub(crate) use patch::{Edit, Patch};
-pub(crate) use save::{patched_bytes, replace, save};
+pub(crate) use save::{SaveFailure, patched_bytes, replace, save_all};

@@ -1,6 +1,19 @@
 //! Changes to a text.
 
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use regex::Regex;
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 use text_size::{TextRange, TextSize};
+
+use super::range_within;
+
+/// After this long, a comparison takes all that is left of two texts for changed.
+const COMPARISON_LIMIT: Duration = Duration::from_secs(5);
+
+static LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r".*\n|.+").expect("it is valid"));
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|\s+|.").expect("it is valid"));
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Edit {
@@ -38,6 +51,14 @@ impl Patch {
         is_apart.then_some(Self(edits))
     }
 
+    /// What makes the one text of the other, in whole words.
+    pub(crate) fn between(old: &str, new: &str) -> Self {
+        let deadline = Instant::now() + COMPARISON_LIMIT;
+        let lines = differences(old, new, &LINE, deadline).into_iter();
+        let words = lines.flat_map(|(gone, added)| differences(gone, added, &TOKEN, deadline));
+        Self(words.map(|(gone, added)| Edit::new(range_within(old, gone), added)).collect())
+    }
+
     pub(crate) fn edits(&self) -> &[Edit] {
         &self.0
     }
@@ -59,5 +80,56 @@ impl Patch {
             done = edit.range.end();
         }
         result + &text[TextRange::new(done, part.end())]
+    }
+}
+
+/// The parts of two texts that differ, in order. `unit` must match all of a text, piece by piece.
+fn differences<'t>(
+    old: &'t str,
+    new: &'t str,
+    unit: &Regex,
+    deadline: Instant,
+) -> Vec<(&'t str, &'t str)> {
+    let units = |text: &'t str| Vec::from_iter(unit.find_iter(text).map(|one| one.as_str()));
+    let part = |text: &'t str, units: &[&str], range: std::ops::Range<usize>| {
+        let start = |at: usize| {
+            units.get(at).map_or(text.len(), |one| range_within(text, one).start().into())
+        };
+        &text[start(range.start)..start(range.end)]
+    };
+    let (before, after) = (units(old), units(new));
+    let steps = capture_diff_slices_deadline(Algorithm::Patience, &before, &after, Some(deadline));
+    // The lengths of the steps give their places.
+    let (mut old_at, mut new_at, mut parts) = (0, 0, Vec::new());
+    for step in steps {
+        let (old_end, new_end) = (old_at + step.old_range().len(), new_at + step.new_range().len());
+        if step.tag() != DiffTag::Equal {
+            parts.push((part(old, &before, old_at..old_end), part(new, &after, new_at..new_end)));
+        }
+        (old_at, new_at) = (old_end, new_end);
+    }
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn the_patch_between_two_texts_makes_one_of_the_other(
+            old in "[abé( \r\n]{0,30}",
+            new in "[abé( \r\n]{0,30}",
+        ) {
+            prop_assert_eq!(Patch::between(&old, &new).apply(&old), new);
+        }
     }
 }

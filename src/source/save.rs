@@ -1,33 +1,72 @@
-//! Writes a patch to a file, and leaves every other byte as it was.
+//! Writes patches to files, all or none, and leaves every other byte as it was.
 
 use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
-
-use tempfile::NamedTempFile;
+use std::path::{Path, PathBuf};
 
 use super::encoding::Codec;
+use super::transaction::Transaction;
 use super::{Document, Files, Patch, decode_text, notebook};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum SaveError {
-    #[error("it changed meanwhile, so it is left alone; run the command again")]
+    #[error("it changed meanwhile; run the command again")]
     Changed,
     #[error("its encoding cannot be kept; save it as UTF-8 and run the command again")]
     Encoding,
     #[error("it is read-only; make it writable and run the command again")]
     ReadOnly,
-    #[cfg(unix)]
-    #[error("{cause}, and it may be half written; its old content is in {}", copy.display())]
-    HalfWritten { cause: io::Error, copy: std::path::PathBuf },
-    #[error(transparent)]
-    Io(#[from] io::Error),
+    #[error(
+        "it is the same file as {}, which needs other changes; exclude one, or make it a copy",
+        .0.display()
+    )]
+    Twin(PathBuf),
+    #[error(
+        "{0}; see that it and its folder are writable and have room, and run the command again"
+    )]
+    Io(std::io::Error),
 }
 
-/// Patches the file that the document was read from, if it still reads the same.
-pub(crate) fn save(document: &Document, patch: &Patch) -> Result<(), SaveError> {
-    let before = fs::read(document.path())?;
-    replace(document.path(), &before, &patched_bytes(document, patch, &before)?)
+impl From<std::io::Error> for SaveError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+/// Why nothing was saved.
+#[derive(Debug)]
+pub(crate) struct SaveFailure {
+    pub(crate) file: PathBuf,
+    pub(crate) cause: SaveError,
+    /// The files that could not be put back either, each with a copy of its old content.
+    pub(crate) unrestored: Vec<(PathBuf, PathBuf)>,
+}
+
+/// Patches the files that the documents were read from, in this order, if they still read the same.
+pub(crate) fn save_all<'c>(
+    changes: impl IntoIterator<Item = (&'c Document, &'c Patch)>,
+) -> Result<(), SaveFailure> {
+    let mut transaction = Transaction::default();
+    for (document, patch) in changes {
+        let mut stage = || {
+            let before = fs::read(document.path())?;
+            transaction.stage(document.path(), &before, &patched_bytes(document, patch, &before)?)
+        };
+        stage().map_err(|cause| SaveFailure::of(document.path(), cause))?;
+    }
+    transaction.commit()
+}
+
+/// Gives a file new content, if it still has the old.
+pub(crate) fn replace(file: &Path, before: &[u8], after: &[u8]) -> Result<(), SaveFailure> {
+    let mut transaction = Transaction::default();
+    transaction.stage(file, before, after).map_err(|cause| SaveFailure::of(file, cause))?;
+    transaction.commit()
+}
+
+impl SaveFailure {
+    pub(super) fn of(file: &Path, cause: SaveError) -> Self {
+        Self { file: file.to_owned(), cause, unrestored: Vec::new() }
+    }
 }
 
 /// What the bytes that the document was read from become.
@@ -63,64 +102,6 @@ pub(crate) fn patched_bytes(
     Ok(result)
 }
 
-/// Gives a file new content, if it still has the old. A failure never costs the old content.
-pub(crate) fn replace(path: &Path, before: &[u8], after: &[u8]) -> Result<(), SaveError> {
-    // Writing beside the target of a link keeps the link.
-    let path = &fs::canonicalize(path)?;
-    let metadata = fs::metadata(path)?;
-    if metadata.permissions().readonly() {
-        return Err(SaveError::ReadOnly);
-    }
-    // A new file would part from the other hard links.
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::nlink(&metadata) > 1 {
-        return overwrite(path, before, after);
-    }
-    let file = write_beside(path, after)?;
-    require_unchanged(path, before)?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, and only root has to.
-        let _ = fchown(file.as_file(), Some(metadata.uid()), Some(metadata.gid()));
-    }
-    file.as_file().set_permissions(metadata.permissions())?;
-    file.persist(path).map_err(|error| error.error)?;
-    Ok(())
-}
-
-/// Writes in place. A copy of the old content lies beside the file until it is whole again.
-#[cfg(unix)]
-fn overwrite(path: &Path, before: &[u8], after: &[u8]) -> Result<(), SaveError> {
-    use std::os::unix::fs::FileExt;
-    let copy = write_beside(path, before)?;
-    require_unchanged(path, before)?;
-    // It is not emptied first, so the old content needs no new room on the disk.
-    let file = fs::File::options().write(true).open(path)?;
-    let fill = |bytes: &[u8]| {
-        file.write_all_at(bytes, 0)?;
-        file.set_len(bytes.len() as u64)?;
-        file.sync_all()
-    };
-    let Err(cause) = fill(after) else { return Ok(()) };
-    if fill(before).is_ok() {
-        return Err(cause.into());
-    }
-    let (_, copy) = copy.keep().map_err(|error| error.error)?;
-    Err(SaveError::HalfWritten { cause, copy })
-}
-
-fn write_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::with_prefix_in(".versicode-", path.parent().unwrap_or(path))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok(file)
-}
-
-fn require_unchanged(path: &Path, before: &[u8]) -> Result<(), SaveError> {
-    if fs::read(path)? == before { Ok(()) } else { Err(SaveError::Changed) }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -132,8 +113,8 @@ mod tests {
         let path = folder.path().join("a.py");
         fs::write(&path, "b = 2\n").unwrap();
         let patch = Patch::new([Edit::insert(0.into(), "x")]).unwrap();
-        let saved = save(&Document::new(&path, "a = 1\n"), &patch);
-        assert!(matches!(saved, Err(SaveError::Changed)));
+        let saved = save_all([(&*Document::new(&path, "a = 1\n"), &patch)]);
+        assert!(matches!(saved.unwrap_err().cause, SaveError::Changed));
         assert_eq!(fs::read_to_string(&path).unwrap(), "b = 2\n");
     }
 }

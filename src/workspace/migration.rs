@@ -1,6 +1,13 @@
-//! Fixes and migrations of documents and their pins. Nothing here writes a file.
+//! Fixes and migrations of documents and their pins. Nothing here writes to a project.
+
+mod git;
+mod governed;
+mod origins;
+mod record;
+mod targets;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,14 +15,19 @@ use pep440_rs::Version;
 use rayon::prelude::*;
 use text_size::TextRange;
 
+pub(crate) use targets::check_targets;
+
+use self::origins::Move;
+use self::record::Record;
 use super::memo::Memo;
 use super::{ANALYSIS_STACK_BYTES, Diagnostic, FileError, Scope, Workspace};
-use crate::check::Finding;
+use crate::check::{self, Finding, Input, Rule};
 use crate::migrate::{
-    Applicability, Draft, Fix, Fixed, Fixer, MentionCache, Offer, OtherFiles, Remedies,
+    Applicability, Draft, Fix, Fixed, Fixer, MentionCache, Offer, Origin, OtherFiles, Remedies,
 };
 use crate::pins::{Entry, PinChange, Requirement};
 use crate::source::{Document, Patch, Place};
+use crate::syntax::Tree;
 
 /// A fix in one file can show a finding in another, so files are gone through again.
 const MAX_PASSES: usize = 5;
@@ -41,6 +53,10 @@ pub(crate) struct Migration {
     /// What the user must do or know.
     pub(crate) notes: Vec<String>,
     pub(crate) failures: Vec<(PathBuf, FileError)>,
+    /// For [`Self::remember`].
+    pub(crate) records: Vec<Record>,
+    /// How many of the findings that are left would go with unsafe fixes.
+    pub(crate) unsafe_fixes: usize,
 }
 
 /// What to migrate to, and how boldly.
@@ -52,25 +68,13 @@ pub(crate) struct Goal<'a> {
     pub(crate) goes_on: &'a (dyn Fn(&Document) -> bool + Sync),
 }
 
-/// Why a migration can't go to these releases, if it can't.
-pub(crate) fn check_targets(pins: &[Requirement]) -> Result<(), String> {
-    for (at, Requirement { name, specifier, .. }) in pins.iter().enumerate() {
-        if specifier.is_empty() {
-            return Err(format!("`{name}` names no release; write `{name}==VERSION`"));
-        }
-        if pins[..at].iter().any(|other| other.name == *name) {
-            return Err(format!("{name} is named twice; keep one"));
-        }
-    }
-    if pins.is_empty() { Err("Name a release to migrate to".to_owned()) } else { Ok(()) }
-}
-
-/// What the files of one request have in common.
+/// What only the command line asks for.
 #[derive(Default)]
-struct Shared<'a> {
-    mentions: MentionCache,
-    /// In a migration, the project under its old pins.
-    start: Option<&'a Workspace>,
+pub(crate) struct Extras<'a> {
+    /// The releases that the code was written for, whatever its pins say.
+    pub(crate) from: &'a [Requirement],
+    /// More files under the pins that move. They are checked, and not changed.
+    pub(crate) bystanders: &'a [Arc<Document>],
 }
 
 impl Workspace {
@@ -83,7 +87,32 @@ impl Workspace {
         let is_wanted = |_: &Scope, one: &Finding| {
             range.is_none_or(|range| range.intersect(one.range).is_some())
         };
-        self.remedies_of(&Draft::new(document), &Shared::default(), &is_wanted)
+        self.remedies_of(&Draft::new(document), &[], &MentionCache::default(), &is_wanted)
+    }
+
+    /// What still runs under these pins, but does something else than under those of `start`.
+    pub(crate) fn changes_since(&self, start: &Self, document: &Arc<Document>) -> Vec<Diagnostic> {
+        let releases = start.releases_of(document);
+        if releases == self.releases_of(document) {
+            return Vec::new();
+        }
+        let changes = |scope: &Scope, input: Input| {
+            let all = check::check_move(input, &releases).into_iter();
+            let changes = all.filter(|one| one.rule == Rule::ChangedBehaviour);
+            changes.filter_map(|one| scope.diagnostic(document.place(one.range), one)).collect()
+        };
+        self.analyse(document, changes).unwrap_or_default()
+    }
+
+    /// The same changes, each with its remedies.
+    pub(crate) fn remedies_since(
+        &self,
+        start: &Self,
+        document: &Arc<Document>,
+    ) -> Result<Vec<Remedied>, FileError> {
+        let origin = Origin::new(start.releases_of(document), document.clone(), Patch::default());
+        let is_wanted = |_: &Scope, one: &Finding| one.rule == Rule::ChangedBehaviour;
+        self.remedies_of(&Draft::new(document), &[origin], &MentionCache::default(), &is_wanted)
     }
 
     /// Every fix in the document that is trusted at least so far.
@@ -92,7 +121,7 @@ impl Workspace {
         document: &Arc<Document>,
         least: Applicability,
     ) -> Result<Fixed, FileError> {
-        self.with_fixer(document, &Shared::default(), |_, fixer| {
+        self.with_fixer(document, &[], &MentionCache::default(), |_, fixer| {
             fixer.fix_all(&Draft::new(document), least, &|_| true)
         })
     }
@@ -123,9 +152,19 @@ impl Workspace {
         scopes: &[Arc<Scope>],
         goal: &Goal,
     ) -> Migration {
+        self.migrate_with(documents, scopes, goal, &Extras::default())
+    }
+
+    pub(crate) fn migrate_with(
+        &self,
+        documents: &[Arc<Document>],
+        scopes: &[Arc<Scope>],
+        goal: &Goal,
+        extras: &Extras,
+    ) -> Migration {
         let pool = rayon::ThreadPoolBuilder::new().stack_size(ANALYSIS_STACK_BYTES).build();
         let mut migration = match pool {
-            Ok(pool) => pool.install(|| self.migrate_code(documents, goal)),
+            Ok(pool) => pool.install(|| self.migrate_code(documents, goal, extras)),
             Err(error) => {
                 return Migration {
                     notes: vec![format!("cannot start threads: {error}")],
@@ -143,34 +182,37 @@ impl Workspace {
         migration
     }
 
-    fn migrate_code(&self, documents: &[Arc<Document>], goal: &Goal) -> Migration {
-        let mut migration = Migration::default();
-        let shared = Shared { start: (!goal.pins.is_empty()).then_some(self), ..Shared::default() };
-        // A library that is not pinned itself moves with those that require it.
-        let is_wanted = |scope: &Scope, finding: &Finding| {
-            let is_moved = |name: &String| {
-                goal.pins.iter().any(|pin| pin.name == *name)
-                    || !scope.project.pins.contains_key(name)
-            };
-            goal.pins.is_empty() || finding.library.as_ref().is_some_and(is_moved)
+    fn migrate_code(&self, named: &[Arc<Document>], goal: &Goal, extras: &Extras) -> Migration {
+        let (mut migration, mentions) = (Migration::default(), MentionCache::default());
+        let libraries = Vec::from_iter(goal.pins.iter().chain(extras.from).map(|pin| &*pin.name));
+        let is_wanted = |scope: &Scope, finding: &Finding| match &finding.library {
+            _ if libraries.is_empty() => true,
+            // A library that is not pinned itself moves with those that require it.
+            Some(name) => libraries.contains(&&**name) || !scope.project.pins.contains_key(name),
+            None => finding.rule == Rule::NoData,
         };
-        let mut drafts: Vec<_> = documents.iter().map(Draft::new).collect();
+        let documents = [named, extras.bystanders].concat();
         let mut target = self.with_pins(goal.pins);
+        let origins =
+            Move { start: self, target: &target, libraries: &libraries, from: extras.from }
+                .origins(&documents, &mut migration.notes);
+        let mut drafts: Vec<_> = documents.iter().map(Draft::new).collect();
         for _ in 0..MAX_PASSES {
-            let fix = |draft: &Draft| {
+            let fix = |(draft, origins): (&Draft, &Vec<Origin>)| {
                 let all = |scope: &Scope, fixer: &Fixer| {
                     fixer.fix_all(draft, goal.least, &|one| is_wanted(scope, one))
                 };
-                (goal.goes_on)(&draft.document)
-                    .then(|| target.with_fixer(&draft.document, &shared, all).ok())
-                    .flatten()
-                    .unwrap_or_default()
+                if !(goal.goes_on)(&draft.document) {
+                    return Fixed::default();
+                }
+                target.with_fixer(&draft.document, origins, &mentions, all).unwrap_or_default()
             };
-            let pass: Vec<Fixed> = drafts.par_iter().map(fix).collect();
+            let pass: Vec<Fixed> =
+                drafts[..named.len()].par_iter().zip(&origins).map(fix).collect();
             if pass.iter().all(|fixed| fixed.patch.is_empty()) {
                 break;
             }
-            for ((original, draft), fixed) in documents.iter().zip(&mut drafts).zip(pass) {
+            for ((original, draft), fixed) in named.iter().zip(&mut drafts).zip(pass) {
                 let offers = draft.origins(fixed.offers).into_iter();
                 migration.fixed.extend(offers.map(|(range, offer)| (original.place(range), offer)));
                 *draft = draft.patched(&fixed.patch);
@@ -179,20 +221,30 @@ impl Workspace {
             target.sources =
                 target.sources.also_unsaved(drafts.iter().map(|one| one.document.clone()));
         }
-        let unfinished = drafts.par_iter().filter(|draft| (goal.goes_on)(&draft.document));
-        let left: Vec<_> = unfinished
-            .map(|draft| (draft.document.path(), target.remedies_of(draft, &shared, &is_wanted)))
-            .collect();
-        for (path, outcome) in left {
-            match outcome {
-                Ok(left) => migration.left.extend(left),
-                Err(error) => migration.failures.push((path.to_owned(), error)),
+        let remedies =
+            |(draft, origins): (&Draft, &Vec<Origin>)| match (goal.goes_on)(&draft.document) {
+                true => target.remedies_of(draft, origins, &mentions, &is_wanted),
+                false => Ok(Vec::new()),
+            };
+        let all_left: Vec<_> = drafts.par_iter().zip(&origins).map(remedies).collect();
+        for (at, (draft, left)) in drafts.into_iter().zip(all_left).enumerate() {
+            let (document, path) = (&documents[at], documents[at].path().to_owned());
+            let left = left.unwrap_or_else(|error| {
+                migration.failures.push((path.clone(), error));
+                Vec::new()
+            });
+            if goal.least == Applicability::Safe && at < named.len() {
+                migration.unsafe_fixes += count_unsafe_fixes(&draft, &left);
+            }
+            if !left.is_empty() || !draft.patch.is_empty() {
+                let targets = target.releases_of(document);
+                migration.records.extend(Record::new(document, &draft, &origins[at], targets));
+            }
+            migration.left.extend(left);
+            if !draft.patch.is_empty() {
+                migration.changes.insert(path, (document.clone(), draft.patch));
             }
         }
-        let changed = documents.iter().zip(drafts).filter(|(_, draft)| !draft.patch.is_empty());
-        migration.changes = changed
-            .map(|(one, draft)| (one.path().to_owned(), (one.clone(), draft.patch)))
-            .collect();
         migration.fixed.sort_by(|(a, _), (b, _)| a.key().cmp(&b.key()));
         migration
     }
@@ -200,11 +252,12 @@ impl Workspace {
     fn remedies_of(
         &self,
         draft: &Draft,
-        shared: &Shared,
+        origins: &[Origin],
+        mentions: &MentionCache,
         is_wanted: &dyn Fn(&Scope, &Finding) -> bool,
     ) -> Result<Vec<Remedied>, FileError> {
         let document = &draft.document;
-        self.with_fixer(document, shared, |scope, fixer| {
+        self.with_fixer(document, origins, mentions, |scope, fixer| {
             let remedied = |Remedies { finding, fixes, working_release }| {
                 let diagnostic = scope.diagnostic(document.place(finding.range), finding)?;
                 Some(Remedied { diagnostic, fixes, working_release })
@@ -220,21 +273,19 @@ impl Workspace {
     fn with_fixer<T>(
         &self,
         document: &Arc<Document>,
-        shared: &Shared,
+        origins: &[Origin],
+        mentions: &MentionCache,
         work: impl FnOnce(&Scope, &Fixer) -> T,
     ) -> Result<T, FileError> {
         self.in_project(document, |scope, project| {
-            let start = shared.start.map(|start| start.document_scope(document));
             let fixer = Fixer {
                 project,
                 summaries: &self.summaries,
                 rulebook: &scope.config.rulebook,
                 is_on: &|rule| scope.config.severity(rule).is_some(),
                 is_declared: &|name| scope.project.pins.contains_key(name),
-                starting_release: &|name| {
-                    Some(start.as_ref()?.libraries.choice(name)?.version.clone())
-                },
-                others: OtherFiles::new(project, document.path(), &shared.mentions),
+                origins,
+                others: OtherFiles::new(project, document.path(), mentions),
                 searches: Default::default(),
             };
             work(scope, &fixer)
@@ -242,11 +293,23 @@ impl Workspace {
     }
 }
 
+fn count_unsafe_fixes(draft: &Draft, left: &[Remedied]) -> usize {
+    let best = left.iter().filter_map(|left| left.fixes.first());
+    let count = best.filter(|fix| fix.offer.applicability == Applicability::Unsafe).count();
+    // No fix is applied to a file with a syntax error.
+    let is_broken = || Tree::parse(draft.document.code().clone()).root().has_error();
+    if count > 0 && is_broken() { 0 } else { count }
+}
+
 impl Migration {
-    /// How many of the findings that are left have an unsafe fix.
+    /// How many more findings unsafe fixes would end. It is 0 if they were applied.
     pub(crate) fn held_back(&self) -> usize {
-        let best = self.left.iter().filter_map(|left| left.fixes.first());
-        best.filter(|fix| fix.offer.applicability == Applicability::Unsafe).count()
+        self.unsafe_fixes
+    }
+
+    /// Lets the next migration know where the code came from. Call it once the changes are made.
+    pub(crate) fn remember(&self) -> io::Result<()> {
+        record::save(&self.records)
     }
 
     /// Only the change of a pin, in the files of these scopes.

@@ -93,7 +93,10 @@ fn a_baseline_survives_edits_and_shows_the_use_that_is_new() {
     let project = Project::new(&[PIN, ("app/a.py", OLD)]);
     assert_eq!([project.run(WRITE).0, project.run(CHECK).0], [0, 0]);
     project.write("requirements.txt", "numpy==1.25.2");
-    project.write("app/a.py", "import numpy\n\ndef f():\n    return numpy.float\n");
+    project.write(
+        "app/a.py",
+        "import numpy as np\n\nif y:\n    x = (  # why\n        np.float\n    )\n",
+    );
     assert_eq!(project.findings(CHECK), NOTHING);
     assert_eq!(stdout(&project, "app", "check --baseline ../known.json"), "");
 
@@ -102,6 +105,40 @@ fn a_baseline_survives_edits_and_shows_the_use_that_is_new() {
     let new = ["app/a.py:2 removed", "app/a.py:4 removed", "app/b.py:2 removed"];
     assert_eq!(project.findings(CHECK), new);
     assert_eq!(project.run(CHECK).0, 1);
+}
+
+#[test]
+fn a_baseline_entry_hides_no_different_or_later_use() {
+    let call = |freq: &str| format!("pd.date_range(0, periods=2, freq={freq})");
+    let (hours, minutes, named) = (call("'H'"), call("'T'"), call("unit"));
+    for (before, after, is_new) in [
+        (hours.clone(), call("\n  \"H\",\n"), false),
+        (hours.clone(), minutes.clone(), true),
+        (format!("unit = 'H'\n{named}"), format!("unit = 'T'\n{named}"), true),
+        (format!("a = {hours}"), format!("a = 1\nb = {hours}"), true),
+        (format!("def f(): {hours}"), format!("def f(): 1\ndef g(): {hours}"), true),
+        (format!("for a in {hours}: 1"), format!("for a in {hours}: 2"), false),
+        (format!("if a: 1\nelif {hours}: 1"), format!("if a: 1\nelif 2 * {hours}: 1"), true),
+        ("from pandas import Panel".to_owned(), "from pandas import NA, Panel".to_owned(), false),
+    ] {
+        let project = Project::new(&[("requirements.txt", "pandas==2.2.3")]);
+        project.write("a.py", format!("import pandas as pd\n{before}\n"));
+        assert!(project.run(WRITE).1.contains("Wrote 1 finding"), "{before}");
+        project.write("a.py", format!("import pandas as pd\n{after}\n"));
+        assert_eq!(project.findings(CHECK).len(), usize::from(is_new), "{after}");
+    }
+}
+
+#[test]
+fn a_baseline_of_format_1_keeps_all_its_entries() {
+    let entry = |path| json!({"path": path, "rule": "removed", "subject": "numpy.float", "code": "bdcc17cd"});
+    let saved = json!({"version": 1, "findings": [entry("a.py"), entry("b.py")]}).to_string();
+    let project = Project::new(&[PIN, ("a.py", OLD), ("b.py", OLD), ("known.json", &saved)]);
+    assert_eq!(project.findings(CHECK), NOTHING);
+    assert!(project.run(&format!("{WRITE} a.py")).1.contains("Wrote 2 findings"));
+    assert_eq!(project.findings(CHECK), NOTHING);
+    project.write("b.py", "import numpy as np\nlater = np.float\n");
+    assert_eq!(project.findings(CHECK), ["b.py:2 removed"]);
 }
 
 #[test]
@@ -124,15 +161,15 @@ fn writing_a_baseline_for_some_files_keeps_the_entries_of_the_others() {
     assert!(project.run(CHECK).1.contains("2 findings that did not occur"));
     project.run(&format!("{WRITE} a.py"));
     let stored = fs::read_to_string(project.path("known.json")).unwrap();
-    let wanted = json!({"version": 1, "findings": [
-        {"path": "b.py", "rule": "removed", "subject": "numpy.float", "code": "bdcc17cd"},
+    let wanted = json!({"version": 2, "findings": [
+        {"path": "b.py", "rule": "removed", "subject": "numpy.float", "statement": "bdcc17cd"},
     ]});
     assert_eq!(serde_json::from_str::<Value>(&stored).unwrap(), wanted);
 }
 
 #[test]
 fn a_baseline_that_cannot_be_used_is_an_error_and_is_not_overwritten() {
-    let project = Project::new(&[PIN, ("a.py", OLD), ("later.json", r#"{"version": 2}"#)]);
+    let project = Project::new(&[PIN, ("a.py", OLD), ("later.json", r#"{"version": 3}"#)]);
     for (arguments, advice) in [
         (CHECK, "--write-baseline known.json"),
         ("check --baseline later.json", "update versicode"),

@@ -1,5 +1,6 @@
 //! Tests that run the real binary. They are one crate, since each crate costs a link.
 
+mod all_or_nothing;
 mod api;
 #[cfg(unix)]
 mod audit;
@@ -21,6 +22,7 @@ mod generate;
 mod installed;
 mod markdown;
 mod migrate;
+mod origins;
 mod pins;
 mod project;
 mod providers;

@@ -160,7 +160,7 @@ fn a_library_without_data_or_without_a_pin_gets_a_note() {
     );
     assert_eq!(
         (status, &*read(&project, "requirements.txt"), &*read(&project, "a.py")),
-        (0, "acme==2\n", NEW)
+        (1, "acme==2\n", NEW)
     );
 }
 

@@ -36,7 +36,7 @@ impl Project {
         let mut command = Command::new(env!("CARGO_BIN_EXE_versicode"));
         command.args(arguments.split(' ')).current_dir(self.folder.path());
         command.env("VERSICODE_CACHE_DIR", self.path(".cache")).env("NO_COLOR", "1");
-        command.env_remove("VERSICODE_HISTORIES");
+        command.env_remove("VERSICODE_HISTORIES").env("VERSICODE_OFFLINE", "1");
         for name in ["VIRTUAL_ENV", "CONDA_PREFIX", "PRE_COMMIT", "PIXI_ENVIRONMENT_NAME"] {
             command.env_remove(name);
         }

@@ -1,21 +1,26 @@
 //! A file of accepted findings, so that only new ones are reported.
 
+mod fingerprint;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, anyhow, bail};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use self::fingerprint::{Fingerprint, Fingerprints};
 use crate::check::Severity;
 use crate::cli::findings::portable_path;
+use crate::cli::fixing::unsaved;
 use crate::cli::output::note;
+use crate::cli::project::WorkingFolder;
 use crate::source::{TEXT_LIMIT_MB, decode_text, read_stream, replace};
 use crate::wording::counted;
 use crate::workspace::Diagnostic;
 
-const FORMAT_VERSION: u64 = 1;
+/// Format 1 is read too. Its entries are those that have a [`Fingerprint::Line`].
+const FORMAT_VERSION: u64 = 2;
 
 pub(super) struct Baseline {
     file: PathBuf,
@@ -32,8 +37,8 @@ struct Entry {
     rule: String,
     /// The API, or for a finding about none, the library or the text that is marked.
     subject: String,
-    /// A digest of the line's text. It only tells which of several like findings is the new one.
-    code: String,
+    #[serde(flatten)]
+    fingerprint: Fingerprint,
 }
 
 impl Baseline {
@@ -61,13 +66,20 @@ impl Baseline {
 
     /// Drops the accepted findings. Each entry accepts one.
     pub(super) fn hide(&self, diagnostics: &mut Vec<Diagnostic>, checked: &BTreeSet<PathBuf>) {
-        let mut spare = self.entries.clone();
-        let mut new: Vec<_> = diagnostics.drain(..).map(|one| (self.entry(&one), one)).collect();
-        let found = new.len();
-        pair_off(&mut new, &mut spare, Entry::clone);
-        // What is left may be on a line that was edited.
-        pair_off(&mut new, &mut spare, |entry| Entry { code: String::new(), ..entry.clone() });
-        diagnostics.extend(new.into_iter().map(|(_, diagnostic)| diagnostic));
+        let mut spare: BTreeMap<&Entry, usize> = BTreeMap::new();
+        for entry in &self.entries {
+            *spare.entry(entry).or_default() += 1;
+        }
+        let (found, mut fingerprints) = (diagnostics.len(), Fingerprints::default());
+        diagnostics.retain(|diagnostic| {
+            for fingerprint in [fingerprints.of(diagnostic), Fingerprint::of_line(diagnostic)] {
+                if let Some(count @ 1..) = spare.get_mut(&self.entry(diagnostic, fingerprint)) {
+                    *count -= 1;
+                    return false;
+                }
+            }
+            true
+        });
 
         if found > diagnostics.len() {
             note(format_args!(
@@ -76,7 +88,8 @@ impl Baseline {
             ));
         }
         let is_settled = self.settled_by(checked);
-        let gone = spare.iter().filter(|entry| is_settled(entry)).count();
+        let gone: usize =
+            spare.iter().filter(|(entry, _)| is_settled(entry)).map(|(_, count)| count).sum();
         if gone > 0 {
             note(format_args!(
                 "The baseline has {} that did not occur; `--write-baseline {}` updates it.",
@@ -89,21 +102,26 @@ impl Baseline {
     /// Accepts the errors and warnings, and drops them. Unchecked files keep their entries.
     pub(super) fn write(
         &self,
+        here: &WorkingFolder,
         diagnostics: &mut Vec<Diagnostic>,
         checked: &BTreeSet<PathBuf>,
     ) -> anyhow::Result<()> {
         let is_settled = self.settled_by(checked);
         let kept = self.entries.iter().filter(|entry| !is_settled(entry)).cloned();
         let accepted = diagnostics.extract_if(.., |one| one.severity > Severity::Information);
-        let mut entries: Vec<_> = kept.chain(accepted.map(|one| self.entry(&one))).collect();
+        let mut fingerprints = Fingerprints::default();
+        let accepted = accepted.map(|one| self.entry(&one, fingerprints.of(&one)));
+        let mut entries: Vec<_> = kept.chain(accepted).collect();
         entries.sort();
         let shown = self.file.display();
         let text = render(&entries)?;
-        let written = match self.saved.is_empty() {
-            true => fs::write(&self.file, text).map_err(Into::into),
-            false => replace(&self.file, &self.saved, text.as_bytes()),
-        };
-        written.with_context(|| format!("cannot write the baseline {shown}"))?;
+        if self.saved.is_empty() {
+            fs::write(&self.file, text)
+                .with_context(|| format!("cannot write the baseline {shown}"))?;
+        } else {
+            replace(&path::absolute(&self.file)?, &self.saved, text.as_bytes())
+                .map_err(|failure| unsaved(here, &failure))?;
+        }
         note(format_args!("Wrote {} to {shown}.", counted(entries.len(), "finding")));
         Ok(())
     }
@@ -114,15 +132,14 @@ impl Baseline {
         move |entry| checked.contains(&entry.path) || !self.folder.join(&entry.path).exists()
     }
 
-    fn entry(&self, diagnostic: &Diagnostic) -> Entry {
+    fn entry(&self, diagnostic: &Diagnostic, fingerprint: Fingerprint) -> Entry {
         let (lines, marked) = diagnostic.place.excerpt();
         let subject = diagnostic.symbol.as_deref().or(diagnostic.library.as_deref());
-        let digest = Sha256::digest(lines.split_whitespace().collect::<String>());
         Entry {
             path: self.stored_path(diagnostic.place.path()),
             rule: diagnostic.rule.name().to_owned(),
             subject: subject.unwrap_or(&lines[marked]).to_owned(),
-            code: digest[..4].iter().map(|byte| format!("{byte:02x}")).collect(),
+            fingerprint,
         }
     }
 
@@ -135,16 +152,6 @@ impl Baseline {
 fn real_folder(file: &Path) -> PathBuf {
     let folder = file.parent().unwrap_or(file);
     folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
-}
-
-/// Removes pairs of a finding and a spare entry with equal keys.
-fn pair_off(new: &mut Vec<(Entry, Diagnostic)>, spare: &mut Vec<Entry>, key: fn(&Entry) -> Entry) {
-    let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for entry in spare.drain(..) {
-        by_key.entry(key(&entry)).or_default().push(entry);
-    }
-    new.retain(|(entry, _)| by_key.get_mut(&key(entry)).and_then(Vec::pop).is_none());
-    spare.extend(by_key.into_values().flatten());
 }
 
 fn parse(text: &str) -> anyhow::Result<Vec<Entry>> {
@@ -167,8 +174,10 @@ fn parse(text: &str) -> anyhow::Result<Vec<Entry>> {
         )
     };
     let Header { version } = serde_json::from_str(text).map_err(invalid)?;
-    if version != FORMAT_VERSION {
-        bail!("it has format {version}, and this release reads {FORMAT_VERSION}; update versicode");
+    if !(1..=FORMAT_VERSION).contains(&version) {
+        bail!(
+            "it has format {version}, and this release reads up to {FORMAT_VERSION}; update versicode"
+        );
     }
     Ok(serde_json::from_str::<Body>(text).map_err(invalid)?.findings)
 }

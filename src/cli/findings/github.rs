@@ -36,6 +36,7 @@ pub(in crate::cli) fn github(here: &WorkingFolder, diagnostics: &[Diagnostic]) -
 /// Keeps text from a user's file from starting a command of its own.
 fn escape(text: &str) -> String {
     one_line(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+        .replace("##[", r"##\[")
 }
 
 fn escape_property(text: &str) -> String {

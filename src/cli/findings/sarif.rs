@@ -96,6 +96,9 @@ fn description(rule: Rule) -> &'static str {
         Rule::UnknownApi => "The API is in no known release",
         Rule::InvalidCall => "The call does not fit the signature in the pinned release",
         Rule::Deprecated => "The API is deprecated in the pinned release",
+        Rule::ChangedBehaviour => {
+            "The code does something else than under the release it comes from"
+        }
         Rule::OutsideRange => "The API fails in another release that the pin allows",
         Rule::InvalidPin => "A line of a pin file cannot be read or contradicts another",
         Rule::NoData => "The pinned release of an imported library is not fully known",

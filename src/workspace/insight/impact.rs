@@ -59,12 +59,12 @@ impl Workspace {
             let scope = self.document_scope(document);
             let applies = |change: &Change| scope.shares_pin(&own, &change.library);
             // Most files are clean after all the changes together, and need no closer look.
-            if !changes.iter().any(applies) || after_all.findings(document).is_empty() {
+            if !changes.iter().any(applies) || after_all.findings_since(self, document).is_empty() {
                 return None;
             }
             let before = self.findings(document);
             let gained = |(change, after): (&Change, &Self)| match applies(change) {
-                true => gained(&before, after.findings(document)),
+                true => gained(&before, after.findings_since(self, document)),
                 false => Vec::new(),
             };
             Some(changes.iter().zip(&after_each).map(gained).collect::<Vec<_>>())
@@ -84,7 +84,7 @@ impl Workspace {
 
     /// The findings that one document would gain under another pin.
     pub(crate) fn impact_on(&self, document: &Arc<Document>, pin: Requirement) -> Vec<Diagnostic> {
-        gained(&self.findings(document), self.with_pins(&[pin]).findings(document))
+        gained(&self.findings(document), self.with_pins(&[pin]).findings_since(self, document))
     }
 
     /// The range that ends at a release in which the code at `place` works, and so clears its finding.
@@ -114,6 +114,11 @@ impl Workspace {
         })
     }
 
+    /// With the changes of behaviour that a move from the pins of `start` brings.
+    fn findings_since(&self, start: &Self, document: &Arc<Document>) -> Vec<Diagnostic> {
+        [self.findings(document), self.changes_since(start, document)].concat()
+    }
+
     /// The diagnostics that are about the use of a library.
     fn findings(&self, document: &Arc<Document>) -> Vec<Diagnostic> {
         let mut all = self.check(document).unwrap_or_default().diagnostics;
@@ -125,7 +130,9 @@ impl Workspace {
 /// An error that becomes a warning is no loss.
 fn gained(before: &[Diagnostic], mut after: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let is_as_bad = |old: &Diagnostic, new: &Diagnostic| {
-        old.place.range == new.place.range && old.severity >= new.severity
+        // A warning that has come true is news.
+        let is_news = new.rule == Rule::ChangedBehaviour && old.severity == new.severity;
+        old.place.range == new.place.range && old.severity >= new.severity && !is_news
     };
     after.retain(|new| !before.iter().any(|old| is_as_bad(old, new)));
     after

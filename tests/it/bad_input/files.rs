@@ -116,7 +116,7 @@ fn a_closed_pipe_changes_the_status_of_no_command() {
         ("check", 1),
         ("check --diff", 1),
         ("check --output-format sarif", 1),
-        ("migrate --to numpy==2.0.2 --diff", 0),
+        ("migrate --to numpy==2.0.2 --diff", 1),
         ("compat", 0),
         ("pins", 0),
         ("api numpy.float", 0),

@@ -20,9 +20,10 @@ fn shown(project: &Project, arguments: &str) -> String {
 fn assert_inert(output: &str) {
     assert_says(output, &["2J"]);
     assert!(!output.contains(['\x1b', '\x07', '\r', '\u{9b}', '\u{202e}', '\u{2066}']), "{output}");
+    assert!(!output.contains("##["), "{output}");
     for line in output.lines().filter(|line| !line.contains(" title=versicode (")) {
         let line = line.trim_start().trim_start_matches("::: requirements.txt");
-        assert!(!line.starts_with("::") && !line.contains("##["), "{line}");
+        assert!(!line.starts_with("::"), "{line}");
     }
 }
 

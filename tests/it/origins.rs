@@ -1,0 +1,312 @@
+//! Changes of behaviour, and how `migrate` knows which release the code was written for.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::project::Project;
+
+const DUMMIES: &str = "import pandas as pd\nprint(pd.get_dummies(['a']))\n";
+const KEPT: &str = "import pandas as pd\nprint(pd.get_dummies(['a'], dtype='uint8'))\n";
+const SAFE: &str = "migrate --to pandas==2.2.3";
+const UNSAFE: &str = "migrate --to pandas==2.2.3 --unsafe-fixes";
+const NOTHING: [&str; 0] = [];
+
+fn at(pin: &str, code: &str) -> Project {
+    Project::new(&[("requirements.txt", pin), ("a.py", code)])
+}
+
+fn code(project: &Project) -> String {
+    fs::read_to_string(project.path("a.py")).unwrap()
+}
+
+fn left(project: &Project, arguments: &str) -> Vec<String> {
+    let describe = |one: &Value| format!("{} {}", one["line"], one["rule"].as_str().unwrap());
+    project.json(arguments)["left"].as_array().unwrap().iter().map(describe).collect()
+}
+
+fn forget(project: &Project) {
+    fs::remove_dir_all(project.path(".cache/migrations")).unwrap();
+}
+
+pub(crate) fn git(project: &Project, arguments: &[&str]) -> String {
+    let mut git = Command::new("git");
+    git.args(["-c", "user.name=test", "-c", "user.email=test@example.org"]).args(arguments);
+    git.env("GIT_CONFIG_GLOBAL", project.path("none")).env_remove("GIT_DIR");
+    let output = git.env_remove("GIT_INDEX_FILE").current_dir(project.path("")).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn commit(project: &Project) {
+    project.write(".gitignore", ".cache\n");
+    for arguments in [&["init"][..], &["add", "."], &["commit", "-m", "Change"]] {
+        git(project, arguments);
+    }
+}
+
+#[test]
+fn the_advice_works_when_it_is_followed_to_the_letter() {
+    let project = at("pandas==1.5.3\n", DUMMIES);
+    let (status, output) = project.run(SAFE);
+    assert!(output.contains("a.py:2:10: warning[changed-behaviour]"), "{output}");
+    assert!(status == 0 && output.contains("`--unsafe-fixes` would fix 1 more"), "{output}");
+    assert_eq!(left(&project, SAFE), ["2 changed-behaviour"]);
+    assert_eq!((left(&project, UNSAFE), &*code(&project)), (Vec::new(), KEPT));
+}
+
+#[test]
+fn code_that_was_written_after_the_move_is_left_alone() {
+    let project = at("pandas==1.5.3\n", DUMMIES);
+    project.run(SAFE);
+    let edited =
+        "import pandas as pd\nnew = pd.get_dummies([1])\n\nprint(pd.get_dummies([\"a\"]))\n";
+    project.write("a.py", edited);
+    project.write("b.py", DUMMIES);
+    project.run(UNSAFE);
+    assert_eq!(code(&project), edited.replace("\"])", "\"], dtype=\"uint8\")"));
+    assert_eq!(fs::read_to_string(project.path("b.py")).unwrap(), DUMMIES);
+}
+
+#[test]
+fn a_notebook_is_remembered_too() {
+    let notebook = json!({"cells": [{"cell_type": "code", "source": DUMMIES}]}).to_string();
+    let project = Project::new(&[("requirements.txt", "pandas==1.5.3"), ("a.ipynb", &notebook)]);
+    project.run(SAFE);
+    project.run(UNSAFE);
+    assert!(fs::read_to_string(project.path("a.ipynb")).unwrap().contains("dtype='uint8'"));
+}
+
+#[test]
+fn from_names_the_old_release_and_needs_no_target() {
+    for arguments in [UNSAFE, "migrate --unsafe-fixes"] {
+        let project = at("pandas==2.2.3\n", DUMMIES);
+        assert!(project.run(UNSAFE).1.contains("`--from pandas==VERSION`"));
+        assert_eq!(code(&project), DUMMIES);
+        assert_eq!(project.run(&format!("{arguments} --from pandas<2")).0, 0);
+        assert_eq!(code(&project), KEPT);
+    }
+    let project = at("pandas==2.2.3\n", DUMMIES);
+    for (from, said) in [("pandas", "names no release"), ("numpy==1.26.4", "numpy is not pinned")] {
+        let (status, output) = project.run(&format!("migrate --from {from}"));
+        assert!(status == 2 && output.contains(said), "{output}");
+    }
+}
+
+#[test]
+fn without_a_cache_the_advice_has_the_flag() {
+    let project = at("pandas==1.5.3\n", DUMMIES);
+    project.write(".cache", "");
+    assert!(project.run(SAFE).1.contains("add `--from pandas==1.5.3`"));
+}
+
+#[test]
+fn a_record_that_is_damaged_or_of_a_later_format_counts_as_none() {
+    for (old, new) in [("\"version\":1", "\"version\":2"), ("{", "")] {
+        let project = at("pandas==1.5.3\n", DUMMIES);
+        project.run(SAFE);
+        let record = fs::read_dir(project.path(".cache/migrations")).unwrap().next();
+        let record = record.unwrap().unwrap().path();
+        fs::write(&record, fs::read_to_string(&record).unwrap().replace(old, new)).unwrap();
+        assert!(project.run(UNSAFE).1.contains("no earlier release is known"));
+    }
+}
+
+#[test]
+fn git_tells_the_old_release_and_which_code_is_as_old() {
+    for later_commits in 0..3 {
+        let project = at("pandas==1.5.3\n", DUMMIES);
+        commit(&project);
+        project.write("requirements.txt", "pandas==2.2.3\n");
+        let newer = "pd.get_dummies(['b'])\n";
+        project.write("a.py", format!("{DUMMIES}{newer}"));
+        for at in 0..later_commits {
+            project.write("requirements.txt", format!("pandas==2.2.3\nother=={at}\n"));
+            commit(&project);
+        }
+        let (_, output) = project.run(UNSAFE);
+        assert!(output.contains("git has pandas 1.5.3"), "{output}");
+        assert_eq!(code(&project), format!("{KEPT}{newer}"));
+    }
+}
+
+#[test]
+fn git_has_a_lock_or_a_script_as_well_but_a_wide_range_tells_nothing() {
+    let lock = |release| format!("[[package]]\nname = 'pandas'\nversion = '{release}'\n");
+    let script =
+        |release| format!("# /// script\n# dependencies = ['pandas=={release}']\n# ///\n{DUMMIES}");
+    for (file, before, after, count) in [
+        ("poetry.lock", lock("1.5.3"), lock("2.2.3"), 1),
+        ("a.py", script("1.5.3"), script("2.2.3"), 1),
+        ("requirements.txt", "pandas<2".to_owned(), "pandas==2.2.3".to_owned(), 1),
+        ("requirements.txt", "pandas>=1".to_owned(), "pandas==2.2.3".to_owned(), 0),
+    ] {
+        let project = Project::new(&[("a.py", DUMMIES), (file, &before)]);
+        commit(&project);
+        project.write(file, after);
+        commit(&project);
+        assert_eq!(left(&project, SAFE).len(), count, "{before}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn git_runs_nothing_that_the_repository_configures() {
+    let project = at("pandas==1.5.3\n", DUMMIES);
+    project.write(".gitattributes", "* filter=own diff=own\n");
+    commit(&project);
+    project.write("requirements.txt", "pandas==2.2.3\n");
+    let trap = format!("touch {}; false", project.path("ran").display());
+    let keys = "core.fsmonitor core.pager core.alternateRefsCommand filter.own.clean \
+        filter.own.smudge diff.own.textconv diff.external remote.origin.uploadpack";
+    for key in keys.split(' ') {
+        git(&project, &["config", key, &trap]);
+    }
+    assert_eq!(left(&project, &format!("{SAFE} --diff")), ["2 changed-behaviour"]);
+
+    // A partial clone fetches what it lacks, here from itself.
+    let blob = git(&project, &["rev-parse", "HEAD:a.py"]);
+    fs::remove_file(project.path(&format!(".git/objects/{}/{}", &blob[..2], blob[2..].trim())))
+        .unwrap();
+    git(&project, &["config", "remote.origin.url", "."]);
+    git(&project, &["config", "remote.origin.promisor", "true"]);
+    git(&project, &["config", "protocol.file.allow", "always"]);
+    assert_eq!(project.run(SAFE).0, 0);
+    assert!(!project.path("ran").exists());
+}
+
+/// Rules by which the one's result is the other's pattern.
+fn with_swap(name: &str, pins: &str) -> Project {
+    let rule = |old, new| {
+        format!(
+            "[[rule]]\nid = '{old}'\nmatch = 'numpy.{old}($x)'\nreplace = 'numpy.{new}($x)'\n\
+             from = '<2'\nto = '>=2'\napplicability = 'safe'\n"
+        )
+    };
+    let rules = format!(
+        "format = '1.0.0'\nlibrary = 'numpy'\n{}{}",
+        rule("sin", "cos"),
+        rule("cos", "tan")
+    );
+    Project::new(&[
+        (name, pins),
+        ("versicode.toml", "migrations = ['rules.toml']"),
+        ("rules.toml", &rules),
+        ("a.py", "import numpy as np\nnp.sin(1)\nnp.cos(1)\n"),
+    ])
+}
+
+#[test]
+fn no_rule_is_applied_to_what_a_migration_wrote() {
+    let once = "import numpy as np\nnp.cos(1)\nnp.tan(1)\n";
+    let upgrade = "migrate --unsafe-fixes --to numpy==2.2.6";
+    let stated = &format!("{upgrade} --from numpy==1.26.4");
+    let lock = "[[package]]\nname = 'numpy'\nversion = '1.26.4'\n";
+    for (name, pins) in [("requirements.txt", "numpy==1.26.4\n"), ("poetry.lock", lock)] {
+        let project = with_swap(name, pins);
+        commit(&project);
+        for arguments in [upgrade, upgrade, stated, stated] {
+            assert_eq!((left(&project, arguments), &*code(&project)), (Vec::new(), once), "{name}");
+        }
+        project.write("a.py", format!("{once}# edited\n"));
+        project.run(upgrade);
+        assert_eq!(code(&project), format!("{once}# edited\n"), "{name}");
+    }
+    // On another machine, only git or the user tells of the old release.
+    for arguments in [upgrade, stated] {
+        let project = with_swap("requirements.txt", "numpy==1.26.4\n");
+        commit(&project);
+        project.run(upgrade);
+        commit(&project);
+        forget(&project);
+        project.run(arguments);
+        assert_eq!(code(&project), once);
+    }
+}
+
+#[test]
+fn a_migration_that_was_undone_can_be_done_again() {
+    let project = with_swap("requirements.txt", "numpy==1.26.4\n");
+    let before = code(&project);
+    project.run("migrate --to numpy==2.2.6");
+    let after = code(&project);
+    for pin in ["numpy==2.2.6", "numpy==1.26.4"] {
+        project.write("a.py", &before);
+        project.write("requirements.txt", pin);
+        project.run("migrate --to numpy==2.2.6");
+        assert_eq!(code(&project), after, "{pin}");
+    }
+}
+
+#[test]
+fn what_one_migration_left_outlasts_the_next() {
+    let project =
+        at("pandas==1.5.3\nnumpy==1.23.5\n", &format!("{DUMMIES}import numpy\nnumpy.float(1)\n"));
+    project.run("migrate --to pandas==2.0.3");
+    project.run("migrate --to numpy==1.26.4");
+    assert_eq!(left(&project, SAFE), ["2 changed-behaviour"]);
+}
+
+#[test]
+fn a_name_that_came_back_for_another_object_is_a_change() {
+    let uses = "import numpy as np\nisinstance(True, np.bool)\nnp.long(1)\nnp.zeros(1)\n";
+    let project = at("numpy==1.23.5\n", uses);
+    let both = ["a.py:2 changed-behaviour", "a.py:3 changed-behaviour"];
+    assert_eq!(project.findings("check --pin numpy==2.2.6"), both);
+    project.run("migrate --to numpy==2.2.6 --unsafe-fixes");
+    assert!(code(&project).contains("isinstance(True, bool)\nint(1)"), "{}", code(&project));
+    assert_eq!(at("numpy==2.2.6", uses).findings("check --pin numpy==1.19.5"), both);
+    assert_eq!(at("numpy==2.0.2", uses).findings("check --pin numpy==2.2.6"), NOTHING);
+}
+
+#[test]
+fn a_default_that_has_another_value_is_a_change() {
+    let calls = |last: &str| {
+        format!(
+            "from sklearn.cluster import KMeans\nfrom sklearn.ensemble import AdaBoostClassifier as Boost\n\
+             Boost(algorithm='SAMME')\nBoost(**settings)\nimport pandas as pd\n\
+             frame = pd.DataFrame()\nframe.groupby('a', observed=True)\nframe.groupby('a'{last})\n"
+        )
+    };
+    let project = at("pandas==2.0.3\n", &calls(""));
+    assert_eq!(left(&project, "migrate --to pandas==3.0.0"), ["8 changed-behaviour"]);
+    project.run("migrate --to pandas==3.0.0 --unsafe-fixes");
+    assert_eq!(code(&project), calls(""));
+}
+
+#[test]
+fn check_reports_a_change_under_another_pin_like_any_finding() {
+    let project = at("pandas==1.5.3\n", DUMMIES);
+    let check = "check --pin pandas==2.2.3";
+    assert_eq!(project.findings("check"), NOTHING);
+    let found = &project.json(check)[0];
+    assert_eq!([&found["rule"], &found["severity"]], ["changed-behaviour", "warning"]);
+    assert_eq!(found["fixes"][0]["applicability"], "unsafe");
+    assert!(
+        project
+            .run(&format!("{check} --output-format sarif"))
+            .1
+            .contains("\"ruleId\": \"changed-behaviour\"")
+    );
+    project.run(&format!("{check} --write-baseline known.json"));
+    assert_eq!(project.findings(&format!("{check} --baseline known.json")), NOTHING);
+
+    for (setting, status) in [("error", 1), ("ignore", 0)] {
+        project.write("versicode.toml", format!("rules = {{ changed-behaviour = '{setting}' }}"));
+        assert_eq!(project.run(&format!("{check} --error-on-warning")).0, status);
+    }
+    project.write("versicode.toml", "");
+    project
+        .write("a.py", format!("{}  # versicode: ignore[changed-behaviour]\n", DUMMIES.trim_end()));
+    assert_eq!([project.findings("check"), project.findings(check)], [NOTHING; 2]);
+    assert_eq!(left(&project, SAFE), NOTHING);
+}
+
+#[test]
+fn unsafe_fixes_are_not_advised_where_they_would_do_nothing() {
+    for arguments in [SAFE, UNSAFE] {
+        let (_, output) = at("pandas==1.5.3\n", &format!("{DUMMIES}def (:\n")).run(arguments);
+        assert!(output.contains("changed-behaviour") && !output.contains("would fix"), "{output}");
+    }
+}
