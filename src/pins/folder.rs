@@ -97,7 +97,7 @@ impl Folder {
         }
         let is_empty_manifest =
             |(rank, file): &(Rank, Declared)| *rank == Rank::Manifest && !file.has_requirements();
-        // A half-typed manifest may have more to say, and an environment has its own releases.
+        // Not if a manifest is broken, and so may hide requirements, nor with its own environment.
         folder.is_hollow = folder.files.iter().all(is_empty_manifest)
             && reader.problems.len() == problems_before
             && Environment::in_folder(reader.files, path, reader.extras).is_none();

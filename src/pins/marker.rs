@@ -16,7 +16,7 @@ const BRACKET_LIMIT: usize = 100;
 /// Where `and` and `or` mix, every second test with `in` or of `extra` may double the parser's work.
 const FLAG_LIMIT: usize = 24;
 
-/// Markers have no constants. These need no brackets, since `and` binds tightest.
+/// Markers have no `True` or `False`, so these stand in. They need no brackets around them.
 const TRUE: &str = "os_name!=''";
 const FALSE: &str = "os_name<'a' and os_name>'a'";
 

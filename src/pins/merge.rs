@@ -116,7 +116,7 @@ pub(super) fn merge<'l>(
         let deciding = said.iter().filter(|&&(rank, role, _)| rank == first && role != Role::Limit);
         let deciding: Vec<_> = deciding.map(|(_, role, pin)| (*role, pin)).collect();
         let mut pin = merge_layer(deciding.clone(), &limits);
-        // That an alternative's own release is installed shows that it was asked for.
+        // If the installed release is that of an extra which is off by default, the extra is on.
         if let Some(installed) = environment.and_then(|found| found.installed.get(name))
             && !pin.specifier.contains(&installed.version)
             && let Some((_, alternative)) = deciding.iter().find(|(role, pin)| {

@@ -156,7 +156,7 @@ impl Project {
         }
     }
 
-    /// Whether a pin is from a lock that is out of date, and so holds only while nothing objects.
+    /// Whether a pin is from an outdated lock. It then gives way to other libraries' requirements.
     pub(crate) fn is_stale(&self, pin: &Pin) -> bool {
         let is_in = |lock: &PathBuf| pin.place.as_ref().is_some_and(|at| at.path() == lock);
         self.stale_locks.iter().any(is_in)

@@ -66,7 +66,7 @@ pub(in crate::pins) fn read_for(
 
 /// The packages that these parts of the root lead to, each with where something needs it.
 ///
-/// Where parts conflict, only this tells whose release is whose.
+/// With conflicting extras or groups, only this walk tells which release each one installs.
 fn installed_packages(
     packages: &[TomlItem],
     root: usize,

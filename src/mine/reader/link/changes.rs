@@ -60,7 +60,7 @@ impl Changes {
         }
         for (class, _) in draft.surface.ancestry(target) {
             for (path, member) in draft.surface.children(&class) {
-                // Code that sets operators in a loop names a constructor if it means one.
+                // `__{}__` is for operators, and must not make the constructor inexact.
                 if matches!(member.kind, Kind::Function(_) | Kind::Alias(_))
                     && !path.name().starts_with("__")
                     && self.templates.iter().any(|template| template.fits(path.name()))
@@ -166,13 +166,10 @@ impl<'a> Linker<'a> {
         scope: &ApiPath,
         name: &str,
     ) -> Option<(ApiPath, &'a FunctionOutline, bool)> {
-        let has = |function: &FunctionOutline, decorator| {
-            function.decorators.iter().any(|one| one.last_name() == decorator)
-        };
         if let Some((path, function)) = self.function_named(scope, name) {
             let has_receiver = matches!(name.split('.').next(), Some("self" | "super"));
-            let is_bound =
-                has(function, "classmethod") || has_receiver && !has(function, "staticmethod");
+            let is_bound = function.has_decorator("classmethod")
+                || has_receiver && !function.has_decorator("staticmethod");
             return Some((path, function, is_bound));
         }
         let (class, method) = match self.resolve(scope, name) {
@@ -184,7 +181,7 @@ impl<'a> Linker<'a> {
             }
         };
         let (path, function) = self.function_named(&class, &format!("self.{method}"))?;
-        Some((path, function, !has(function, "staticmethod")))
+        Some((path, function, !function.has_decorator("staticmethod")))
     }
 
     /// The class that is called to make this variable's value.

@@ -38,12 +38,12 @@ impl Linker<'_> {
             all.iter().filter(|(_, own, _)| own.overwrites).map(|(path, ..)| path).collect();
         for (path, own, inherited) in &all {
             own.apply(path, draft);
-            // The base that causes them has these names already, and is open if need be.
+            // The base with the hook already has these names, so only overrides need marking.
             for name in inherited.names(path, draft) {
                 draft.doubt_signature(&path.child(&name));
             }
             if self.lineage(path, 0).iter().any(|class| overwritten.contains(class)) {
-                // Such code wraps or fills in ordinary methods, and names a constructor if it means one.
+                // A computed name may replace any ordinary method. Special ones are set by name.
                 let methods = self.class_at(path).into_iter().flat_map(ClassOutline::methods);
                 for (name, _) in methods.filter(|(name, _)| !name.starts_with("__")) {
                     draft.doubt_signature(&path.child(name));
@@ -73,7 +73,8 @@ impl Linker<'_> {
         }
         self.add_hooks(path, class, &mut changes);
 
-        // These run for other reasons than to build the class, so only what they surely do counts.
+        // Class methods and descriptors pass the class around in ordinary use, so only their
+        // writes count, and not that it escapes.
         let mut lesser = Changes::default();
         for (name, method) in class.methods().filter(|(name, m)| m.is_class_level(name)) {
             self.add_parameter(&path.child(name), method, Some(0), &mut lesser, 0);
@@ -98,7 +99,7 @@ impl Linker<'_> {
             if let Some(class) = self.class_at(base) {
                 self.add_hooks(base, class, &mut changes);
             } else if base.module() == "enum" {
-                // These make the members. Calling the class only looks one up.
+                // An enum's constructor builds its members; calling the class looks one up instead.
                 changes.sets.extend(["__init__", "__new__"].map(String::from));
                 let names = self.class_at(path).into_iter().flat_map(|class| &class.scope);
                 let members = names.filter(|(_, one)| matches!(one.what, What::Variable { .. }));
@@ -117,7 +118,7 @@ impl Linker<'_> {
         changes
     }
 
-    /// The code that this class has run for each of its subclasses.
+    /// What the class's `__init_subclass__` and its metaclass do to each subclass.
     pub(super) fn add_hooks(&self, path: &ApiPath, class: &ClassOutline, changes: &mut Changes) {
         let hook = path.child("__init_subclass__");
         match self.what(&hook) {

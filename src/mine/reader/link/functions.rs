@@ -88,15 +88,14 @@ impl Linker<'_> {
         if matches!(context, Context::Sometimes | Context::Fallback) {
             return true;
         }
-        let is_decorated = |name| outline.decorators.iter().any(|d| d.last_name() == name);
         let has_receiver =
             outline.parameters.first().is_some_and(|p| matches!(&*p.name, "self" | "cls"));
-        if !outline.is_empty && (has_receiver || is_decorated("staticmethod")) {
+        if !outline.is_empty && (has_receiver || outline.has_decorator("staticmethod")) {
             return false;
         }
         let mut bases = self.class_at(&class).into_iter().flat_map(|class| &class.bases);
-        let is_abstract =
-            is_decorated("abstractmethod") || bases.any(|base| base.last_name() == "Protocol");
+        let is_abstract = outline.has_decorator("abstractmethod")
+            || bases.any(|base| base.last_name() == "Protocol");
         is_abstract || !self.has_plain_bases(&class)
     }
 

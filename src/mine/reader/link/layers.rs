@@ -114,7 +114,7 @@ impl<'a> Tracer<'_, 'a> {
             match result {
                 Gives::Same => {}
                 Gives::Wrapper(wrapper) => self.layers.push(Layer::Wrapper(wrapper)),
-                // One that can also be called to make a decorator must be as harmless that way.
+                // A decorator that works both as `@d` and as `@d(...)` is judged by both forms.
                 Gives::Applied(inner) | Gives::Inner(inner) => self.applied(scope, inner),
                 Gives::Outer { value: Expr::Call(call), passes_first: true } => {
                     self.delegate(scope, &call.callee);
@@ -138,7 +138,7 @@ impl<'a> Tracer<'_, 'a> {
                     self.delegate(scope, value);
                 }
                 Gives::Unknown | Gives::Decorated(_) => self.layers.push(Layer::Unknown),
-                // This result is for when it is used without a call.
+                // This result is that of the bare form `@d`, and here it is `@d(...)`.
                 _ if makes_one => {}
                 _ => self.layers.push(Layer::Unknown),
             }

@@ -58,8 +58,7 @@ fn add_side_effects(method: &FunctionOutline, changes: &mut Changes) {
     }
 }
 
-/// Not the special methods, which `__new__` has no reason to call.
+/// Whether a metaclass's method is one that `__new__` may call on the new class.
 fn takes_the_class(name: &str, method: &FunctionOutline) -> bool {
-    let is_static = method.decorators.iter().any(|one| one.last_name() == "staticmethod");
-    !name.starts_with("__") && !is_static && !method.is_class_level(name)
+    !name.starts_with("__") && !method.has_decorator("staticmethod") && !method.is_class_level(name)
 }

@@ -116,7 +116,7 @@ impl<'a> Linker<'a> {
         };
         linker.expand_star_imports();
         linker.find_changed();
-        // What was found makes more star imports incomplete.
+        // A star import of a module that has just been opened is incomplete too.
         linker.expand_star_imports();
         linker.find_disputed();
         linker

@@ -20,9 +20,10 @@ impl Linker<'_> {
 
     /// Whether running it may bind names that reading it doesn't show.
     pub(super) fn has_unseen_names(&self, module: &ApiPath) -> bool {
-        self.modules.get(module).is_none_or(|outline| {
-            outline.is_unknown || outline.is_stub || outline.effects.edits_globals
-        }) || self.starred_open.contains(module)
+        self.modules
+            .get(module)
+            .is_none_or(|outline| !outline.is_source() || outline.effects.edits_globals)
+            || self.starred_open.contains(module)
             || self.opened.contains(module)
             || self.filled.contains(module)
     }

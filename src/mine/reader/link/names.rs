@@ -133,13 +133,13 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// By the names of its class's bases, since resolving them would lead back here.
+    /// Goes by how the bases are spelled, since resolving them would recurse into `follow`.
     fn is_enum_member(&self, path: &ApiPath) -> bool {
         let class = path.parent().and_then(|class| self.class_at(&class));
         class.is_some_and(|class| class.bases.iter().any(|base| base.last_name().ends_with("Enum")))
     }
 
-    /// Whether `name` gets the value that we know of only once `user` has been bound.
+    /// Whether the known binding of `name` comes after that of `user`, which so can't refer to it.
     fn is_bound_after(&self, name: &ApiPath, user: &ApiPath) -> bool {
         let (Some(Entry::Defined(named)), Some(using)) =
             (self.entries.get(name), self.entries.get(user))

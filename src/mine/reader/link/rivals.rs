@@ -16,7 +16,7 @@ impl Linker<'_> {
                     entry.offset() < star.offset || entry.context() != Context::Always
                 };
                 let source = self.modules.get(&star.module);
-                if source.is_none_or(|source| source.is_unknown || source.is_stub) {
+                if source.is_none_or(|source| !source.is_source()) {
                     let is_rival = |entry: &Entry| match entry {
                         Entry::Starred { from, context, .. } => {
                             *from != star.module
@@ -52,7 +52,7 @@ impl Linker<'_> {
         let rivalled = |(name, from, imported): &(String, ApiPath, String)| {
             let path = module.child(name);
             let usual = self.follow(&path, 0)?;
-            let is_read = self.outline(&usual).is_some_and(|one| !one.is_stub && !one.is_unknown);
+            let is_read = self.outline(&usual).is_some_and(ModuleOutline::is_source);
             (is_read && self.attribute(from, imported, 0) != Some(usual)).then_some(path)
         };
         outline.fallbacks.iter().filter_map(rivalled).collect()

@@ -126,14 +126,17 @@ impl FunctionOutline {
         }
     }
 
+    pub(in crate::mine::reader) fn has_decorator(&self, name: &str) -> bool {
+        self.decorators.iter().any(|decorator| decorator.last_name() == name)
+    }
+
     pub(in crate::mine::reader) fn is_overload(&self) -> bool {
-        self.decorators.iter().any(|decorator| decorator.last_name() == "overload")
+        self.has_decorator("overload")
     }
 
     /// Whether the first parameter of the method `name` is the class.
     pub(in crate::mine::reader) fn is_class_level(&self, name: &str) -> bool {
-        matches!(name, "__init_subclass__" | "__new__")
-            || self.decorators.iter().any(|decorator| decorator.last_name() == "classmethod")
+        matches!(name, "__init_subclass__" | "__new__") || self.has_decorator("classmethod")
     }
 
     /// Takes in a later `def` of the same name that continues this one; returns any other.

@@ -64,6 +64,11 @@ impl ModuleOutline {
     pub(super) fn unknown() -> Self {
         Self { is_unknown: true, ..Self::default() }
     }
+
+    /// Whether it is the code that runs, and not a stub or an unknown module.
+    pub(super) fn is_source(&self) -> bool {
+        !self.is_unknown && !self.is_stub
+    }
 }
 
 pub(super) type Scope = BTreeMap<String, Definition>;
