@@ -7,7 +7,7 @@ use crate::lifecycle::{ApiPath, Kind, Module, Status, Symbol, Trigger, Type};
 use crate::mine::draft::Presence;
 use crate::mine::messages::{self, is_identifier};
 use crate::mine::reader::outline::{
-    Action, Check, Context, Expr, FunctionOutline, ModuleOutline, Test, What, When,
+    Action, Check, ClassOutline, Context, Expr, FunctionOutline, ModuleOutline, Test, What, When,
 };
 
 impl Linker<'_> {
@@ -31,7 +31,7 @@ impl Linker<'_> {
     pub(super) fn module(&self, path: &ApiPath, outline: &ModuleOutline) -> Vec<Linked> {
         let exports = self.exports(path);
         let mut extra = Vec::new();
-        let mut sees_through = true;
+        let (mut sees_through, mut serves_unlisted) = (true, false);
         if let Some(hook) = outline.scope.get("__getattr__") {
             let served = match &hook.what {
                 What::Function(function) => self.served_names(path, function, &mut extra),
@@ -47,6 +47,8 @@ impl Linker<'_> {
                 |value: &Expr| matches!(value, Expr::Call(call) if call.is_given_own_name());
             sees_through &= shown.any(|context| context == Context::TypeChecking)
                 && outline.stored_values.iter().any(is_new_module);
+            let mut methods = self.stored_classes(path, outline).flat_map(ClassOutline::methods);
+            serves_unlisted = methods.any(|(_, method)| method.serves_by_spelling);
             extra.extend(self.lazy_candidates(path, outline).map(|name| (name, Status::Uncertain)));
         }
         // A hook is there to serve what `__all__` lists and no statement binds.
@@ -58,7 +60,7 @@ impl Linker<'_> {
         extra.extend(exports.iter().flatten().map(|name| (name.clone(), listed.clone())));
 
         let module = Module {
-            is_open: self.has_unseen_names(path) || !sees_through,
+            is_open: self.has_unseen_names(path) || !sees_through || serves_unlisted,
             has_open_path: outline.is_unknown
                 || outline.effects.edits_path
                 || outline.effects.replaces_module && !sees_through,
@@ -147,13 +149,22 @@ impl Linker<'_> {
         let below = below.take_while(|(path, _)| path.as_str().starts_with(prefix.as_str()));
         names.extend(below.filter_map(|(path, _)| self.exports(path)).flatten());
         // The object that takes the module's place has attributes of its own.
-        let made =
-            outline.stored_values.iter().filter_map(|value| self.resolve(package, value.head()?));
-        for class in made.filter_map(|class| self.class_at(&class)) {
+        for class in self.stored_classes(package, outline) {
             let attributes = class.methods().flat_map(|(_, method)| &method.attributes);
             names.extend(attributes.map(|one| &one.name).chain(class.scope.keys()).cloned());
         }
         names.into_iter()
+    }
+
+    /// The classes of the objects that a module stores, among them any that takes its place.
+    fn stored_classes(
+        &self,
+        module: &ApiPath,
+        outline: &ModuleOutline,
+    ) -> impl Iterator<Item = &ClassOutline> {
+        let values = outline.stored_values.iter();
+        let paths = values.filter_map(|value| self.resolve(module, value.head()?));
+        paths.filter_map(|path| self.class_at(&path)).collect::<Vec<_>>().into_iter()
     }
 
     /// The names that a module imports from compiled code, each with the Python definition that it

@@ -41,6 +41,8 @@ pub(in crate::mine::reader) struct FunctionOutline {
     /// The call that is all of its body, if it takes `**kwargs` and so any call at all.
     pub(in crate::mine::reader) only_call: Option<Box<Call>>,
     pub(in crate::mine::reader) raises_import_error: bool,
+    /// It is a `__getattr__` that tests how a name starts or ends, and so serves unlisted ones.
+    pub(in crate::mine::reader) serves_by_spelling: bool,
     /// Only for a `__new__` that makes a class in the usual way.
     pub(in crate::mine::reader) class_making: Option<Box<ClassMaking>>,
     pub(in crate::mine::reader) code: Code,
@@ -116,6 +118,7 @@ impl FunctionOutline {
             is_empty: body.children().all(does_nothing),
             only_call: only_call(body, &parameters),
             raises_import_error: body.text().contains("raise ImportError"),
+            serves_by_spelling: name == "__getattr__" && tests_spelling(body, &parameters),
             class_making: match name {
                 "__new__" => ClassMaking::of(node, &scan).map(Box::new),
                 _ => None,
@@ -183,6 +186,16 @@ fn only_call(body: Node, parameters: &[ParameterOutline]) -> Option<Box<Call>> {
         (Expr::Call(call), None) => Some(call),
         _ => None,
     }
+}
+
+/// Underscores don't count, since a test for those only refuses private names.
+fn tests_spelling(body: Node, parameters: &[ParameterOutline]) -> bool {
+    let Some(name) = parameters.last() else { return false };
+    let tests = ["startswith", "endswith"].map(|method| format!("{}.{method}", name.name));
+    body.descendants().any(|node| {
+        node.field("function").is_some_and(|callee| tests.iter().any(|test| test == callee.text()))
+            && node.arguments().iter().any(|part| part.value().text().contains(char::is_alphabetic))
+    })
 }
 
 fn does_nothing(statement: Node) -> bool {

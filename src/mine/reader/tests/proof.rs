@@ -407,3 +407,19 @@ fn starting_an_optional_package_leaves_a_module_closed() {
     assert_eq!(state("import patcher", "patcher.apply(TABLE)"), "unknown");
     assert_eq!(state("from .fast import start", "start()"), "unknown");
 }
+
+#[test]
+fn a_lazy_package_that_serves_names_by_their_spelling_is_open() {
+    let state = |test: &str| {
+        let lazy = format!("class Lazy:\n  def __getattr__(self, name):\n    if {test}: return 1");
+        let package = "import sys
+from .lazy import Lazy
+if TYPE_CHECKING: from .carts import Cart
+else: sys.modules[__name__] = Lazy(__name__, {'carts': ['Cart']})";
+        let carts = ("shop/carts.py", "class Cart: ...");
+        Shop::with(&[("shop/__init__.py", package), ("shop/lazy.py", &lazy), carts])
+            .state("CartFast")
+    };
+    assert_eq!(state("name.endswith('Fast')"), "unknown");
+    assert_eq!(state("name in self.table and not name.startswith('_')"), "absent");
+}
