@@ -54,7 +54,7 @@ impl Rewriting {
         let least = if self.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
         let workspace = Workspace::new(overrides.options());
         let goal = Goal { pins, least, goes_on: &|_| true };
-        let mut migration = workspace.migrate_with(&read.results, &read.scopes, &goal, extras);
+        let mut migration = workspace.migrate(&read.results, &read.scopes, &goal, extras);
         show_notes(&workspace);
         // The code goes back to standard output even if it is unchanged, and no file is touched.
         if let ([document], true) = (&read.results[..], inputs.is_stdin()) {

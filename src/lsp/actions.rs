@@ -13,6 +13,7 @@ use super::{convert, edits, pin_actions, sync};
 use crate::check::Rule;
 use crate::migrate::{Applicability, Fix, ignore_on_its_line};
 use crate::source::{Document, Patch, Place};
+use crate::workspace;
 use crate::workspace::insight::Anchor;
 use crate::workspace::migration::Remedied;
 
@@ -99,7 +100,8 @@ impl Asked<'_> {
             return Ok(Vec::new());
         };
         let workspace = self.now.fork(&self.anchor).await?;
-        let work = move |_: &Task| workspace.remedies(&document, Some(range)).unwrap_or_default();
+        let left = self.now.left.clone();
+        let work = move |_: &Task| left.remedies(&workspace, &document, range).unwrap_or_default();
         let found = task::run(&self.now.editor, "", Shown::Never, work).await?;
         let with_mark = |one: Remedied| {
             let (_, own) = convert::diagnostic(&self.now.open, one.diagnostic.clone())?;
@@ -154,7 +156,7 @@ impl Asked<'_> {
         // A tool writes a lock file, and some of them are JSON.
         let is_lock = self.anchor.path.file_name()?.to_string_lossy().contains("lock");
         let takes_comment = match rule {
-            Rule::NoData => !is_code && !is_lock,
+            Rule::NoData => !is_code && !is_lock && !workspace::is_code(&self.anchor.path),
             Rule::InvalidPin | Rule::UnusedIgnore => false,
             _ => is_code,
         };

@@ -5,8 +5,10 @@ use serde_json::{Value, json};
 use tower_lsp_server::gen_lsp_types::{ExecuteCommandParams, Uri};
 use tower_lsp_server::jsonrpc::{Error, Result};
 
+use super::events::Event;
 use super::snapshot::Snapshot;
-use super::{evaluate, explain, history, impact, migrate, status, sync};
+use super::undo::Applied;
+use super::{evaluate, explain, history, impact, migrate, status, sync, undo};
 use crate::workspace::insight::Change;
 
 const STATUS: &str = "versicode.status";
@@ -15,8 +17,11 @@ const HISTORY: &str = "versicode.history";
 const EXPLAIN: &str = "versicode.explain";
 const IMPACT: &str = "versicode.impact";
 const MIGRATE: &str = "versicode.migrate";
+const UNDO: &str = "versicode.undo";
+const DISMISS: &str = "versicode.dismiss";
 const EVALUATE: &str = "versicode.evaluate";
-pub(super) const ALL: [&str; 7] = [STATUS, SYNC, HISTORY, EXPLAIN, IMPACT, MIGRATE, EVALUATE];
+pub(super) const ALL: [&str; 9] =
+    [STATUS, SYNC, HISTORY, EXPLAIN, IMPACT, MIGRATE, UNDO, DISMISS, EVALUATE];
 
 pub(super) async fn run(now: &Snapshot, params: ExecuteCommandParams) -> Result<Value> {
     let token = params.work_done_progress_params.work_done_token;
@@ -29,6 +34,11 @@ pub(super) async fn run(now: &Snapshot, params: ExecuteCommandParams) -> Result<
         EXPLAIN => explain::run(now, arguments(command, given)?).await,
         IMPACT => impact::run(now, arguments(command, given)?, token).await,
         MIGRATE => migrate::run(now, arguments(command, given)?, token).await,
+        UNDO => undo::run(now, arguments(command, given)?).await,
+        DISMISS => {
+            now.editor.events.send(Event::Dismissed);
+            Ok(Value::Null)
+        }
         EVALUATE => evaluate::run(now, arguments(command, given)?, token).await,
         _ => Err(Error::invalid_params(format!("There is no command {command}."))),
     }
@@ -44,6 +54,17 @@ pub(super) fn impact(title: String, uri: &Uri, Change { library, release }: &Cha
 pub(super) fn migration(title: String, uri: &Uri, change: &Change) -> Value {
     let argument = json!({"uri": uri, "to": [change.pin()], "interactive": true});
     json!({"title": title, "command": MIGRATE, "arguments": [argument]})
+}
+
+/// The command with which a code action takes a migration back.
+pub(super) fn undoing(applied: &Applied) -> Value {
+    let title = format!("Undo the migration to {}", undo::goal(&applied.pins));
+    json!({"title": title, "command": UNDO, "arguments": [{"id": applied.id, "interactive": true}]})
+}
+
+/// The command with which a code action takes away the marks of what migrations have left.
+pub(super) fn dismissal() -> Value {
+    json!({"title": "Dismiss all that the migration left", "command": DISMISS})
 }
 
 fn arguments<T: DeserializeOwned>(command: &str, given: Option<Value>) -> Result<T> {

@@ -82,7 +82,7 @@ pub(super) fn finding(open: &Documents, found: &Diagnostic) -> Option<Value> {
 
 /// The number of a place's cell, if the editor has no URI for that.
 pub(super) fn closed_cell(open: &Documents, place: &Place) -> Option<usize> {
-    place.location(open.columns).cell.filter(|_| open.uri_if_open(place.path()).is_none())
+    place.location(open.columns).cell.filter(|_| !open.has_cells(place.path()))
 }
 
 pub(super) fn location(open: &Documents, place: &Place) -> Option<lsp::Location> {

@@ -1,6 +1,7 @@
 //! Gets diagnostics to the editor, by push or by pull, and takes them back when they are gone.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::{iter, mem};
 
 use tower_lsp_server::gen_lsp_types::{Diagnostic, Uri};
@@ -28,6 +29,8 @@ pub(super) struct Delivery {
     pulled: ByUri,
     /// Some editors pull for files but not for cells, and no capability says which do.
     pulls_cells: bool,
+    /// An editor pulls only for the files that it shows, and these must stay marked without that.
+    pub(super) always_pushed: BTreeSet<PathBuf>,
 }
 
 impl Delivery {
@@ -75,15 +78,30 @@ impl Delivery {
     /// Notes that the editor has pulled, and now shows, the current diagnostics.
     pub(super) fn note_pull(&mut self, open: &Documents, uri: &Uri) {
         self.pulls_cells |= is_cell(open, uri);
-        self.pulled.insert(uri.clone(), self.current(open, uri));
+        self.pulled.insert(uri.clone(), self.for_pull(open, uri));
+    }
+
+    /// An editor would show twice what it both pulls and is pushed.
+    pub(super) fn for_pull(&self, open: &Documents, uri: &Uri) -> Vec<Diagnostic> {
+        if self.is_always_pushed(open, uri) { Vec::new() } else { self.current(open, uri) }
+    }
+
+    fn is_always_pushed(&self, open: &Documents, uri: &Uri) -> bool {
+        if self.always_pushed.is_empty() {
+            return false;
+        }
+        let path = open.owner(uri).and_then(|owner| open.path(&owner));
+        path.is_some_and(|path| self.always_pushed.contains(path))
     }
 
     /// Pushes what has changed for these documents or cells.
     pub(super) async fn push(&mut self, editor: &Editor, open: &Documents, uris: Vec<Uri>) {
         for uri in uris {
             let version = open.version(&uri);
-            let is_pulled =
-                editor.pulls && version.is_some() && (self.pulls_cells || !is_cell(open, &uri));
+            let is_pulled = editor.pulls
+                && version.is_some()
+                && (self.pulls_cells || !is_cell(open, &uri))
+                && !self.is_always_pushed(open, &uri);
             let diagnostics = if is_pulled { Vec::new() } else { self.current(open, &uri) };
             // An open document also hears that it is clean. Any other only needs old marks cleared.
             let now = (!diagnostics.is_empty() || (version.is_some() && !is_pulled))
@@ -112,12 +130,12 @@ impl Delivery {
         self.push(editor, open, uris).await;
 
         self.pulled.retain(|uri, _| open.version(uri).is_some());
-        let is_outdated = |(uri, answer): &(&Uri, &Vec<_>)| **answer != self.current(open, uri);
+        let is_outdated = |(uri, answer): &(&Uri, &Vec<_>)| **answer != self.for_pull(open, uri);
         let outdated: Vec<_> =
             self.pulled.iter().filter(is_outdated).map(|(uri, _)| uri.clone()).collect();
         if editor.can_refresh && !outdated.is_empty() {
             for uri in outdated {
-                self.pulled.insert(uri.clone(), self.current(open, &uri));
+                self.pulled.insert(uri.clone(), self.for_pull(open, &uri));
             }
             // The editor pulls before it answers, so the loop must not wait for the answer.
             let client = editor.client.clone();

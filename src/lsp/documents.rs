@@ -9,7 +9,7 @@ use text_size::TextSize;
 use tower_lsp_server::gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change, Uri};
 
 use super::convert;
-use crate::source::{Columns, Document, Lines};
+use crate::source::{Columns, Document, Files, Lines};
 use crate::workspace::is_code;
 
 /// Some editors keep a file's byte order mark in its text, and count it in the first line's columns.
@@ -40,6 +40,8 @@ struct File {
     /// `None` unless it is a notebook.
     cells: Option<Vec<lsp::NotebookCell>>,
     snapshot: OnceLock<Arc<Document>>,
+    /// The code of a notebook that is open as JSON; `None` while that is not valid.
+    code_in_json: OnceLock<Option<Arc<Document>>>,
 }
 
 impl Documents {
@@ -94,6 +96,7 @@ impl Documents {
         }
         if let Some(file) = self.owner(uri).and_then(|owner| self.files.get_mut(&owner)) {
             file.snapshot.take();
+            file.code_in_json.take();
         }
     }
 
@@ -160,7 +163,7 @@ impl Documents {
     }
 
     pub(super) fn snapshot(&self, uri: &Uri) -> Option<Arc<Document>> {
-        let File { path, cells, snapshot } = self.files.get(uri)?;
+        let File { path, cells, snapshot, .. } = self.files.get(uri)?;
         let code = |(number, cell): (usize, &lsp::NotebookCell)| {
             let is_code = cell.kind == lsp::NotebookCellKind::Code;
             let buffer =
@@ -177,8 +180,23 @@ impl Documents {
         Some(snapshot.get_or_init(build).clone())
     }
 
+    /// What takes the place of an open document's file.
+    pub(super) fn unsaved(&self, uri: &Uri) -> Option<Arc<Document>> {
+        let (file, text) = (self.files.get(uri)?, self.snapshot(uri)?);
+        if self.is_code(uri) || !is_code(&file.path) {
+            return Some(text);
+        }
+        let parse = || Files::code_from(&file.path, text.text().as_bytes()).ok();
+        file.code_in_json.get_or_init(parse).clone()
+    }
+
     pub(super) fn snapshots(&self) -> Vec<Arc<Document>> {
-        self.uris().filter_map(|uri| self.snapshot(uri)).collect()
+        self.uris().filter_map(|uri| self.unsaved(uri)).collect()
+    }
+
+    /// Whether a file is open as a notebook.
+    pub(super) fn has_cells(&self, path: &Path) -> bool {
+        self.uri_if_open(path).is_some_and(|uri| self.files[uri].cells.is_some())
     }
 
     /// The text of an open document, or of a cell's notebook, and a position's offset in that.
@@ -220,10 +238,10 @@ impl Documents {
     /// An open document keeps the editor's spelling of its URI, which may not be ours.
     pub(super) fn uri_of(&self, path: &Path, cell: Option<usize>) -> Option<Uri> {
         match (self.uri_if_open(path), cell) {
-            (Some(uri), Some(cell)) => {
+            (Some(uri), Some(cell)) if self.has_cells(path) => {
                 Some(self.files[uri].cells.as_ref()?.get(cell - 1)?.document.clone())
             }
-            (Some(uri), None) => Some(uri.clone()),
+            (Some(uri), _) => Some(uri.clone()),
             (None, _) => convert::uri(path),
         }
     }
@@ -236,7 +254,8 @@ impl Documents {
             (self.untitled_folder.as_deref().unwrap_or(Path::new("/")))
                 .join(utf8_percent_encode(uri.as_str(), NON_ALPHANUMERIC).to_string())
         });
-        self.files.insert(uri, File { path, cells, snapshot: OnceLock::new() });
+        let (snapshot, code_in_json) = Default::default();
+        self.files.insert(uri, File { path, cells, snapshot, code_in_json });
     }
 
     fn add_buffer(&mut self, item: lsp::TextDocumentItem) {

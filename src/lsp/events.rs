@@ -1,5 +1,6 @@
 //! What the handlers and the threads tell the loop.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,8 +10,10 @@ use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
 
 use super::delivery::ByUri;
 use super::editor::Editor;
+use super::left::Leftovers;
 use super::queries::Query;
 use super::snapshot::Snapshot;
+use super::undo::Applied;
 use super::worker::Done;
 
 #[derive(Clone)]
@@ -45,7 +48,14 @@ pub(super) enum Event {
     Asked(Question),
     SnapshotWanted(oneshot::Sender<Snapshot>),
     Queried(Query),
-    Surveyed(ByUri),
+    /// With the files in which all that a migration left has been fixed.
+    Surveyed(ByUri, BTreeSet<PathBuf>),
+    Migrated(Applied),
+    Left(Leftovers),
+    /// The migration with this id.
+    Undone(String),
+    /// The user wants to see no more of what migrations have left.
+    Dismissed,
     Done(Done),
 }
 

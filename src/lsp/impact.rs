@@ -108,7 +108,7 @@ pub(super) async fn show_list(now: &Snapshot, name: &str, message: &str, found: 
     now.editor.show(MessageType::Info, &format!("{message}{lines}")).await;
 }
 
-fn file_and_line(now: &Snapshot, place: &Place) -> String {
+pub(super) fn file_and_line(now: &Snapshot, place: &Place) -> String {
     let cell = place.location(now.open.columns).cell.map(|cell| format!(":cell {cell}"));
     format!("{}{}:{}", now.show(place.path()), cell.unwrap_or_default(), place.line())
 }

@@ -1,31 +1,32 @@
 //! The command that moves a project's code and pins to other releases, as one edit.
 
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::MAIN_SEPARATOR;
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use similar::TextDiff;
-use tower_lsp_server::gen_lsp_types::{self as lsp, MessageType, ProgressToken, Uri};
+use text_size::TextRange;
+use tower_lsp_server::gen_lsp_types::{MessageType, ProgressToken, Uri};
 use tower_lsp_server::jsonrpc::Result;
 
 use super::convert::{failure, typed};
-use super::markdown::without_links;
+use super::events::Event;
+use super::left::{Leftovers, Route};
+use super::markdown::{shortened, without_links};
+use super::planning::{Order, Plan, plan};
 use super::snapshot::Snapshot;
-use super::task::{self, Shown, Task};
+use super::undo::{Applied, goal};
 use super::{edits, impact};
 use crate::migrate::Applicability;
 use crate::pins::Requirement;
-use crate::source::{Document, Files, Patch};
+use crate::source::{Digest, Document};
 use crate::wording::counted;
-use crate::workspace::insight::Anchor;
-use crate::workspace::migration::{Goal, Migration, check_targets};
-use crate::workspace::{Workspace, is_code};
+use crate::workspace::migration::check_targets;
 
 const APPLY: &str = "Migrate";
 const APPLY_UNSAFE: &str = "Migrate with unsafe fixes";
+const NAMES_IN_SUMMARY: usize = 3;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,9 +34,13 @@ pub(super) struct Arguments {
     uri: Option<Uri>,
     to: Vec<String>,
     #[serde(default)]
+    from: Vec<String>,
+    #[serde(default)]
     unsafe_fixes: bool,
     #[serde(default)]
     apply: bool,
+    /// The preview that the user has agreed to.
+    id: Option<String>,
     #[serde(default)]
     interactive: bool,
 }
@@ -45,50 +50,75 @@ pub(super) async fn run(
     arguments: Arguments,
     token: Option<ProgressToken>,
 ) -> Result<Value> {
-    let (anchor, pins) = (now.anchor(arguments.uri.as_ref())?, targets(&arguments.to)?);
+    let mut order = Order {
+        anchor: now.anchor(arguments.uri.as_ref())?,
+        to: targets(&arguments.to)?,
+        from: if arguments.from.is_empty() { Vec::new() } else { targets(&arguments.from)? },
+        least: if arguments.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe },
+    };
     if now.editor.refuses_edits && (arguments.apply || arguments.interactive) {
         return Err(failure("This editor takes no edits from a server; run `versicode migrate`."));
     }
-    let goal = Vec::from_iter(pins.iter().map(Requirement::to_string)).join(", ");
-    let least = if arguments.unsafe_fixes { Applicability::Unsafe } else { Applicability::Safe };
-    let mut migration = plan(now, &anchor, &pins, least, token).await?;
+    let goal = goal(&order.to);
+    let mut planned = plan(now, &order, token).await?;
     let mut applies = arguments.apply;
     if arguments.interactive {
-        let choice = confirm(now, &goal, &migration).await?;
+        let choice = confirm(now, &goal, &planned).await?;
         applies = choice.is_some();
         if choice.as_deref() == Some(APPLY_UNSAFE) {
-            migration = plan(now, &anchor, &pins, Applicability::Unsafe, None).await?;
+            order.least = Applicability::Unsafe;
+            planned = plan(now, &order, None).await?;
         }
     }
     // The user may have typed meanwhile, or opened one of the files.
     let now = &now.editor.snapshot().await?;
-    if let Some(path) = migration.changes.iter().find(|(_, (one, _))| has_changed(now, one)) {
-        return Err(failure(format!("{} changed meanwhile; migrate again.", now.show(path.0))));
-    }
-    let edit = edits::of_migration(now, &migration);
-    let is_applied = applies && edit.is_some();
-    if is_applied {
-        let params = typed(json!({"label": format!("Migrate to {goal}"), "edit": edit}))?;
-        let answer = now.editor.client.send_request::<lsp::ApplyWorkspaceEditRequest>(params).await;
-        let refusal = |reason| failure(format!("The editor did not apply the migration: {reason}"));
-        let answer = answer.map_err(|error| refusal(error.message.into_owned()))?;
-        if !answer.applied {
-            return Err(refusal(answer.failure_reason.unwrap_or("it gave no reason".to_owned())));
+    let edit = edits::of_unchanged(now, &planned.changes, "migrate again")?;
+    let files = planned.changes.iter().map(|(one, patch)| [one.clone(), one.patched(patch)]);
+    let files = Vec::from_iter(files);
+    let diff = String::from_iter(files.iter().map(|file| diff(now, file)));
+    let id = Digest::of(&goal).and(Digest::of(&diff)).to_string();
+    let previews = Vec::from_iter(files.iter().map(|[before, after]| {
+        let uri = now.open.uri_of(before.path(), None);
+        json!({"uri": uri, "before": listing(before), "after": listing(after)})
+    }));
+    applies &= arguments.id.is_none_or(|agreed| agreed == id);
+    if applies {
+        let route = Route { id: id.clone(), ..planned.route.clone() };
+        if let Some(edit) = &edit {
+            edits::apply(now, &format!("Migrate to {goal}"), &planned.changes, edit).await?;
+            let (id, needs_tool) = (id.clone(), !route.awaited.is_empty());
+            now.editor.events.send(Event::Migrated(Applied {
+                id,
+                pins: order.to,
+                files,
+                needs_tool,
+            }));
+        }
+        // Findings may be left where there is nothing to edit, as under a lock file.
+        let left = Leftovers::new(&route, &planned.migration, &planned.skipped);
+        now.editor.events.send(Event::Left(left));
+        if let Err(cause) = planned.migration.remember() {
+            planned.notes.push(format!(
+                "the cache cannot be written ({cause}), so the next migration may not know where the code came from"
+            ));
         }
     }
-    let message = summary(&goal, &migration, is_applied);
-    let left = Vec::from_iter(migration.left.iter().map(|left| left.diagnostic.clone()));
-    if arguments.interactive && is_applied {
-        impact::show_list(now, "left", &with_notes(&message, &migration), &left).await;
+    let message = summary(&goal, &planned, applies);
+    let left = Vec::from_iter(planned.migration.left.iter().map(|one| one.diagnostic.clone()));
+    if arguments.interactive && applies {
+        impact::show_list(now, "left", &with_notes(&message, &planned), &left).await;
     }
     Ok(json!({
+        "id": id,
         "message": message,
         "edit": edit,
-        "diff": String::from_iter(migration.changes.values().map(|(one, patch)| diff(now, one, patch))),
-        "applied": is_applied,
+        "diff": diff,
+        "files": previews,
+        "applied": applies && edit.is_some(),
         "left": impact::findings(now, &left),
-        "notes": migration.notes,
-        "unsafeFixes": migration.held_back(),
+        "unchecked": planned.unchecked,
+        "notes": planned.notes,
+        "unsafeFixes": planned.migration.held_back(),
     }))
 }
 
@@ -99,96 +129,14 @@ fn targets(texts: &[String]) -> Result<Vec<Requirement>> {
     Ok(pins)
 }
 
-async fn plan(
-    now: &Snapshot,
-    anchor: &Anchor,
-    pins: &[Requirement],
-    least: Applicability,
-    token: Option<ProgressToken>,
-) -> Result<Migration> {
-    let workspace = now.fork(anchor).await?;
-    let (editor, now, anchor, pins) = (&now.editor, now.clone(), anchor.clone(), pins.to_vec());
-    let work =
-        move |task: &Task| {
-            let scope = workspace.scope_of(&anchor);
-            if let Some(error) = scope.configuration_errors().first() {
-                return Err(failure(format!("{}: {}", error.place, error.message)));
-            }
-            let (documents, mut notes) = documents(&now, &workspace, &anchor, &pins);
-            let goes_on = &|document: &Document| {
-                let done = documents.partition_point(|other| other.path() < document.path());
-                task.count_files(done, documents.len())
-            };
-            let mut migration =
-                workspace.migrate(&documents, &[scope], &Goal { pins: &pins, least, goes_on });
-            let unknown = pins.iter().filter(|pin| workspace.known(&pin.name).history.is_none());
-            notes.extend(unknown.map(|pin| {
-                format!("there is no data for {}, so no code is changed for it", pin.name)
-            }));
-            notes.extend(
-                migration
-                    .failures
-                    .iter()
-                    .map(|(path, error)| format!("skipped {}: {error}", now.show(path))),
-            );
-            migration.notes.extend(notes);
-            drop_unreachable(&now, &mut migration);
-            migration.notes.iter_mut().for_each(|note| *note = without_links(note));
-            Ok(migration)
-        };
-    task::run(editor, "Migrating", Shown::AtOnce(token), work).await?
-}
-
-/// The code that runs under the pins which move, by path, and a note for each unreadable file.
-fn documents(
-    now: &Snapshot,
-    workspace: &Workspace,
-    anchor: &Anchor,
-    pins: &[Requirement],
-) -> (Vec<Arc<Document>>, Vec<String>) {
-    let own = workspace.scope_of(anchor);
-    let (mut documents, mut notes) = (Vec::new(), Vec::new());
-    for path in workspace.code_around(anchor, &now.texts) {
-        match workspace.read_code(&path) {
-            Ok(document) => {
-                let scope = workspace.document_scope(&document);
-                let moves = pins.iter().any(|pin| scope.shares_pin(&own, &pin.name));
-                documents.extend(moves.then_some(document));
-            }
-            Err(error) => notes.push(format!("skipped {}: {error}", now.show(&path))),
-        }
-    }
-    (documents, notes)
-}
-
-/// Drops the changes to notebooks whose cells the editor does not have, and to a file's other names.
-fn drop_unreachable(now: &Snapshot, Migration { changes, notes, .. }: &mut Migration) {
-    let is_open = |path: &_| now.open.uri_if_open(path).is_some();
-    let open = changes.keys().filter(|path| is_open(path));
-    let mut files = BTreeSet::from_iter(open.filter_map(|path| fs::canonicalize(path).ok()));
-    changes.retain(|path, (document, _)| {
-        if document.is_notebook() && !is_open(path) {
-            notes.push(format!(
-                "{} needs changes too; open it before you migrate, or run `versicode migrate`",
-                now.show(path)
-            ));
-            return false;
-        }
-        is_open(path) || files.insert(fs::canonicalize(path).unwrap_or_else(|_| path.clone()))
-    });
-}
-
-fn has_changed(now: &Snapshot, document: &Document) -> bool {
-    let (files, path) = (Files::default().with_unsaved(now.texts.iter().cloned()), document.path());
-    let current = if is_code(path) { files.code(path) } else { files.text(path) };
-    !current.is_ok_and(|current| current.text() == document.text())
-}
-
 /// The title of the button that the user chose.
-async fn confirm(now: &Snapshot, goal: &str, migration: &Migration) -> Result<Option<String>> {
+async fn confirm(now: &Snapshot, goal: &str, planned: &Plan) -> Result<Option<String>> {
     let (client, message) =
-        (&now.editor.client, with_notes(&summary(goal, migration, false), migration));
-    let choices = [(APPLY, migration.changes.len()), (APPLY_UNSAFE, migration.held_back())];
+        (&now.editor.client, with_notes(&summary(goal, planned, false), planned));
+    let choices = [
+        (APPLY, planned.changes.len() + planned.migration.left.len()),
+        (APPLY_UNSAFE, planned.migration.held_back()),
+    ];
     let choices = choices.iter().filter(|(_, effects)| *effects > 0);
     let buttons: Vec<_> = typed(choices.map(|(title, _)| json!({"title": title})).collect())?;
     if buttons.is_empty() {
@@ -199,24 +147,40 @@ async fn confirm(now: &Snapshot, goal: &str, migration: &Migration) -> Result<Op
     Ok(chosen.map(|button| button.title))
 }
 
-fn summary(goal: &str, migration: &Migration, is_applied: bool) -> String {
+fn summary(goal: &str, planned: &Plan, is_applied: bool) -> String {
     let (changes, leaves) = if is_applied { ("changed", "left") } else { ("changes", "leaves") };
-    let files = counted(migration.changes.len(), "file");
-    let left = counted(migration.left.len(), "finding");
-    let more = match migration.held_back() {
-        0 => String::new(),
-        count => format!(" Unsafe fixes would fix {count} more."),
-    };
-    format!("Migrating to {goal} {changes} {files} and {leaves} {left}.{more}")
+    let files = counted(planned.changes.len(), "file");
+    let left = counted(planned.migration.left.len(), "finding");
+    let mut text = format!("Migrating to {goal} {changes} {files} and {leaves} {left}");
+    if !planned.unchecked.is_empty() {
+        let names = shortened(planned.unchecked.clone(), NAMES_IN_SUMMARY).join(", ");
+        text += &format!(" in what could be checked. Not checked: {names}");
+    }
+    text += ".";
+    if planned.migration.held_back() > 0 {
+        text += &format!(" Unsafe fixes would fix {} more.", planned.migration.held_back());
+    }
+    without_links(&text)
 }
 
-fn with_notes(message: &str, migration: &Migration) -> String {
-    migration.notes.iter().fold(message.to_owned(), |all, note| format!("{all} Note: {note}."))
+fn with_notes(message: &str, planned: &Plan) -> String {
+    planned.notes.iter().fold(message.to_owned(), |all, note| format!("{all} Note: {note}."))
 }
 
-fn diff(now: &Snapshot, document: &Document, patch: &Patch) -> String {
-    let path = now.show(document.path()).replace(MAIN_SEPARATOR, "/");
-    let new = patch.apply(document.text());
-    let diff = TextDiff::from_lines(document.text(), &new);
+fn diff(now: &Snapshot, [before, after]: &[Arc<Document>; 2]) -> String {
+    let path = now.show(before.path()).replace(MAIN_SEPARATOR, "/");
+    let (old, new) = (listing(before), listing(after));
+    let diff = TextDiff::from_lines(&old, &new);
     diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
+}
+
+/// A file for a person to read: a notebook is its code, with a comment before each cell.
+fn listing(document: &Document) -> String {
+    if !document.is_notebook() {
+        return document.text().to_owned();
+    }
+    let cell = |(number, range): (usize, TextRange)| {
+        format!("# %% cell {number}\n{}\n", &document.text()[range])
+    };
+    document.cells().into_iter().map(cell).collect()
 }

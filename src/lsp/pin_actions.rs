@@ -35,12 +35,19 @@ pub(super) async fn on_pin(asked: &Asked<'_>, range: lsp::Range) -> Result<Vec<V
                 .cell_at(place.range.start())
                 .contains_inclusive(selected.range.start())
     };
-    let here = pins.iter().filter(|pin| pin.place.as_ref().is_some_and(is_here));
+    let here = Vec::from_iter(pins.iter().filter(|pin| pin.place.as_ref().is_some_and(is_here)));
     let mut actions = Vec::new();
-    for change in here.filter_map(|pin| pin.upgrade()) {
+    for change in here.iter().filter_map(|pin| pin.upgrade()) {
         let title = format!("List what {} {} would break", change.library, change.release);
         actions.push(running(commands::impact(title, &asked.uri, &change), None));
         actions.push(migration(asked, &change, None));
+    }
+    let is_named = |moved: &Requirement| here.iter().any(|pin| pin.name == moved.name);
+    if let Some(last) = asked.now.applied.iter().rfind(|one| one.pins.iter().any(is_named)) {
+        actions.push(running(commands::undoing(last), None));
+    }
+    if here.iter().any(|pin| asked.now.left.is_about(&pin.name)) {
+        actions.push(running(commands::dismissal(), None));
     }
     Ok(actions)
 }

@@ -11,11 +11,13 @@ use super::convert::{self, failure};
 use super::documents::Documents;
 use super::editor::Editor;
 use super::events::Event;
+use super::left::Leftovers;
 use super::queries::Query;
 use super::settings::Settings;
-use crate::source::Document;
+use super::undo::Applied;
+use crate::source::{Document, Files, ReadError};
 use crate::workspace::insight::Anchor;
-use crate::workspace::{FileError, Workspace};
+use crate::workspace::{FileError, Workspace, is_code};
 
 #[derive(Clone)]
 pub(super) struct Snapshot {
@@ -25,6 +27,9 @@ pub(super) struct Snapshot {
     pub(super) open: Arc<Documents>,
     /// Those of the open documents.
     pub(super) texts: Arc<[Arc<Document>]>,
+    pub(super) left: Arc<Leftovers>,
+    /// The migrations that can be undone, the oldest first.
+    pub(super) applied: Vec<Arc<Applied>>,
     /// Two snapshots with the same one give the same results.
     pub(super) revision: u64,
 }
@@ -65,6 +70,12 @@ impl Snapshot {
     pub(super) async fn fork(&self, anchor: &Anchor) -> Result<Workspace> {
         let texts = self.texts.clone();
         self.query(anchor, move |workspace, _| workspace.fork(&texts)).await
+    }
+
+    /// A file as the editor has it, or else as it is on disk.
+    pub(super) fn read(&self, path: &Path) -> std::result::Result<Arc<Document>, ReadError> {
+        let files = Files::default().with_unsaved(self.texts.iter().cloned());
+        if is_code(path) { files.code(path) } else { files.text(path) }
     }
 
     /// A path as the user knows it: from its workspace folder, if it is in one.

@@ -9,6 +9,7 @@ use std::{io, mem, thread};
 use tower_lsp_server::gen_lsp_types::Uri;
 
 use super::events::{Event, Events};
+use super::left::Leftovers;
 use super::queries::{self, Query, View};
 use super::settings::Settings;
 use crate::source::Document;
@@ -18,6 +19,7 @@ use crate::workspace::{ANALYSIS_STACK_BYTES, Diagnostic, FileError, Options, Wor
 pub(super) struct Job {
     pub(super) open: Vec<Arc<Document>>,
     pub(super) settings: Arc<Settings>,
+    pub(super) left: Arc<Leftovers>,
     pub(super) changed: Vec<PathBuf>,
     pub(super) looks_at_disk: bool,
     pub(super) target: Option<Target>,
@@ -74,7 +76,7 @@ impl Workspaces {
             Done { affects_others: true, ..Done::default() }
         });
         if let Some(target @ Target { uri, document, .. }) = &job.target {
-            let check = || check(self.at(document.path(), job).0, target);
+            let check = || check(self.at(document.path(), job).0, target, &job.left);
             let found = catch_unwind(AssertUnwindSafe(check)).unwrap_or(Err(FileError::Panicked));
             let found = found.unwrap_or_else(|cause| {
                 // The panic's own message on stderr does not name the file.
@@ -119,7 +121,11 @@ impl Workspaces {
     }
 }
 
-fn check(workspace: &Workspace, target: &Target) -> Result<Vec<Diagnostic>, FileError> {
+fn check(
+    workspace: &Workspace,
+    target: &Target,
+    left: &Leftovers,
+) -> Result<Vec<Diagnostic>, FileError> {
     let Target { document, is_code, .. } = target;
     #[cfg(debug_assertions)]
     super::faults::inject(document.path().file_name().unwrap_or_default());
@@ -129,6 +135,7 @@ fn check(workspace: &Workspace, target: &Target) -> Result<Vec<Diagnostic>, File
     let mut diagnostics = workspace.folder_scope(document.folder()).pin_diagnostics();
     if *is_code {
         diagnostics.extend(workspace.check(document)?.diagnostics);
+        left.complete(workspace, document, &mut diagnostics)?;
     }
     Ok(diagnostics)
 }

@@ -26,5 +26,7 @@ pub(crate) use files::{
 };
 pub(crate) use lines::{Columns, Lines, Position, with_plain_newlines};
 pub(crate) use non_finite::WithoutNonFinite;
+pub(crate) use notebook::json_patch;
 pub(crate) use patch::{Edit, Patch};
 pub(crate) use save::{SaveFailure, patched_bytes, replace, save_all};
+pub(crate) use transaction::identity;

@@ -57,7 +57,7 @@ pub(super) fn parse(path: &Path, json: &str) -> serde_json::Result<Arc<Document>
 }
 
 /// The same change as edits of the file's JSON. They touch only the lines of code that change.
-pub(super) fn json_patch(json: &str, document: &Document, patch: &Patch) -> Option<Patch> {
+pub(crate) fn json_patch(json: &str, document: &Document, patch: &Patch) -> Option<Patch> {
     #[derive(Deserialize)]
     struct RawNotebook<'j> {
         #[serde(borrow)]

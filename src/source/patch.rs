@@ -13,7 +13,8 @@ use super::range_within;
 const COMPARISON_LIMIT: Duration = Duration::from_secs(5);
 
 static LINE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r".*\n|.+").expect("it is valid"));
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\w+|\s+|.").expect("it is valid"));
+static TOKEN: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\d[\w.]*|\w+|\s+|.").expect("it is valid"));
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Edit {

@@ -125,6 +125,12 @@ fn links(path: &Path, _: &Metadata) -> (Identity, bool) {
     (path.to_owned(), false)
 }
 
+/// What all the names of one file have in common. `None` if there is no such file.
+pub(crate) fn identity(path: &Path) -> Option<impl Ord + use<>> {
+    let path = fs::canonicalize(path).ok()?;
+    Some(links(&path, &fs::metadata(&path).ok()?).0)
+}
+
 /// A new file with the other's mode and owner. It is closed, since there may be thousands.
 fn write_beside(path: &Path, metadata: &Metadata, bytes: &[u8]) -> io::Result<TempPath> {
     let (mut file, path) = Builder::new().prefix(PREFIX).tempfile_in(folder_of(path))?.into_parts();

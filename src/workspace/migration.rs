@@ -4,6 +4,7 @@ mod git;
 mod governed;
 mod origins;
 mod record;
+mod revisit;
 mod targets;
 
 use std::collections::BTreeMap;
@@ -68,7 +69,7 @@ pub(crate) struct Goal<'a> {
     pub(crate) goes_on: &'a (dyn Fn(&Document) -> bool + Sync),
 }
 
-/// What only the command line asks for.
+/// What a migration may also be told.
 #[derive(Default)]
 pub(crate) struct Extras<'a> {
     /// The releases that the code was written for, whatever its pins say.
@@ -147,15 +148,6 @@ impl Workspace {
 
     /// Rewrites the documents, and the pins of these scopes and of the documents' own.
     pub(crate) fn migrate(
-        &self,
-        documents: &[Arc<Document>],
-        scopes: &[Arc<Scope>],
-        goal: &Goal,
-    ) -> Migration {
-        self.migrate_with(documents, scopes, goal, &Extras::default())
-    }
-
-    pub(crate) fn migrate_with(
         &self,
         documents: &[Arc<Document>],
         scopes: &[Arc<Scope>],

@@ -170,16 +170,14 @@ fn a_migration_is_one_edit_of_the_project_and_its_pin() {
     let (project, mut editor, file) = started("numpy==1.26.4\n", OLD, &files);
     let preview = editor.command("migrate", json!({"to": ["numpy==2.0.2"]})).unwrap();
     let edit = &preview["edit"];
-    assert_eq!(edit["documentChanges"].as_array().unwrap().len(), 3, "{edit}");
+    assert_eq!(edit["documentChanges"].as_array().unwrap().len(), 4, "{edit}");
     assert_eq!(applied(edit, &file, OLD), NEW);
     assert_eq!(applied(edit, &uri(&project, "b.py"), closed), closed.replace("Inf", "inf"));
     assert_eq!(applied(edit, &uri(&project, PINS), "numpy==1.26.4\n"), "numpy==2.0.2\n");
     assert_eq!(marks(&preview["left"]), ["2:6 removed"]);
     assert!(preview["diff"].as_str().unwrap().contains("+y = np.inf"));
-    assert!(
-        preview["notes"][0].as_str().unwrap().starts_with("n.ipynb needs changes"),
-        "{preview}"
-    );
+    let migrated = notebook.replace("NaN", "nan").replace("Inf", "inf");
+    assert_eq!(applied(edit, &uri(&project, "n.ipynb"), &notebook), migrated);
     assert!(editor.heard("workspace/applyEdit").is_empty());
 
     let apply = json!({"to": ["numpy==2.0.2"], "apply": true});

@@ -33,4 +33,5 @@ mod survival;
 #[cfg(unix)]
 mod sync;
 mod trial;
+mod upgrade;
 mod whole_project;

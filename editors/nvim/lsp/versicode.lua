@@ -1,6 +1,6 @@
---- Files of the kinds that are not Python. The server hears only of those that can hold pins.
+--- Of the files that are not Python, the server hears only of notebooks and of those with pins.
 ---@type string[]
-local pin_file_patterns = {
+local other_files = {
   "requirement.*%.txt$",
   "requirement.*%.in$",
   "requirement.*%.lock$",
@@ -21,6 +21,7 @@ local pin_file_patterns = {
   "environment.*%.ya?ml$",
   "conda.*%.ya?ml$",
   "^conda%-.*%.lock$",
+  "%.ipynb$",
 }
 
 ---@param buffer integer
@@ -33,7 +34,7 @@ local function is_wanted(buffer)
   local path = vim.api.nvim_buf_get_name(buffer)
   local name = vim.fs.basename(path):lower()
   return vim.fs.basename(vim.fs.dirname(path)) == "requirements"
-    or vim.iter(pin_file_patterns):any(function(pattern)
+    or vim.iter(other_files):any(function(pattern)
       return name:match(pattern) ~= nil
     end)
 end
@@ -75,6 +76,9 @@ return {
   commands = {
     ["versicode.impact"] = function(command)
       require("versicode.upgrade").list_impact(without_dialogue(command))
+    end,
+    ["versicode.undo"] = function(command)
+      require("versicode.upgrade").undo(without_dialogue(command))
     end,
     ["versicode.migrate"] = function(command)
       require("versicode.upgrade").preview_migration(without_dialogue(command))

@@ -11,7 +11,7 @@ end
 vim.api.nvim_create_user_command("Versicode", function(call)
   require("versicode.commands").run(call.fargs, call.bang)
 end, {
-  desc = "Library versions: status, explain, history, impact, migrate, sync, eval",
+  desc = "Library versions: status, explain, history, impact, migrate, undo, sync, eval",
   nargs = "*",
   bang = true,
   complete = function(_, line, cursor)

@@ -95,7 +95,7 @@ vim.api.nvim_buf_set_lines(code, -1, -1, true, { "np.Inf" })
 vim.cmd.normal(vim.keycode("<CR>"))
 t.expect("a new preview after an edit", t.screen, "%+np.inf")
 vim.cmd.normal(vim.keycode("<CR>"))
-t.expect("a migration", t.said, "migrated")
+t.expect("a migration", t.said, "changed 3 files")
 t.expect("what is left", quickfix, { "totals.py:3:4 E" })
 vim.cmd("silent wall")
 t.expect(

@@ -12,7 +12,7 @@ import type { ImpactRequest, MigrationRequest } from "./protocol.ts";
 import { Interpreters } from "./python.ts";
 import { messageOf, Server } from "./server.ts";
 import { showStatus } from "./status.ts";
-import { migrate, showImpact } from "./upgrade.ts";
+import { migrate, showImpact, undo } from "./upgrade.ts";
 
 let server: Server;
 
@@ -66,6 +66,10 @@ const COMMANDS: Record<string, () => Promise<void> | void> = {
   "versicode.showHistory": () => showHistory(server),
   "versicode.showImpact": () => showImpact(server),
   "versicode.migrateProject": () => migrate(server),
+  "versicode.undoMigration": () => undo(server),
+  "versicode.dismissLeftovers": async () => {
+    await server.run("dismiss", {});
+  },
   "versicode.syncLibraries": () => sync(trusted()),
   "versicode.evaluateCompletions": () => evaluate(trusted()),
   "versicode.restartServer": restart,
@@ -78,6 +82,7 @@ const COMMANDS: Record<string, () => Promise<void> | void> = {
 const INTERCEPTED: Record<string, (argument: object) => Promise<void>> = {
   "versicode.impact": (argument) => showImpact(server, argument as ImpactRequest),
   "versicode.migrate": (argument) => migrate(server, argument as MigrationRequest),
+  "versicode.undo": (argument) => undo(server, argument),
   "versicode.sync": (argument) => sync(trusted(), argument),
   "versicode.evaluate": () => evaluate(trusted()),
 };

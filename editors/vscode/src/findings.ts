@@ -18,12 +18,21 @@ async function reveal({ uri, cell, range: { start, end } }: Finding): Promise<vo
   await vscode.commands.executeCommand("vscode.open", target, { selection });
 }
 
+export function placeOf({ uri, cell, range }: Finding): string {
+  const target = vscode.Uri.parse(uri);
+  const open = vscode.workspace.notebookDocuments
+    .flatMap((notebook) => notebook.getCells())
+    .find(({ document }) => document.uri.toString() === target.toString());
+  const number = open ? open.index + 1 : cell;
+  const line = range.start.line + 1;
+  const file = vscode.workspace.asRelativePath(target.path);
+  return number ? `${file}, cell ${number}, line ${line}` : `${file}:${line}`;
+}
+
 function asChoice(finding: Finding): Choice {
-  const file = vscode.workspace.asRelativePath(vscode.Uri.parse(finding.uri).path);
-  const cell = finding.cell ? `, cell ${finding.cell}` : "";
   return {
     iconPath: new vscode.ThemeIcon(ICONS[(finding.severity ?? 1) - 1] ?? "info"),
-    label: `${file}${cell}:${finding.range.start.line + 1}`,
+    label: placeOf(finding),
     description: String(finding.code),
     detail: finding.message,
     choose: () => reveal(finding),

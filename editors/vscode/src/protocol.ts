@@ -1,6 +1,6 @@
 // The parts of the server's commands that the extension uses. See docs/protocol.md.
 
-import type { Diagnostic, Position, WorkspaceEdit } from "vscode-languageclient";
+import type { Diagnostic, Position } from "vscode-languageclient";
 
 export interface Library {
   name: string;
@@ -37,10 +37,12 @@ export interface MigrationRequest {
 }
 
 export interface Migration {
+  id: string;
   message: string;
-  edit: WorkspaceEdit | null;
-  diff: string;
+  files: { uri: string; before: string; after: string }[];
+  applied: boolean;
   left: Finding[];
+  unchecked: string[];
   notes: string[];
   unsafeFixes: number;
 }
@@ -85,7 +87,9 @@ export interface Commands {
   ];
   explain: [{ uri: string; position: Position }, { markdown: string }];
   impact: [ImpactRequest, { message: string; library: string; to: string; findings: Finding[] }];
-  migrate: [MigrationRequest, Migration];
+  migrate: [MigrationRequest & { apply?: boolean; id?: string }, Migration];
+  undo: [{ id?: string }, { message: string; kept: string[] }];
+  dismiss: [object, null];
   evaluate: [EvaluationRequest & { plan?: boolean }, Plan | Report];
 }
 

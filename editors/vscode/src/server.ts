@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { DOCUMENTS } from "./documents.ts";
+import { applyEdit } from "./edits.ts";
 import { findProgram } from "./program.ts";
 import type { Answer, Commands, Question } from "./protocol.ts";
 import type { Interpreters } from "./python.ts";
@@ -77,7 +78,11 @@ export class Server {
         initializationOptions: plainSettings,
         middleware: {
           ...this.middleware,
-          workspace: { configuration: ({ items }) => items.map(plainSettings) },
+          workspace: {
+            configuration: ({ items }) => items.map(plainSettings),
+            handleApplyEdit: (params, next) =>
+              applyEdit(params, () => next(params, lsp.CancellationToken.None)),
+          },
         },
       },
     );

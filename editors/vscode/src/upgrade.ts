@@ -1,9 +1,9 @@
-// Moving to another release: what it would break, and the migration with its preview.
+// Moving to another release: what it would break, the migration, and the way back.
 
 import * as vscode from "vscode";
 import { projectUri } from "./documents.ts";
 import { pickFinding } from "./findings.ts";
-import { page } from "./pages.ts";
+import { counted, whilePreviewing } from "./preview.ts";
 import type { ImpactRequest, Migration, MigrationRequest } from "./protocol.ts";
 import type { Server } from "./server.ts";
 
@@ -47,45 +47,77 @@ export async function showImpact(server: Server, request?: ImpactRequest): Promi
   ]);
 }
 
-function textAfter(document: vscode.TextDocument, edits: vscode.TextEdit[]): string {
-  const before = document.getText();
-  let [after, offset] = ["", 0];
-  for (const { range, newText } of edits.toSorted((a, b) =>
-    a.range.start.compareTo(b.range.start),
-  )) {
-    after += before.slice(offset, document.offsetAt(range.start)) + newText;
-    offset = document.offsetAt(range.end);
-  }
-  return after + before.slice(offset);
+function notify(text: string, isWarning: boolean, buttons: string[] = []): Thenable<unknown> {
+  // Without a button, VS Code cuts the text off after one line.
+  const shown = buttons.length > 0 ? buttons : ["OK"];
+  return isWarning
+    ? vscode.window.showWarningMessage(text, ...shown)
+    : vscode.window.showInformationMessage(text, ...shown);
 }
 
-/** Shows the changed files side by side for as long as `ask` takes. */
-async function whilePreviewing<T>(
-  title: string,
-  edit: vscode.WorkspaceEdit | undefined,
-  ask: () => Thenable<T>,
-): Promise<T> {
-  const changes = [];
-  for (const [uri, edits] of edit?.entries() ?? []) {
-    const document = await vscode.workspace.openTextDocument(uri);
-    // With the real file on one side, closing the preview would ask to save or discard its edits.
-    const before = page(uri, "before", document.getText());
-    changes.push([uri, before, page(uri, "after", textAfter(document, edits))]);
-  }
-  if (changes.length > 0) {
-    await vscode.commands.executeCommand("vscode.changes", title, changes);
-  }
-  const answer = await ask();
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  await vscode.window.tabGroups.close(tabs.filter((tab) => tab.label.startsWith(title)));
-  return answer;
+export async function undo(server: Server, request: { id?: string } = {}): Promise<void> {
+  const { message, kept } = await server.run("undo", request);
+  void notify(message, kept.length > 0);
 }
 
-async function announce(message: string, { notes, left }: Migration): Promise<void> {
-  const buttons = left.length > 0 ? ["Show what is left"] : [];
-  if (await vscode.window.showInformationMessage([message, ...notes].join(" "), ...buttons)) {
-    await pickFinding("Left after the migration", left);
+async function announce(server: Server, migration: Migration): Promise<void> {
+  const { id, message, notes, left, unchecked, applied } = migration;
+  const [show, back] = ["Show what is left", "Undo"];
+  const buttons = [...(left.length > 0 ? [show] : []), ...(applied ? [back] : [])];
+  const text = [message, ...notes.map((note) => `Note: ${note}.`)].join(" ");
+  const choice = await notify(text, unchecked.length > 0, buttons);
+  if (choice === back) {
+    await undo(server, { id });
+  } else if (choice === show) {
+    await vscode.commands.executeCommand("workbench.panel.markers.view.focus");
   }
+}
+
+/** Short enough for a row of a list. */
+function outcome({ files, left, unchecked }: Migration): string {
+  const gaps = unchecked.length > 0 ? ", but not everything was checked" : "";
+  return `changes ${counted(files.length, "file")} and leaves ${counted(left.length, "finding")}${gaps}`;
+}
+
+async function offer(
+  server: Server,
+  request: MigrationRequest,
+  migration: Migration,
+): Promise<void> {
+  const title = titleOf(request);
+  const { id, files, left } = migration;
+  if (files.length === 0 && left.length === 0) {
+    return announce(server, migration);
+  }
+  const label = files.length > 0 ? "$(check) Apply" : "$(list-unordered) List in Problems";
+  const apply = { label, description: outcome(migration) };
+  const unsafe = {
+    label: "$(warning) Include unsafe fixes",
+    description: `${migration.unsafeFixes} more, which can change behaviour`,
+  };
+  const choices = migration.unsafeFixes > 0 && !request.unsafeFixes ? [apply, unsafe] : [apply];
+  const choice = await whilePreviewing(title, migration, () =>
+    vscode.window.showQuickPick([...choices, { label: "$(close) Cancel" }], {
+      placeHolder: "Apply this migration?",
+      ignoreFocusOut: true,
+    }),
+  );
+  if (choice === unsafe) {
+    return migrate(server, { ...request, unsafeFixes: true });
+  }
+  if (choice !== apply) {
+    return;
+  }
+  const latest = await server.runLong(title, "migrate", { ...request, apply: true, id });
+  if (latest.id === id) {
+    return announce(server, latest);
+  }
+  void vscode.window.showWarningMessage("The files have changed, so this is a new preview.");
+  return offer(server, request, latest);
+}
+
+function titleOf({ to }: MigrationRequest): string {
+  return `Migration to ${to.join(", ")}`;
 }
 
 export async function migrate(server: Server, request?: MigrationRequest): Promise<void> {
@@ -96,41 +128,5 @@ export async function migrate(server: Server, request?: MigrationRequest): Promi
     }
     request = { uri: picked.uri, to: [`${picked.library}==${picked.release}`] };
   }
-  const converter = (await server.client()).protocol2CodeConverter;
-  const target = request.to.join(", ");
-  const title = `Migration to ${target}`;
-  const migration = await server.runLong(title, "migrate", request);
-  const edit = await converter.asWorkspaceEdit(migration.edit);
-  const apply = { label: "$(check) Apply" };
-  const unsafe = {
-    label: "$(warning) Include unsafe fixes",
-    description: `${migration.unsafeFixes} more, which can change behaviour in unusual cases`,
-  };
-  const choices = [
-    ...(edit ? [apply] : []),
-    ...(migration.unsafeFixes > 0 && !request.unsafeFixes ? [unsafe] : []),
-  ];
-  if (choices.length === 0) {
-    return announce(migration.message, migration);
-  }
-  const choice = await whilePreviewing(title, edit, () =>
-    vscode.window.showQuickPick([...choices, { label: "$(close) Cancel" }], {
-      placeHolder: migration.message,
-      ignoreFocusOut: true,
-    }),
-  );
-  if (choice === unsafe) {
-    return migrate(server, { ...request, unsafeFixes: true });
-  }
-  if (choice !== apply || !edit) {
-    return;
-  }
-  if ((await server.runLong(title, "migrate", request)).diff !== migration.diff) {
-    void vscode.window.showWarningMessage("The files have changed, so this is a new preview.");
-    return migrate(server, request);
-  }
-  if (!(await vscode.workspace.applyEdit(edit, { isRefactoring: true }))) {
-    throw new Error("VS Code could not apply the migration. Check that the files are writable.");
-  }
-  return announce(`Migrated to ${target}.`, migration);
+  return offer(server, request, await server.runLong(titleOf(request), "migrate", request));
 }

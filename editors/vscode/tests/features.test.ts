@@ -61,12 +61,7 @@ code.step("a hover", async () => {
 });
 
 code.step("a quick fix changes the text", async () => {
-  await until(async () => {
-    await keyboard.press("Escape");
-    await code.clickOn("float");
-    await keyboard.press("Control+.");
-    await code.see(".action-widget .monaco-list-row.focused", "float").waitFor(BRIEFLY);
-  });
+  await code.showQuickFixes("float", "float");
   await code.screenshot("quick fixes");
   await keyboard.press("Enter");
   await code.line("é = float(1)").waitFor();
@@ -119,14 +114,13 @@ code.step("a migration is previewed and then applied", async () => {
   await code.row("Apply").waitFor();
   await code.screenshot("preview");
   assert.match(code.read("totals.py"), /np\.NaN/);
-  await code.pick("Migrating to", "Apply");
+  await code.pick("Apply this migration?", "Apply");
   await until(() => {
     assert.match(code.read("totals.py"), /missing = np\.nan/);
     assert.match(code.read("requirements.txt"), /^numpy==2\.0\.2$/m);
   });
-  await code.expectNotification("Migrated to numpy==2.0.2");
-  await code.see(".notification-list-item .monaco-button", "Show what is left").click();
-  await code.pick("Pick a finding", "totals.py:4");
+  await code.expectNotification("Migrating to numpy==2.0.2 changed");
+  await code.command("Notifications: Clear All Notifications");
   await code.see(".tab", "Migration to").waitFor({ state: "hidden" });
 });
 

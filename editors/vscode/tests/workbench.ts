@@ -94,6 +94,11 @@ export class Workbench {
     });
   }
 
+  async closeTab(name: string): Promise<void> {
+    await this.see(".tab", name).click({ button: "middle" });
+    await this.see(".tab", name).waitFor({ state: "hidden" });
+  }
+
   /** The line of the editor that has this text. The editor draws spaces as no-break spaces. */
   line(text: string): Locator {
     return this.see(".view-line", text);
@@ -121,7 +126,17 @@ export class Workbench {
     await this.page.mouse.up();
   }
 
-  async replaceLine(old: string, text: string): Promise<void> {
+  /** Opens the menu at a word, until its first entry has this text. */
+  async showQuickFixes(word: string, first: string): Promise<void> {
+    await until(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.clickOn(word);
+      await this.page.keyboard.press("Control+.");
+      await this.see(".action-widget .monaco-list-row.focused", first).waitFor(BRIEFLY);
+    });
+  }
+
+  async replaceLine(old: string, text: string, shown = text): Promise<void> {
     await until(async () => {
       await this.line(old).click(BRIEFLY);
       await this.see(".monaco-editor.focused").waitFor(BRIEFLY);
@@ -129,7 +144,7 @@ export class Workbench {
     await this.page.keyboard.press("Home");
     await this.page.keyboard.press("Shift+End");
     await this.page.keyboard.insertText(text);
-    await this.line(text).waitFor();
+    await this.line(shown).waitFor();
   }
 
   async expectSquiggles(count: number): Promise<void> {
@@ -152,6 +167,31 @@ export class Workbench {
         await this.command("Notifications: Show Notifications");
       }
       await this.see(".notification-list-item", text).waitFor(BRIEFLY);
+    });
+  }
+
+  async pressInNotification(text: string, button: string): Promise<void> {
+    await until(async () => {
+      await this.expectNotification(text);
+      const item = this.see(".notification-list-item", text);
+      await item.locator(".monaco-button", { hasText: button }).click(BRIEFLY);
+    });
+  }
+
+  /** Waits until the open Problems panel has just these rows: each file, and then its problems. */
+  async expectProblems(wanted: RegExp[]): Promise<void> {
+    const rows = this.page
+      .locator('.markers-panel .monaco-list-row:not([aria-level="3"])')
+      .filter({ visible: true });
+    await until(async () => {
+      const found = await rows.evaluateAll((all) =>
+        all
+          .sort((one, other) => Number(one.dataset.index) - Number(other.dataset.index))
+          .map((row) => row.textContent),
+      );
+      const fits =
+        found.length === wanted.length && wanted.every((one, at) => one.test(found[at] ?? ""));
+      assert.ok(fits, found.join("\n"));
     });
   }
 

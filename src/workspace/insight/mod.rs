@@ -67,6 +67,11 @@ impl Workspace {
 
     /// The code in and below the anchor's project. Some of it may have other pins.
     pub(crate) fn code_around(&self, anchor: &Anchor, open: &[Arc<Document>]) -> Vec<PathBuf> {
+        Vec::from_iter(self.found_around(anchor, open).code)
+    }
+
+    /// The same, with what could not be searched.
+    pub(crate) fn found_around(&self, anchor: &Anchor, open: &[Arc<Document>]) -> super::Found {
         let project = &self.scope_of(anchor).project;
         // The members of a uv workspace share a lock file above them.
         let places = project.pins.values().filter_map(|pin| pin.place.as_ref());
@@ -74,14 +79,15 @@ impl Workspace {
         let top = project.root.as_deref().map(|root| {
             folders.fold(root, |top, folder| if top.starts_with(folder) { folder } else { top })
         });
-        let mut code = BTreeSet::from_iter(anchor.document().map(|_| anchor.path.clone()));
+        let mut found = top.map(|top| self.discover_below(top)).unwrap_or_default();
+        let code = &mut found.code;
+        code.extend(anchor.document().map(|_| anchor.path.clone()));
         if let Some(top) = top {
-            code.extend(self.discover_below(top).code);
             let unsaved = open.iter().map(|document| document.path());
             let is_own = |path: &&Path| is_code(path) && path.starts_with(top);
             code.extend(unsaved.filter(is_own).filter(|p| !self.is_foreign(p)).map(Path::to_owned));
         }
-        Vec::from_iter(code)
+        found
     }
 
     /// What `check` finds in a folder. [`Self::changes_on_disk`] then reports new files in it too.

@@ -109,6 +109,11 @@ impl Record {
         self.origins.iter().map(restore).collect()
     }
 
+    /// The file, and the releases that its parts were written for.
+    pub(crate) fn sources(&self) -> (&Path, Vec<Releases>) {
+        (&self.file, self.origins.iter().map(|origin| origin.releases.clone()).collect())
+    }
+
     /// The releases that the code came from, as `--from` takes them.
     pub(crate) fn starts(&self) -> impl Iterator<Item = String> {
         let releases = self.origins.iter().take(1).flat_map(|origin| &origin.releases);

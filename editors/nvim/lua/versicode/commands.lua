@@ -1,6 +1,7 @@
 --- `:Versicode` and its completion.
 local eval = require("versicode.eval")
 local inline = require("versicode.inline")
+local left = require("versicode.left")
 local project = require("versicode.project")
 local server = require("versicode.server")
 local ui = require("versicode.ui")
@@ -50,6 +51,13 @@ local subcommands = {
   },
   impact = { run = upgrade.impact, complete = library_then_release },
   migrate = { run = upgrade.migrate, complete = library_then_release },
+  undo = {
+    run = function()
+      upgrade.undo({})
+    end,
+  },
+  left = { run = left.show },
+  dismiss = { run = left.dismiss },
   eval = {
     run = eval.evaluate,
     complete = function(words)

@@ -20,10 +20,13 @@
 ---@field cell? integer
 
 ---@class versicode.Migration
+---@field id string
 ---@field message string
----@field edit? lsp.WorkspaceEdit
 ---@field diff string
+---@field files { uri: string }[]
+---@field applied boolean
 ---@field left versicode.Finding[]
+---@field unchecked string[]
 ---@field notes string[]
 ---@field unsafeFixes integer
 

@@ -39,6 +39,14 @@ function M.show(title, text, filetype)
   return buffer
 end
 
+---@param finding versicode.Finding
+---@return string
+function M.describe(finding)
+  local file = vim.fn.fnamemodify(vim.uri_to_fname(finding.uri), ":.")
+  local cell = finding.cell and (":cell %d"):format(finding.cell) or ""
+  return ("%s%s:%d: %s"):format(file, cell, finding.range.start.line + 1, finding.message)
+end
+
 ---@param title string
 ---@param findings versicode.Finding[]
 ---@param encoding string The unit of the findings' columns.

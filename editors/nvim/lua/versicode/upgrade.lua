@@ -1,4 +1,5 @@
---- Moving to another release: what it would break, and the migration.
+--- Moving to another release: what it would break, the migration, and the way back.
+local left = require("versicode.left")
 local server = require("versicode.server")
 local ui = require("versicode.ui")
 
@@ -89,14 +90,44 @@ end
 
 ---@param migration versicode.Migration
 ---@param client vim.lsp.Client
-local function apply(migration, client)
-  local lines = { migration.message }
-  if migration.edit then
-    vim.lsp.util.apply_workspace_edit(migration.edit, client.offset_encoding)
-    lines = { "migrated. Save the changed buffers with :wall" }
+local function announce(migration, client)
+  local lines = vim.list_extend({ migration.message }, migration.notes)
+  if migration.applied then
+    table.insert(lines, ":wall saves the changed buffers, and :Versicode undo takes it all back.")
   end
-  ui.list("Left after the migration", migration.left, client.offset_encoding)
-  ui.say(table.concat(vim.list_extend(lines, migration.notes), "\n"))
+  if #migration.left + #migration.unchecked > 0 then
+    left.follow(migration.left, client)
+  end
+  ui.say(table.concat(lines, "\n"), #migration.unchecked > 0 and vim.log.levels.WARN or nil)
+end
+
+---@param migration versicode.Migration
+---@return string
+local function preview_text(migration)
+  local lines = { migration.message, "<CR> applies it, q closes this preview." }
+  vim.list_extend(lines, migration.notes)
+  local comments = "# " .. table.concat(lines, "\n# ") .. "\n\n"
+  if #migration.left == 0 then
+    return comments .. migration.diff
+  end
+  local findings = vim.tbl_map(ui.describe, migration.left)
+  return ("%s%s\n# Left to fix:\n# %s"):format(
+    comments,
+    migration.diff,
+    table.concat(findings, "\n# ")
+  )
+end
+
+--- Another plugin may change a file as it is loaded, as those for notebooks do. So the server must
+--- see each buffer before it makes the edit.
+---@param migration versicode.Migration
+---@param client vim.lsp.Client
+local function load_files(migration, client)
+  for _, file in ipairs(migration.files) do
+    local buffer = vim.uri_to_bufnr(file.uri)
+    vim.fn.bufload(buffer)
+    vim.lsp.buf_attach_client(buffer, client.id)
+  end
 end
 
 ---@param request versicode.MigrationRequest
@@ -104,29 +135,33 @@ end
 ---@param client vim.lsp.Client
 local function preview(request, migration, client)
   if migration.unsafeFixes > 0 and not request.unsafeFixes then
-    local note = "Unsafe fixes would mend %d more. :Versicode! migrate %s includes them."
-    table.insert(migration.notes, note:format(migration.unsafeFixes, table.concat(request.to, " ")))
+    local note = ":Versicode! migrate %s includes the unsafe fixes."
+    table.insert(migration.notes, note:format(table.concat(request.to, " ")))
   end
-  if not migration.edit then
-    return apply(migration, client)
+  if #migration.files == 0 and #migration.left == 0 then
+    return announce(migration, client)
   end
-  local lines = { "# " .. migration.message, "# <CR> applies it, q closes this preview." }
-  for _, note in ipairs(migration.notes) do
-    table.insert(lines, "# " .. note)
-  end
-  local buffer = ui.show("migration", table.concat(lines, "\n") .. "\n\n" .. migration.diff, "diff")
+  local buffer = ui.show("migration", preview_text(migration), "diff")
   vim.keymap.set("n", "<CR>", function()
     vim.api.nvim_buf_delete(buffer, { force = true })
-    -- The files may have changed while the preview was open.
-    server.run("migrate", request, function(latest, latest_client)
-      if latest.diff == migration.diff then
-        apply(latest, latest_client)
-      else
-        ui.say("the files have changed, so this is a new preview.", vim.log.levels.WARN)
-        preview(request, latest, latest_client)
+    load_files(migration, server.client() or client)
+    local agreed = vim.tbl_extend("force", request, { apply = true, id = migration.id })
+    server.run("migrate", agreed, function(latest, latest_client)
+      if latest.id == migration.id then
+        return announce(latest, latest_client)
       end
+      ui.say("the files have changed, so this is a new preview.", vim.log.levels.WARN)
+      preview(request, latest, latest_client)
     end)
   end, { buffer = buffer, desc = "Apply the migration" })
+end
+
+---@param argument { id?: string }
+function M.undo(argument)
+  server.run("undo", argument, function(undone)
+    local level = #undone.kept > 0 and vim.log.levels.WARN or nil
+    ui.say(undone.message .. "\n:wall saves the changed buffers.", level)
+  end)
 end
 
 ---@param request versicode.MigrationRequest

@@ -1,5 +1,7 @@
 //! The one loop that owns the server's state.
 
+mod leftovers;
+
 use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 use std::path::PathBuf;
@@ -18,11 +20,14 @@ use super::documents::Documents;
 use super::editor::Editor;
 use super::events::{Event, Question};
 use super::framing::MESSAGE_LIMIT_MB;
+use super::left::Leftovers;
+use super::left_store::LeftStore;
 use super::queries::Query;
 use super::settings::Settings;
 use super::snapshot::Snapshot;
+use super::undo::Applied;
 use super::worker::{Done, Job, Target};
-use super::{convert, survey, sync};
+use super::{survey, sync};
 use crate::mine::Need;
 use crate::workspace::Diagnostic;
 
@@ -54,6 +59,10 @@ struct Session {
     unsaved: BTreeSet<PathBuf>,
     /// What was synced without being asked for. Each is tried once.
     tried: BTreeSet<Need>,
+    /// The migrations that can be undone, the oldest first.
+    applied: Vec<Arc<Applied>>,
+    left: Arc<Leftovers>,
+    left_store: Option<LeftStore>,
 }
 
 /// Returns when the editor's process is gone.
@@ -67,6 +76,7 @@ pub(super) async fn run(mut inbox: mpsc::UnboundedReceiver<Event>, jobs: Sender<
     };
     let mut session = Session::new(editor, folders);
     session.configure(&settings);
+    session.recall_left();
     let mut revision_at_tick = session.revision;
     let mut ticks = interval(DISK_INTERVAL);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -82,7 +92,7 @@ pub(super) async fn run(mut inbox: mpsc::UnboundedReceiver<Event>, jobs: Sender<
                     return;
                 }
                 let has_marks =
-                    session.settings.checks_workspace || session.open.uris().next().is_some();
+                    session.surveys() || session.open.uris().next().is_some();
                 session.should_look_at_disk |= has_marks && !session.is_working;
                 // Work on the whole project waits for a pause in the typing.
                 let is_quiet = mem::replace(&mut revision_at_tick, session.revision) == session.revision;
@@ -106,6 +116,7 @@ impl Session {
     fn new(editor: Arc<Editor>, folders: Vec<PathBuf>) -> Self {
         Self {
             open: Documents::new(editor.columns, folders.first().cloned()),
+            left_store: folders.first().map(|folder| LeftStore::open(folder)),
             editor,
             settings: Arc::default(),
             folders,
@@ -122,6 +133,8 @@ impl Session {
             questions: Vec::new(),
             unsaved: BTreeSet::new(),
             tried: BTreeSet::new(),
+            applied: Vec::new(),
+            left: Arc::default(),
         }
     }
 
@@ -183,18 +196,38 @@ impl Session {
             }
             Event::SnapshotWanted(reply) => _ = reply.send(self.snapshot()),
             Event::Queried(query) => self.queries.push(query),
-            Event::Surveyed(_) if !self.settings.checks_workspace => {}
-            Event::Surveyed(found) => {
+            Event::Surveyed(..) if !self.surveys() => {}
+            Event::Surveyed(found, fixed) => {
+                // A fixed file is still watched in this run, since its fix may be taken back.
+                self.store_left(&fixed);
                 self.delivery.record_survey(&self.open, found);
                 self.is_unsettled = true;
             }
+            Event::Migrated(applied) => self.applied.push(Arc::new(applied)),
+            Event::Left(left) => self.change_left(|all| all.add(left)),
+            Event::Undone(id) => {
+                self.applied.retain(|applied| applied.id != id);
+                self.change_left(|all| all.forget_migration(&id));
+            }
+            Event::Dismissed => self.change_left(|all| *all = Leftovers::default()),
             Event::Asked(question) => self.questions.push(question),
             Event::Done(done) => self.finish(done).await,
         }
     }
 
+    /// Whether any file that is not open is checked.
+    fn surveys(&self) -> bool {
+        self.settings.checks_workspace || !self.left.is_empty()
+    }
+
+    /// An editor may open a file with a migration's edit in it, and may close it unsaved.
+    fn note_coming_or_going(&mut self, uri: &Uri) {
+        self.has_news |= !self.left.is_empty() && !self.open.is_code(uri);
+        self.touch(uri);
+    }
+
     async fn note_opened(&mut self, uri: Uri) {
-        self.touch(&uri);
+        self.note_coming_or_going(&uri);
         self.should_look_at_disk = true;
         if let Some(ours) = self.open.other_spelling(&uri) {
             self.delivery.respell(&self.editor, &self.open, ours, uri).await;
@@ -203,7 +236,7 @@ impl Session {
 
     async fn close(&mut self, uri: Uri) {
         // From now on the file on disk counts again.
-        self.touch(&uri);
+        self.note_coming_or_going(&uri);
         self.has_news |= self.open.path(&uri).is_some_and(|path| self.unsaved.remove(path));
         let ours = self.open.other_spelling(&uri);
         self.open.close(&uri);
@@ -228,6 +261,8 @@ impl Session {
             // The texts are built first, so that every copy shares them.
             texts: self.open.snapshots().into(),
             open: Arc::new(self.open.clone()),
+            left: self.left.clone(),
+            applied: self.applied.clone(),
             revision: self.revision,
         }
     }
@@ -254,7 +289,7 @@ impl Session {
             tokio::spawn(async move { client.code_lens_refresh().await });
         }
         self.survey.take().inspect(AbortHandle::abort);
-        if self.settings.checks_workspace {
+        if self.surveys() {
             self.survey = Some(tokio::spawn(survey::run(self.snapshot())).abort_handle());
         } else {
             self.delivery.record_survey(&self.open, ByUri::new());
@@ -285,7 +320,15 @@ impl Session {
             return None;
         }
         let (open, settings) = (self.open.snapshots(), self.settings.clone());
-        Some(Job { open, settings, changed, looks_at_disk, target, queries })
+        Some(Job {
+            open,
+            settings,
+            left: self.left.clone(),
+            changed,
+            looks_at_disk,
+            target,
+            queries,
+        })
     }
 
     async fn finish(&mut self, Done { affects_others, has_news, checked, notes }: Done) {
@@ -306,7 +349,7 @@ impl Session {
             |(uri, _): &(Uri, _)| !self.stale.contains(uri) && self.open.path(uri).is_some();
         if let Some((uri, found)) = checked.filter(is_current) {
             found.iter().for_each(|diagnostic| self.sync_if_wanted(diagnostic));
-            let found = found.into_iter().filter_map(|one| convert::diagnostic(&self.open, one));
+            let found = found.into_iter().filter_map(|one| self.left.mark(&self.open, one));
             self.delivery.record(uri.clone(), found);
             self.is_unsettled = true;
             if self.open.is_code(&uri) {
@@ -339,7 +382,10 @@ impl Session {
             // A pin file's diagnostics come from every open document.
             let code = self.open.owner(&question.uri).filter(|owner| self.open.is_code(owner));
             if code.map_or(self.stale.is_empty(), |owner| !self.stale.contains(&owner)) {
-                let diagnostics = self.delivery.current(&self.open, &question.uri);
+                let diagnostics = match question.is_pull {
+                    true => self.delivery.for_pull(&self.open, &question.uri),
+                    false => self.delivery.current(&self.open, &question.uri),
+                };
                 // The editor may have cancelled the request.
                 if question.reply.send(diagnostics).is_ok() && question.is_pull {
                     self.delivery.note_pull(&self.open, &question.uri);

@@ -1,0 +1,44 @@
+//! The loop's part in keeping what migrations have left.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::Session;
+use crate::lsp::left::Leftovers;
+use crate::lsp::left_store::LeftStore;
+
+impl Session {
+    pub(super) fn recall_left(&mut self) {
+        match self.left_store.as_ref().map(LeftStore::load) {
+            Some(Ok(left)) if !left.is_empty() => self.change_left(|all| *all = left),
+            Some(Err(problem)) => {
+                self.warn(problem);
+                self.store_left(&BTreeSet::new());
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn change_left(&mut self, change: impl FnOnce(&mut Leftovers)) {
+        change(Arc::make_mut(&mut self.left));
+        self.store_left(&BTreeSet::new());
+        if self.editor.can_refresh {
+            self.delivery.always_pushed = self.left.paths().cloned().collect();
+        }
+        self.note_news();
+        self.check_all_again();
+        // An empty list would pass for a clean result, so this waits for no pause.
+        self.announce();
+    }
+
+    pub(super) fn store_left(&mut self, fixed: &BTreeSet<PathBuf>) {
+        if let Some(store) = &mut self.left_store
+            && let Err(problem) = store.save(self.left.without(fixed))
+        {
+            // It would fail again after each save.
+            self.left_store = None;
+            self.warn(problem);
+        }
+    }
+}
