@@ -61,14 +61,23 @@ pub(crate) struct Report {
 }
 
 pub(crate) fn check_file(input: Input) -> Report {
+    check_file_and(input, &|_, _, _| {})
+}
+
+/// For a later layer that has more to say in the messages.
+pub(crate) fn check_file_and(
+    input: Input,
+    reword: &dyn Fn(Matcher, &mut [Finding], &Causes),
+) -> Report {
     let context = Context::new(input.path, input.tree, input.project, input.summaries);
     let world = World::pinned(&context);
     let mut evaluator = Evaluator::new(&world);
     let imports = evaluator.third_party_imports();
-    let findings = examine(input, &world, &mut evaluator).0;
+    let (mut findings, causes) = examine(input, &world, &mut evaluator);
     let named = |(id, module)| (context.library(id).history().distribution().to_owned(), module);
     let unknown_modules = evaluator.unknown_modules().into_iter().map(named).collect();
     let undecided = evaluator.undecided();
+    reword(Matcher { world: &world, evaluator: &mut evaluator }, &mut findings, &causes);
     Report { findings, imports, unknown_modules, undecided, modules: context.modules_read() }
 }
 

@@ -83,18 +83,16 @@ impl<'a> Site<'a, '_> {
     pub(super) fn is_exported(&self, bound: Node) -> bool {
         let is_scope = |node: &Node| node.kind().ends_with("_definition");
         let scope = bound.ancestors().find(is_scope).map(Node::kind);
-        // A doctest, `eval` and a notebook's commands use names where the syntax shows none.
+        // A doctest and a notebook's commands use names where the syntax shows none.
         let runs_text = |(text, code): &(&str, &str)| {
-            [">>>", "... "].iter().any(|start| text.trim_start().starts_with(start))
-                || ["eval(", "exec("].iter().any(|call| text.contains(call))
-                || text != code
+            [">>>", "... "].iter().any(|start| text.trim_start().starts_with(start)) || text != code
         };
         let lines = self.document.text().lines().zip(self.source().lines()).filter(runs_text);
         let words = || lines.flat_map(|(text, _)| super::text::words(text)).collect();
         let (name, others) = (bound.text(), &self.fixer.others);
         self.words_in_commands.get_or_init(words).contains(name)
             || self.names.is_quoted(name)
-            || scope == Some("class_definition") && self.names.is_attribute(name)
+            || self.names.is_reflective()
             || scope != Some("function_definition") && others.may_need(name)
     }
 }

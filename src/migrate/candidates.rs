@@ -7,7 +7,6 @@ use text_size::TextRange;
 use super::history::Successor;
 use super::rules::Mark;
 use super::site::{Rewrite, Site, into_fixes};
-use super::template::fits_pattern;
 use super::text::narrowed;
 use super::{Applicability, Fix, Offer};
 use crate::check::{Cause, Finding};
@@ -82,7 +81,6 @@ impl<'a> Site<'a, '_> {
         Successor { name, offer, modules }: Successor,
     ) -> Option<Rewrite> {
         let spelling = self.spell(&name, node, &modules)?;
-        fits_pattern(node, &spelling.text).then_some(())?;
         let edits = narrowed(self.source(), node.range(), &spelling.text)
             .into_iter()
             .chain(spelling.import);

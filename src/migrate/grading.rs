@@ -79,11 +79,16 @@ impl<'a> Site<'a, '_> {
 
     fn doubt_of_class(
         &mut self,
-        object: Node,
+        object: Node<'a>,
         expected: &Expectation,
         new_members: &[&str],
     ) -> Option<String> {
-        match self.prover.certainty(object.range(), expected) {
+        let variable = object.identifier().filter(|name| self.is_global(name, object));
+        let mut certainty = self.prover.certainty(object.range(), expected);
+        if variable.is_some_and(|name| self.may_be_rebound(name)) {
+            certainty = Certainty::Unproved;
+        }
+        match certainty {
             Certainty::Proved => None,
             Certainty::UnlessOverridden => {
                 let is_own = object.parent().is_some_and(|attribute| {
@@ -101,6 +106,18 @@ impl<'a> Site<'a, '_> {
             }
             Certainty::Unproved => Some(unproved("the object")),
         }
+    }
+
+    fn is_global(&self, name: &str, place: Node<'a>) -> bool {
+        let is_local =
+            |bound: &Node| bound.ancestors().any(|one| one.kind() == "function_definition");
+        !self.names.bindings_at(name, place).iter().any(is_local)
+    }
+
+    /// Whether a variable of the module may be set where inference doesn't look.
+    fn may_be_rebound(&self, name: &str) -> bool {
+        self.names.is_reflective() && self.names.is_quoted(name)
+            || !self.fixer.others.mentioning(Way::Patched, name).is_empty()
     }
 
     /// `f"{code=}"` prints the code itself.

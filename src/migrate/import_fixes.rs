@@ -11,6 +11,7 @@ use super::site::{Rewrite, Site, into_fixes};
 use super::text::narrowed;
 use super::{Applicability, Fix, Offer, import_edits};
 use crate::check::Cause;
+use crate::patterns::Pattern;
 use crate::source::Edit;
 
 /// What becomes of one imported name.
@@ -62,22 +63,11 @@ impl<'a> Site<'a, '_> {
     /// themselves knows how their arguments must change.
     fn plans(&mut self, cause: &Cause, import: &Import<'a>) -> Vec<Plan> {
         let mut by_name = Vec::new();
-        for rule in self.rules() {
-            let Some(expression) = rule.expression() else { continue };
-            if expression
-                .pattern
-                .name()
-                .is_some_and(|name| self.matcher.is_same_name(&name, &import.full))
-            {
-                let name = expression.template.as_ref().and_then(|template| template.name());
-                let title = expression
-                    .template
-                    .as_ref()
-                    .map(|template| format!("Replace with `{template}`"));
-                let offer =
-                    title.or(rule.note.clone()).and_then(|title| self.offer_of(rule, title));
-                by_name.extend(offer.map(|offer| (rule, offer, name)));
-            }
+        for rule in self.rules_for_name(&import.full) {
+            let template = rule.expression().and_then(|expression| expression.template.as_ref());
+            let title = template.map(|template| format!("Replace with `{template}`"));
+            let offer = title.or(rule.note.clone()).and_then(|title| self.offer_of(rule, title));
+            by_name.extend(offer.map(|offer| (rule, offer, template.and_then(Pattern::name))));
         }
         let is_for_the_name = |id: &String| by_name.iter().any(|(rule, ..)| rule.id == *id);
         let by_uses = self.rewritten_uses(cause, import, &is_for_the_name);

@@ -68,7 +68,9 @@ impl<'a> Site<'a, '_> {
             let place = self.place_of(Way::Patched, name, edits)?;
             Some(format!("`{name}` is set in {place}."))
         };
-        let Some(module) = module else { return patched(name) };
+        let Some(module) = module else {
+            return patched(name).or_else(|| written.iter().find_map(|new| patched(new)));
+        };
         let owners = [module.rsplit('.').next(), last_name(object)];
         owners.into_iter().flatten().find_map(|owner| {
             let pair = format!("{owner}.{name}");

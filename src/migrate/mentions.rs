@@ -8,8 +8,9 @@ use super::template::is_stored;
 use super::text::words;
 use crate::syntax::Node;
 
-/// The ends of the names of functions that look up or replace an attribute by a string.
-const REFLECTIVE: [&str; 6] = ["attr", "attrgetter", "methodcaller", "patch", "object", "spy"];
+/// The ends of the names of functions that look something up or replace it by a string.
+const REFLECTIVE: [&str; 7] =
+    ["attr", "attrgetter", "methodcaller", "patch", "object", "spy", "import_module"];
 /// Joins the parts of a path inside one word, as in `estimator__depth`.
 const NESTING: &str = "__";
 

@@ -24,6 +24,7 @@ mod mentions;
 mod names;
 mod origin;
 mod others;
+mod replacements;
 mod rules;
 mod searches;
 mod shadowing;
@@ -41,6 +42,7 @@ pub(crate) use engine::{Fixed, Fixer, Remedies};
 pub(crate) use ignore::ignore_on_its_line;
 pub(crate) use origin::Origin;
 pub(crate) use others::{MentionCache, OtherFiles};
+pub(crate) use replacements::check_file;
 
 pub(crate) use crate::patterns::Applicability;
 use crate::source::Patch;

@@ -126,6 +126,10 @@ impl<'t> Names<'t> {
                     names.prose.push(node);
                     continue;
                 }
+                "case_pattern" => {
+                    names.read_case(node, scope);
+                    continue;
+                }
                 "future_import_statement" => continue,
                 "string" => {
                     names.strings.push(node);
@@ -154,8 +158,6 @@ impl<'t> Names<'t> {
                     true
                 }
                 "attribute" | "subscript" => false,
-                // A name alone in a `case` captures.
-                "case_pattern" => node.first_child().is_some_and(|one| one.children().count() == 1),
                 _ => is_target && target.is_none(),
             };
             let label = match node.kind() {
@@ -285,17 +287,18 @@ impl<'t> Names<'t> {
 
     /// Whether the code can get at a variable by a name that it computes or reads.
     pub(super) fn is_reflective(&self) -> bool {
-        let ways = ["eval", "exec", "globals", "locals", "vars"];
-        ways.iter().any(|way| !self.uses(way).is_empty()) || self.is_attribute("eval")
+        let is_bare_call = |used: &Node| {
+            used.parent().is_some_and(|call| call.kind() == "call" && call.arguments().is_empty())
+        };
+        ["eval", "exec", "globals", "locals"].iter().any(|way| !self.uses(way).is_empty())
+            || ["vars", "dir"].iter().any(|way| self.uses(way).iter().any(is_bare_call))
     }
 
     /// Whether a string may refer to the name, as in `__all__`, an annotation or a formula.
     pub(super) fn is_quoted(&self, name: &str) -> bool {
         let words = || {
-            let is_reflective = self.is_reflective();
-            let is_code = |text: &&str| {
-                is_reflective || !text.contains(' ') || text.contains(|c| SIGNS_OF_CODE.contains(c))
-            };
+            let is_code =
+                |text: &&str| !text.contains(' ') || text.contains(|c| SIGNS_OF_CODE.contains(c));
             let parts = self.strings.iter().flat_map(|string| string.children());
             let texts = parts.filter(|part| part.kind() == "string_content").map(Node::text);
             texts.filter(is_code).flat_map(super::text::words_of_string).collect()
@@ -317,7 +320,10 @@ impl<'t> Names<'t> {
     /// Whether nothing else gives the imported name a meaning in its scope.
     pub(super) fn is_only_binding(&self, import: &Import<'t>) -> bool {
         let name = import.bound.text();
-        self.bindings_at(name, import.statement).len() == 1 && !self.is_volatile(name)
+        // Until a class binds a name, its body sees the module's.
+        self.bindings_at(name, import.statement).len() == 1
+            && !self.is_volatile(name)
+            && !self.is_member(name)
     }
 
     fn note_attribute(&mut self, whole: Node<'t>, name: Node<'t>) {
@@ -329,6 +335,21 @@ impl<'t> Names<'t> {
 
     fn bind(&mut self, name: Node<'t>, scope: Node<'t>) {
         self.bindings.entry(name.text()).or_default().push((name, scope));
+    }
+
+    /// A name in a `case` captures, unless it is a class, a label or a part of a dotted name.
+    fn read_case(&mut self, pattern: Node<'t>, scope: Node<'t>) {
+        for name in pattern.descendants().filter(|node| node.kind() == "identifier") {
+            let Some(parent) = name.parent() else { continue };
+            let is_read = parent.kind() == "dotted_name"
+                && (parent.children().count() > 1
+                    || parent.parent().is_some_and(|one| one.kind() == "class_pattern"));
+            if is_read {
+                self.uses.entry(name.text()).or_default().push(name);
+            } else if parent.kind() != "keyword_pattern" {
+                self.bind(name, scope);
+            }
+        }
     }
 
     fn read_import(&mut self, statement: Node<'t>, scope: Node<'t>) {

@@ -95,7 +95,7 @@ impl<'a> OtherFiles<'a> {
                 .then(|| self.leads_to(path, one.level, &full, module))
         });
         let (namesakes, pair): (Vec<_>, _) = (namesakes.collect(), format!("{stem}.{name}"));
-        if namesakes.contains(&true) {
+        if namesakes.contains(&true) || mentions.has(Way::Reflected, stem) {
             return mentions.has(Way::Attribute, name) || mentions.has(Way::Reflected, name);
         }
         mentions.has(Way::Path, &pair)

@@ -6,6 +6,7 @@ use text_size::TextRange;
 use super::Offer;
 use super::argument::Passed;
 use super::calls::is_swallowed;
+use super::mentions::Way;
 use super::site::{Rewrite, Site};
 use super::text::{self, Piece};
 use crate::lifecycle::{Kind, Symbols};
@@ -35,8 +36,29 @@ impl<'a> Site<'a, '_> {
         libraries.flat_map(|one| self.fixer.rulebook.rules(one.history().distribution())).collect()
     }
 
+    /// The rules whose whole pattern is this full name.
+    pub(super) fn rules_for_name(&self, dotted: &str) -> Vec<&'a RewriteRule> {
+        let mut rules = self.rules();
+        rules.retain(|rule| {
+            let name = rule.expression().and_then(|expression| expression.pattern.name());
+            name.is_some_and(|name| self.matcher.is_same_name(&name, dotted))
+        });
+        rules
+    }
+
     /// What each rule for expressions makes of the code around the mark.
     pub(super) fn by_expression_rules(&mut self, mark: Mark) -> Vec<Rewrite> {
+        let mut rewrites = Vec::new();
+        for (rule, matched) in self.rule_matches(mark) {
+            let template = rule.expression().and_then(|expression| expression.template.as_ref());
+            rewrites.extend(self.by_template(rule, template, &matched));
+        }
+        // A later rule may be able to do what an earlier one could not.
+        rewrites.sort_by_key(|rewrite| rewrite.offer.note.as_deref() == Some(REFUSAL));
+        rewrites
+    }
+
+    pub(super) fn rule_matches(&mut self, mark: Mark) -> Vec<(&'a RewriteRule, Match<'a>)> {
         let marked = self.root.covering(mark.range).into_iter();
         let around: Vec<_> = marked
             .flat_map(|node| [node].into_iter().chain(node.ancestors()))
@@ -45,20 +67,16 @@ impl<'a> Site<'a, '_> {
             .filter(|node| node.kind() != "parenthesized_expression")
             .map(|node| (node, Outline::of(node)))
             .collect();
-        let mut rewrites = Vec::new();
+        let mut found = Vec::new();
         for rule in self.rules() {
             let Some(expression) = rule.expression() else { continue };
             let pattern = &expression.pattern;
             let candidates = around.iter().filter(|(_, outline)| pattern.may_match(outline));
             let mut matches =
                 candidates.filter_map(|&(node, _)| self.matcher.find(rule, pattern, node));
-            if let Some(matched) = matches.find(|matched| is_about(matched, mark)) {
-                rewrites.extend(self.by_template(rule, expression.template.as_ref(), &matched));
-            }
+            found.extend(matches.find(|matched| is_about(matched, mark)).map(|one| (rule, one)));
         }
-        // A later rule may be able to do what an earlier one could not.
-        rewrites.sort_by_key(|rewrite| rewrite.offer.note.as_deref() == Some(REFUSAL));
-        rewrites
+        found
     }
 
     pub(super) fn by_argument_rules(&mut self, problem: &Problem) -> Vec<Rewrite> {
@@ -149,6 +167,8 @@ impl<'a> Site<'a, '_> {
         if is_short(&new) {
             offer.title = format!("Replace with `{new}`");
         }
+        let heir = class.and_then(|name| self.place_of(Way::Field, name.text(), &[]));
+        offer = offer.doubted(heir.map(|place| format!("Code in {place} may use this class.")));
         if let Some((old, new)) = rule.expression()?.pattern.name().zip(template.name()) {
             offer = self.for_uses(offer, &old, &new, &[matched.node]);
         }

@@ -71,7 +71,7 @@ impl Fixer<'_> {
                     site.fixes(finding, cause)
                 };
                 cases.push(Case {
-                    finding: finding.clone(),
+                    finding: site.with_replacement(finding, cause),
                     fixes,
                     working_release: cause.and_then(|cause| cause.working_release(&context)),
                 });

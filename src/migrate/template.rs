@@ -95,7 +95,7 @@ impl<'a> Site<'a, '_> {
                 || new.contains([quote, '\\']) && !old.text().contains([quote, '\\'])
         });
         let Filler { imports, doubt, .. } = filler;
-        if !(is_faithful && fits && is_allowed && fits_pattern(old, &new)) {
+        if !(is_faithful && fits && is_allowed) {
             return None;
         }
         let doubt =
@@ -389,12 +389,6 @@ pub(super) fn is_inert(node: Node) -> bool {
 /// A comprehension uses up an iterator.
 fn acts(kind: &str) -> bool {
     matches!(kind, "call" | "await" | "yield" | "named_expression" | "for_in_clause")
-}
-
-/// In a `case`, only a dotted name is compared: a bare one captures whatever comes.
-pub(super) fn fits_pattern(old: Node, new: &str) -> bool {
-    !old.ancestors().any(|node| node.kind() == "case_pattern")
-        || new.contains('.') && !new.contains(['(', '-', '['])
 }
 
 /// Whether a part of a template may run many times, later, or never.

@@ -207,14 +207,19 @@ fn best_first(mut tried: Vec<Tried>) -> Vec<Rc<Fix>> {
     for Tried { fix, is_chain } in tried {
         // A long way round mostly ends where an earlier fix does.
         let makes_it_idle = |earlier: &Rc<Fix>| {
-            earlier.offer.title == fix.offer.title
-                || is_chain && earlier.offer.applicability >= fix.offer.applicability
+            earlier.offer.applicability >= fix.offer.applicability
+                && (is_chain || last_name(&earlier.offer.title) == last_name(&fix.offer.title))
         };
         if !fixes.iter().any(makes_it_idle) {
             fixes.push(fix);
         }
     }
     fixes
+}
+
+/// The end of the code in a title, which is the same for two spellings of one name.
+fn last_name(title: &str) -> Option<&str> {
+    title.split('`').nth(1).unwrap_or(title).rsplit('.').next()
 }
 
 /// What a patch makes of the code around a finding, if that is short.

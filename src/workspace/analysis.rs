@@ -11,6 +11,7 @@ use super::modules::Modules;
 use super::{Diagnostic, Scope, Workspace, is_code};
 use crate::check::{self, Input};
 use crate::lifecycle::stdlib;
+use crate::migrate;
 use crate::pins::normalize_name;
 use crate::resolve::{Library, Project, Sign};
 use crate::source::{Document, Files, Place, ReadError};
@@ -59,8 +60,9 @@ impl Workspace {
     }
 
     fn report(&self, document: &Document, scope: &Scope, project: &dyn Project) -> check::Report {
-        let check =
-            |project: &dyn Project| self.with_input(document, scope, project, check::check_file);
+        let check = |project: &dyn Project| {
+            self.with_input(document, scope, project, |input| migrate::check_file(input, document))
+        };
         let Some(cache) = &self.cache else { return check(project) };
         let (rules, code_of) = (scope.config.rulebook.digest, &|module: &_| self.code_of(module));
         cache.report(&Subject { document, rules, project, code_of }, check)

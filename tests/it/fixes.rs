@@ -70,6 +70,71 @@ fn the_clear_fix_is_preferred_and_a_guess_is_not() {
 }
 
 #[test]
+fn the_best_safe_fix_is_preferred_and_no_other_repeats_it() {
+    for (pin, old, new) in [
+        ("numpy==2.0.2", "float_", "float64"),
+        ("numpy==2.0.2", "product", "prod"),
+        ("numpy==2.0.2", "bool8", "bool_"),
+        ("numpy==1.26.4", "trapezoid", "trapz"),
+    ] {
+        let code = format!("import numpy as np\nnp.{old}([1])\n");
+        let (_project, mut editor, file) = started(pin, &code, &[]);
+        let mut all = actions(&mut editor, &file, 1, json!({"only": ["quickfix"]}));
+        all.retain(|one| one["title"].as_str().unwrap().starts_with("Replace"));
+        let result = |one: &Value| applied(&one["edit"], &file, &code);
+        let wanted = code.replace(old, new);
+        assert_eq!(all[0]["title"], format!("Replace with `np.{new}`"));
+        assert!(all[0]["isPreferred"] == true && result(&all[0]) == wanted, "{all:#?}");
+        for other in &all[1..] {
+            assert!(other["isPreferred"] != true && !result(other).contains(new), "{all:#?}");
+        }
+    }
+}
+
+#[test]
+fn messages_and_titles_show_the_users_code_and_name_the_replacement() {
+    let long = "the_heights_of_all_who_answered[1:], bins=number_of_bins, color=shade";
+    for (pin, code, message, title) in [
+        (
+            "numpy==1.26.4",
+            "import numpy as np\nnp.trapezoid(y)",
+            "; use `numpy.trapz`",
+            "`np.trapz`",
+        ),
+        (
+            "numpy==2.2.6",
+            "import numpy as np\nnp.ComplexWarning",
+            "; use `numpy.exceptions.ComplexWarning`",
+            "`ComplexWarning`",
+        ),
+        (
+            "pandas==1.2.5",
+            "import pandas as pd\npd.DataFrame().to_csv(lineterminator=';')",
+            "`line_terminator`",
+            "`line_terminator`",
+        ),
+        (
+            "matplotlib==3.8.4",
+            "import matplotlib.pyplot as plt\nplt.hist(ages, normed=True)",
+            "; write `plt.hist(ages, density=True)`",
+            "`plt.hist(ages, density=True)`",
+        ),
+        (
+            "matplotlib==3.8.4",
+            &format!("import matplotlib.pyplot as plt\nplt.hist({long}, normed=True)"),
+            "; write `plt.hist(..., density=True, ...)`",
+            "`plt.hist(..., density=True, ...)`",
+        ),
+    ] {
+        let (_project, mut editor, file) = started(pin, code, &[]);
+        let found = editor.pull(&file);
+        assert!(found[0]["message"].as_str().unwrap().contains(message), "{found:#?}");
+        let fixes = actions(&mut editor, &file, 1, json!({"only": ["quickfix"]}));
+        assert!(fixes[0]["title"].as_str().unwrap().contains(title), "{fixes:#?}");
+    }
+}
+
+#[test]
 fn fix_all_applies_only_the_safe_fixes() {
     let code = format!("{OLD}np.arrayy([])\n");
     let (_project, mut editor, file) = started("numpy==2.0.2", &code, &[]);

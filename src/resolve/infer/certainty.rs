@@ -53,6 +53,13 @@ impl<'w> Evaluator<'w> {
             return Certainty::Proved;
         }
         let value = expected.member.into_iter().fold(self.operand(file, term), without_sequences);
+        // Only an item of a container is exact, and any code that has the container may replace it.
+        let is_exact = |one: &Value| matches!(one, Value::Instance(_, Origin::Exact));
+        if matches!(file.summary.origin(term), Term::Subscript { .. })
+            && value.objects().any(is_exact)
+        {
+            return Certainty::Unproved;
+        }
         // With `None` as its receiver, the old code failed too.
         let objects =
             value.alternatives().iter().filter(|one| !one.is_none() || expected.member.is_none());
