@@ -206,10 +206,16 @@ impl<'a> Site<'a, '_> {
         if names.iter().any(|name| is_swallowed(now, name)) {
             return None;
         }
-        let edits = given[kept..]
-            .iter()
-            .zip(&names)
-            .map(|(one, name)| Edit::insert(one.value().range().start(), format!("{name}=")));
+        let edits = given[kept..].iter().zip(&names).flat_map(|(one, name)| {
+            let range = one.value().range();
+            match one.value().kind() {
+                "named_expression" => vec![
+                    Edit::insert(range.start(), format!("{name}=(")),
+                    Edit::insert(range.end(), ")"),
+                ],
+                _ => vec![Edit::insert(range.start(), format!("{name}="))],
+            }
+        });
         let offer = Offer::safe(format!("Pass `{}` by keyword", names.join("`, `")));
         (!names.is_empty()).then(|| Rewrite { offer, edits: edits.collect() })
     }

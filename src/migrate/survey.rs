@@ -139,5 +139,8 @@ fn faults(tree: &Tree) -> Vec<TextSize> {
         _ => false,
     };
     let faulty = tree.root().descendants().filter(|node| is_faulty(node) || node.has_error());
-    faulty.map(|node| node.range().start()).collect()
+    let refused = tree.faults().iter().map(|&at| TextSize::new(at as u32));
+    let mut faults: Vec<_> = faulty.map(|node| node.range().start()).chain(refused).collect();
+    faults.sort_unstable();
+    faults
 }

@@ -58,6 +58,11 @@ impl Tree {
         self.repaired().0.blanked.clone()
     }
 
+    /// The offsets at which Python's grammar refuses the text. The tolerant parser accepts more.
+    pub(crate) fn faults(&self) -> &[usize] {
+        self.strict().err().map_or(&[], Vec::as_slice)
+    }
+
     fn strict(&self) -> Result<&Vec<Entry>, &Vec<usize>> {
         self.0.strict.get_or_init(|| pieces::parse(self.text())).as_ref()
     }
