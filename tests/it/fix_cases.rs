@@ -78,3 +78,16 @@ fn the_markdown_cases_migrate_as_written() {
     let failures: Vec<_> = cases.iter().filter_map(Case::failure).collect();
     assert!(!cases.is_empty() && failures.is_empty(), "{}", failures.join("\n\n"));
 }
+
+#[test]
+fn a_module_that_is_named_like_the_librarys_keeps_no_old_name_for_its_namesakes() {
+    let old = "from django.conf.urls import url\nurlpatterns = [url('a', print)]\n";
+    let new = "from django.urls import re_path\nurlpatterns = [re_path('a', print)]\n";
+    let files =
+        [("requirements.txt", "django==3.2.25"), ("blog/urls.py", old), ("shop/urls.py", old)];
+    let project = Project::new(&files);
+    project.run("migrate --to django==4.2.7");
+    for name in ["blog/urls.py", "shop/urls.py"] {
+        assert_eq!(fs::read_to_string(project.path(name)).unwrap(), new);
+    }
+}
