@@ -12,7 +12,7 @@ use super::{Finding, Input, Rule};
 use crate::lifecycle::{
     ApiPath, Coverage, Found, History, Kind, Lookup, Parameter, ReleaseIndex, Status,
 };
-use crate::patterns::{Matcher, RewriteRule};
+use crate::patterns::{Matcher, RewriteRule, Rulebook};
 use crate::resolve::{Access, LibraryId, Owner, Pin, World};
 use crate::syntax::{Argument, Node, ParameterKind};
 
@@ -45,14 +45,8 @@ pub(crate) fn behaviour_changes(
     let by_rule = |finding| BehaviourChange { finding, evidence: Evidence::Rule };
     let mut changes = Vec::from_iter(by_rules.into_iter().map(by_rule));
 
-    let (world, tree) = (matcher.world, input.tree.repaired());
-    for (range, access) in matcher.evaluator.references() {
-        let Some(span) = Span::of(world, &access, start) else { continue };
-        let call = tree.root().covering(range).and_then(call_of);
-        let Some(change) = span.new_meaning(range).or_else(|| span.new_defaults(range, call?))
-        else {
-            continue;
-        };
+    for change in from_histories(input, matcher, start) {
+        let range = change.finding.range;
         if matcher.evaluator.is_unguarded(range) && taken.insert(range.start()) {
             changes.push(change);
         }
@@ -60,6 +54,30 @@ pub(crate) fn behaviour_changes(
     if !changes.is_empty() {
         let suppressions = Suppressions::read(input.tree);
         changes.retain(|change| !suppressions.covers(&change.finding));
+    }
+    changes
+}
+
+fn from_histories(input: Input, matcher: &mut Matcher, start: &Releases) -> Vec<BehaviourChange> {
+    let (world, mut changes) = (matcher.world, Vec::new());
+    let has_moved = |id| {
+        let library = world.context.library(id);
+        let Pin::Declared { version, .. } = library.pin() else { return false };
+        start.get(library.history().distribution()).is_some_and(|start| start != version)
+    };
+    if !world.consulted().into_iter().any(has_moved) {
+        return changes;
+    }
+    for (range, access) in matcher.evaluator.references() {
+        changes.extend(Span::of(world, &access, start).and_then(|span| span.new_meaning(range)));
+    }
+    let tree = input.tree.repaired();
+    for call in tree.root().descendants().filter(|node| node.kind() == "call") {
+        let Some(callee) = call.field("function") else { continue };
+        let name = callee.field("attribute").unwrap_or(callee).range();
+        let accesses = matcher.evaluator.accesses_at(callee.range());
+        let span = accesses.first().and_then(|access| Span::of(world, access, start));
+        changes.extend(span.and_then(|span| span.new_defaults(name, call, input.rulebook)));
     }
     changes
 }
@@ -149,17 +167,36 @@ impl<'a> Span<'a> {
         Some(BehaviourChange { finding, evidence: Evidence::Meaning })
     }
 
-    fn new_defaults(&self, range: TextRange, call: Node) -> Option<BehaviourChange> {
+    fn new_defaults(
+        &self,
+        range: TextRange,
+        call: Node,
+        rulebook: &Rulebook,
+    ) -> Option<BehaviourChange> {
         let arguments = call.arguments();
         let left_out = |release| {
             self.at(release, |access, world| omitted(access.parameters(world)?, &arguments))
         };
         let (before, after) = (left_out(self.first)?, left_out(self.last)?);
         let (mut defaults, mut clauses) = (Vec::new(), Vec::new());
-        for (name, old) in before {
-            if let Some(new) = after.get(&name).filter(|new| is_other_value(&old, new)) {
+        for (name, spelled) in &before {
+            if after.get(name).is_none_or(|new| new == spelled) {
+                continue;
+            }
+            let default_at = |release| left_out(release)?.remove(name);
+            let value_at = |release| {
+                let mut earlier = (0..=release).rev().map_while(default_at);
+                earlier.find(|default| !is_stand_in(default))
+            };
+            let (Some(old), Some(new)) = (value_at(self.first), value_at(self.last)) else {
+                continue;
+            };
+            let is_announced = self.releases().filter_map(default_at).any(|one| is_warning(&one));
+            if (is_announced && old != new || is_other_value(&old, &new))
+                && !self.is_left_to_rules(name, rulebook)
+            {
                 clauses.push(format!("`{name}={new}` in place of `{old}`"));
-                defaults.push((name, old));
+                defaults.push((name.clone(), old));
             }
         }
         let symbol = format!("{}({})", self.name(), defaults.first()?.0);
@@ -171,6 +208,25 @@ impl<'a> Span<'a> {
         );
         let finding = self.finding(range, symbol, &message, "; pass the value that you mean");
         Some(BehaviourChange { finding, evidence: Evidence::Defaults(defaults) })
+    }
+
+    /// A rule for this move that passes the parameter knows better which calls need it.
+    fn is_left_to_rules(&self, parameter: &str, rulebook: &Rulebook) -> bool {
+        let history = self.world.context.library(self.library).history();
+        let passes_it = |call: Node| {
+            let callee = call.field("function").and_then(|callee| callee.field("attribute"));
+            callee.is_some_and(|name| name.text() == &*self.access.name)
+                && call.arguments().iter().any(|one| one.keyword() == Some(parameter))
+        };
+        rulebook.rules(history.distribution()).any(|rule| {
+            let template = rule.expression().and_then(|one| one.template.as_ref());
+            rule.from.as_ref().is_some_and(|from| from.contains(self.start))
+                && rule
+                    .to
+                    .as_ref()
+                    .is_some_and(|to| to.contains(&history.release(self.last).version))
+                && template.is_some_and(|template| passes_it(template.root()))
+        })
     }
 
     fn name(&self) -> String {
@@ -245,18 +301,20 @@ fn omitted(parameters: &[Parameter], arguments: &[Argument]) -> Option<BTreeMap<
     Some(defaults)
 }
 
-/// Only two values of one type prove a change. Anything else, such as `None` or `"warn"` in place
-/// of a number, mostly stands for a choice that the body makes.
+/// Before a default changes, a library gives the parameter one that shows whether it was passed.
+/// That stands for the default before it.
+fn is_stand_in(default: &str) -> bool {
+    matches!(default, "..." | "None") || is_warning(default)
+}
+
+fn is_warning(default: &str) -> bool {
+    default.trim_matches(['"', '\'']) == "warn"
+}
+
+/// Another string proves nothing, since it is often a new name for the same choice.
 fn is_other_value(old: &str, new: &str) -> bool {
-    let is_bool = |text| matches!(text, "True" | "False");
-    let string =
-        |text: &str| text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\'']).map(str::to_owned);
     if let (Ok(old), Ok(new)) = (old.parse::<f64>(), new.parse::<f64>()) {
         return old != new;
     }
-    if let (Some(old), Some(new)) = (string(old), string(new)) {
-        let is_stand_in = |text: &str| text.contains("warn") || text.contains("deprecat");
-        return old != new && !is_stand_in(&old) && !is_stand_in(&new);
-    }
-    is_bool(old) && is_bool(new) && old != new
+    matches!((old, new), ("True", "False") | ("False", "True"))
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pep440_rs::{Version, VersionSpecifiers};
+use regex::Regex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use text_size::TextRange;
@@ -51,6 +52,8 @@ struct Written {
     classes: BTreeMap<String, Classes>,
     #[serde(default)]
     unless: BTreeMap<String, Classes>,
+    #[serde(default)]
+    strings: BTreeMap<String, String>,
     #[serde(default)]
     only: BTreeMap<String, Vec<String>>,
     #[serde(default)]
@@ -219,6 +222,11 @@ impl Written {
                 "a rule with `renames` or `to` can't be `reversible`; write the reverse as a rule of its own",
             )?;
         }
+        let mut strings = BTreeMap::new();
+        for (name, text) in self.strings {
+            let invalid = |_| format!("`{text}` in `strings` is not a regular expression");
+            strings.insert(name, Regex::new(&text).map_err(invalid)?);
+        }
         Ok(RewriteRule {
             id: format!("{library}/{}", self.id),
             library,
@@ -226,6 +234,7 @@ impl Written {
             conditions: Conditions {
                 classes: listed(self.classes),
                 other_classes: listed(self.unless),
+                strings,
                 keywords: self.only,
                 defaults: self.defaults,
                 renames: self.renames,
@@ -266,6 +275,7 @@ fn require_bound_captures(rule: &RewriteRule) -> Result<(), String> {
                 .into_iter()
                 .flat_map(BTreeMap::keys)
                 .chain(defaults.keys())
+                .chain(rule.conditions.strings.keys())
                 .chain(rule.conditions.literals.iter().flat_map(|one| one.classes.keys()));
             let written = one.template.iter().flat_map(Pattern::captures);
             pairs.push((&one.pattern, named.map(String::as_str).chain(written).collect()));

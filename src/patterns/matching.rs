@@ -85,6 +85,10 @@ impl Matcher<'_, '_> {
         let mut attempt = Attempt { pattern, conditions: rule, captures: BTreeMap::new() };
         self.node(&mut attempt, pattern.root(), node)?;
         let mut matched = Match { node, captures: attempt.captures };
+        for (name, wanted) in &rule.strings {
+            let value = matched.nodes_of(name).first()?.unparenthesized().string_value()?;
+            wanted.find(&value)?;
+        }
         if let Some(class) = &rule.inside {
             let (bases, wanted) = (node.enclosing_class()?.arguments(), [format!("type[{class}]")]);
             bases.iter().find(|base| {

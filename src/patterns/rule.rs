@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use pep440_rs::{Version, VersionSpecifiers};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Pattern;
@@ -68,6 +69,8 @@ pub(crate) struct Expression {
 pub(super) struct Conditions {
     pub(super) classes: BTreeMap<String, Vec<String>>,
     pub(super) other_classes: BTreeMap<String, Vec<String>>,
+    /// Each must be a string literal in which this is found.
+    pub(super) strings: BTreeMap<String, Regex>,
     pub(super) keywords: BTreeMap<String, Vec<String>>,
     pub(super) defaults: BTreeMap<String, String>,
     /// Other names for captured keywords.

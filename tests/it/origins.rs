@@ -5,6 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::editor::{Editor, marks, uri};
 use crate::project::Project;
 
 const DUMMIES: &str = "import pandas as pd\nprint(pd.get_dummies(['a']))\n";
@@ -262,17 +263,48 @@ fn a_name_that_came_back_for_another_object_is_a_change() {
 
 #[test]
 fn a_default_that_has_another_value_is_a_change() {
-    let calls = |last: &str| {
+    let calls = "import pandas as pd\nframe = pd.DataFrame()\nframe.groupby('a')\n\
+        frame.groupby('a', observed=True)\nframe.groupby('a', **settings)\n";
+    // In the second release, a sentinel stands for the old default.
+    for start in ["pandas==2.0.3", "pandas==2.2.3"] {
+        let project = at(start, calls);
+        let result = project.json("migrate --to pandas==3.0.0 --unsafe-fixes");
+        let [left] = &result["left"].as_array().unwrap()[..] else { panic!("{result}") };
+        assert_eq!(left["fixes"][0]["edits"][0]["content"], ", observed=False");
+        assert_eq!((&left["line"], &*code(&project)), (&json!(3), calls));
+    }
+    assert_eq!(at("pandas==2.0.3", calls).findings("check --pin pandas==2.2.3"), NOTHING);
+}
+
+#[test]
+fn a_default_string_counts_only_if_the_change_was_announced() {
+    let calls = "from sklearn.manifold import TSNE\nfrom sklearn.tree import DecisionTreeRegressor\n\
+        TSNE(learning_rate=1)\nDecisionTreeRegressor()\nTSNE(learning_rate=1, init='pca')\n";
+    let found = at("scikit-learn==0.24.2", calls).findings("check --pin scikit-learn==1.2.2");
+    assert_eq!(found, ["a.py:3 changed-behaviour"]);
+}
+
+#[test]
+fn a_rule_narrows_a_changed_default_to_the_calls_that_notice() {
+    let calls = |more: &str| {
         format!(
-            "from sklearn.cluster import KMeans\nfrom sklearn.ensemble import AdaBoostClassifier as Boost\n\
-             Boost(algorithm='SAMME')\nBoost(**settings)\nimport pandas as pd\n\
-             frame = pd.DataFrame()\nframe.groupby('a', observed=True)\nframe.groupby('a'{last})\n"
+            "import pandas as pd\ntext = pd.Series(['a'])\ntext.str.replace(r'\\d+', ''{more})\n\
+             text.str.replace('$', '')\ntext.str.replace('ab', '')\ntext.str.replace(unknown, '')\n"
         )
     };
-    let project = at("pandas==2.0.3\n", &calls(""));
-    assert_eq!(left(&project, "migrate --to pandas==3.0.0"), ["8 changed-behaviour"]);
-    project.run("migrate --to pandas==3.0.0 --unsafe-fixes");
-    assert_eq!(code(&project), calls(""));
+    for start in ["pandas==1.1.5", "pandas==1.5.3"] {
+        let project = at(start, &calls(""));
+        assert_eq!(left(&project, UNSAFE), ["6 changed-behaviour"]);
+        assert_eq!(code(&project), calls(", regex=True"));
+    }
+}
+
+#[test]
+fn the_editors_forecast_has_the_changes() {
+    let project = at("pandas==1.5.3\n", DUMMIES);
+    let mut editor = Editor::start(&project, json!({"rootUri": uri(&project, "")}));
+    let impact = editor.command("impact", json!({"library": "pandas", "release": "2.2.3"}));
+    assert_eq!(marks(&impact.unwrap()["findings"]), ["1:9 changed-behaviour"]);
 }
 
 #[test]
