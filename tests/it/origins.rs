@@ -255,9 +255,12 @@ fn a_name_that_came_back_for_another_object_is_a_change() {
     let project = at("numpy==1.23.5\n", uses);
     let both = ["a.py:2 changed-behaviour", "a.py:3 changed-behaviour"];
     assert_eq!(project.findings("check --pin numpy==2.2.6"), both);
-    project.run("migrate --to numpy==2.2.6 --unsafe-fixes");
+    project.run("migrate --to numpy==2.2.6");
     assert!(code(&project).contains("isinstance(True, bool)\nint(1)"), "{}", code(&project));
     assert_eq!(at("numpy==2.2.6", uses).findings("check --pin numpy==1.19.5"), both);
+    // No rule matches an import, so the history alone tells.
+    let imported = at("numpy==1.23.5", "from numpy import long, zeros\n");
+    assert_eq!(imported.findings("check --pin numpy==2.2.6"), ["a.py:1 changed-behaviour"]);
     assert_eq!(at("numpy==2.0.2", uses).findings("check --pin numpy==2.2.6"), NOTHING);
 }
 
