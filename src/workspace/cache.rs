@@ -1,4 +1,5 @@
-//! The checker's reports from earlier runs, one stored file for each checked one.
+//! The checker's reports from earlier runs, one stored file for each checked one, and each
+//! project's index of words.
 //!
 //! The checker does no I/O: a report follows from the binary, the code, the rules, and what the
 //! project answered. An entry keeps the questions, and holds for as long as they get the same answers.
@@ -11,8 +12,10 @@ use std::time::Duration;
 use std::{env, fs};
 
 use pep440_rs::Version;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::index::KeysByCode;
 use super::memo::Memo;
 use crate::check::Report;
 use crate::lifecycle::cache_folder;
@@ -76,18 +79,34 @@ impl Cache {
         check: impl FnOnce(&dyn Project) -> Report,
     ) -> Report {
         let Subject { document, project, .. } = *subject;
-        let path = self.folder.join(digest_of_path(document.path()).to_string());
+        let path = self.entry_for(document.path());
         let key = self.binary.and(subject.rules).and(Digest::of(&**document.code()));
-        if let Some(entry) = load(&path, key).filter(|entry| self.holds(entry, subject)) {
+        if let Some(entry) = load::<Entry>(&path, key).filter(|entry| self.holds(entry, subject)) {
             return entry.report;
         }
         let recorder = Recorder { project, answers: RefCell::default() };
         let report = check(&recorder);
         let entry = Entry { answers: recorder.answers.into_inner(), report };
+        self.keep(&path, key, &entry);
+        entry.report
+    }
+
+    pub(super) fn index_of(&self, project: &Path) -> KeysByCode {
+        load(&self.entry_for(project), self.binary).unwrap_or_default()
+    }
+
+    pub(super) fn keep_index(&self, project: &Path, index: &KeysByCode) {
+        self.keep(&self.entry_for(project), self.binary, index);
+    }
+
+    fn entry_for(&self, path: &Path) -> PathBuf {
+        self.folder.join(digest_of_path(path).to_string())
+    }
+
+    fn keep(&self, path: &Path, key: Digest, entry: &impl Serialize) {
         self.is_prepared.call_once(|| self.prepare());
         // A cache that cannot be written costs only time.
-        let _ = save(&path, key, &entry);
-        entry.report
+        let _ = save(path, key, entry);
     }
 
     fn holds(&self, entry: &Entry, subject: &Subject) -> bool {
@@ -114,13 +133,13 @@ impl Cache {
 }
 
 /// The checksum covers the key too, so one test turns away stale, torn and foreign entries.
-fn load(path: &Path, key: Digest) -> Option<Entry> {
+fn load<T: DeserializeOwned>(path: &Path, key: Digest) -> Option<T> {
     let bytes = fs::read(path).ok()?;
     let (checksum, body) = postcard::take_from_bytes::<Digest>(&bytes).ok()?;
     (checksum == key.and(Digest::of(body))).then(|| postcard::from_bytes(body).ok())?
 }
 
-fn save(path: &Path, key: Digest, entry: &Entry) -> anyhow::Result<()> {
+fn save(path: &Path, key: Digest, entry: &impl Serialize) -> anyhow::Result<()> {
     let body = postcard::to_stdvec(entry)?;
     let checksum = postcard::to_stdvec(&key.and(Digest::of(&body)))?;
     Ok(fs::write(path, [checksum, body].concat())?)

@@ -15,16 +15,19 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::discovery::is_made_by_tool;
 use super::{Scope, Workspace, is_code};
 use crate::resolve::{Sign, each_sign};
-use crate::source::{Document, Files};
+use crate::source::{Digest, Document, Files};
 
 /// Looking at every file of a project is too much for each time that an editor polls the disk.
 const POLL_INTERVAL: Duration = Duration::from_secs(5);
 
-/// Fewer files than this are not worth another thread.
+/// Fewer files than this are not worth another thread, or saving the index.
 const MIN_SHARE: usize = 50;
 
 /// Stands for a sign and a name. A collision only adds a file to an answer.
 type Key = u32;
+
+/// The sorted keys of each file, by the digest of its code.
+pub(super) type KeysByCode = FxHashMap<Digest, Box<[Key]>>;
 
 #[derive(Default)]
 pub(super) struct Index(Mutex<State>);
@@ -57,13 +60,12 @@ fn key(sign: Sign, name: &str) -> Key {
     FxBuildHasher.hash_one((sign, name)) as Key
 }
 
-/// `None` for a file that cannot be read. Checking it says why.
-fn keys_of(files: &Files, path: &Path) -> Option<Box<[Key]>> {
+fn keys_of(code: &str) -> Box<[Key]> {
     let mut keys = FxHashSet::default();
-    each_sign(files.code(path).ok()?.code(), |sign, name| _ = keys.insert(key(sign, name)));
+    each_sign(code, |sign, name| _ = keys.insert(key(sign, name)));
     let mut keys = Box::from_iter(keys);
     keys.sort_unstable();
-    Some(keys)
+    keys
 }
 
 fn is_module(path: &Path) -> bool {
@@ -103,7 +105,8 @@ impl Index {
             }
             areas.retain(|area, scan| {
                 if area.contains(path) && is_module(path) {
-                    matters |= scan.replace(path, keys_of(files, path));
+                    matters |=
+                        scan.replace(path, files.code(path).ok().map(|one| keys_of(one.code())));
                 }
                 // A folder has come or gone, with any number of files.
                 let is_stale = area.contains(path)
@@ -175,22 +178,40 @@ impl Workspace {
             paths.retain(|path| path.parent().is_some_and(|folder| root(folder) == own));
         }
         paths.retain(|path| is_module(path));
-        let read = |paths: &[PathBuf]| -> Vec<_> {
-            paths
-                .iter()
-                .filter_map(|path| Some((Arc::from(&**path), keys_of(files, path)?)))
-                .collect()
-        };
-        // Rayon's threads may all be waiting for this scan, so it has its own.
-        let share = paths.len().div_ceil(thread::available_parallelism().map_or(1, usize::from));
-        let keys = thread::scope(|scope| {
-            let threads: Vec<_> =
-                paths.chunks(share.max(MIN_SHARE)).map(|part| scope.spawn(|| read(part))).collect();
-            threads
-                .into_iter()
-                .flat_map(|one| one.join().unwrap_or_else(|panic| resume_unwind(panic)))
-                .collect()
-        });
-        Scan { keys, ..Scan::default() }
+        let cached = self.cache.as_ref().map(|cache| cache.index_of(&area.folder));
+        let all = read_keys(files, &paths, cached.as_ref());
+        if let Some((cache, cached)) = self.cache.as_ref().zip(cached) {
+            let unknown = all.iter().filter(|(_, digest, _)| !cached.contains_key(digest)).count();
+            if unknown >= MIN_SHARE {
+                let index = all.iter().map(|(_, digest, keys)| (*digest, keys.clone()));
+                cache.keep_index(&area.folder, &index.collect());
+            }
+        }
+        Scan {
+            keys: all.into_iter().map(|(path, _, keys)| (path, keys)).collect(),
+            ..Scan::default()
+        }
     }
+}
+
+/// A file that cannot be read is left out. Checking it says why.
+fn read_keys(
+    files: &Files,
+    paths: &[PathBuf],
+    cached: Option<&KeysByCode>,
+) -> Vec<(Arc<Path>, Digest, Box<[Key]>)> {
+    let read = |path: &PathBuf| {
+        let document = files.code(path).ok()?;
+        let digest = Digest::of(&**document.code());
+        let known = cached.and_then(|cached| cached.get(&digest)).cloned();
+        Some((Arc::from(&**path), digest, known.unwrap_or_else(|| keys_of(document.code()))))
+    };
+    // Rayon's threads may all be waiting for this scan, so it has its own.
+    let share = paths.len().div_ceil(thread::available_parallelism().map_or(1, usize::from));
+    thread::scope(|scope| {
+        let start = |part| scope.spawn(move || Vec::from_iter(<[_]>::iter(part).filter_map(read)));
+        let threads: Vec<_> = paths.chunks(share.max(MIN_SHARE)).map(start).collect();
+        let results = threads.into_iter().map(|one| one.join());
+        results.flat_map(|result| result.unwrap_or_else(|panic| resume_unwind(panic))).collect()
+    })
 }

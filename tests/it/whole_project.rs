@@ -13,6 +13,9 @@ const PATCH: &str = "import numpy\nnumpy.float = float\n";
 #[test]
 fn a_cached_finding_follows_a_patch_in_any_module() {
     let project = Project::new(&[PIN, ("a.py", CODE), ("startup/__init__.py", "")]);
+    // So many files have their index cached too.
+    (0..60).for_each(|at| project.write(&format!("startup/m{at}.py"), format!("x = {at}")));
+    project.write("startup/shims.py", "");
     assert_findings(&project, "check a.py", &["a.py:2 removed"]);
     project.write("startup/shims.py", PATCH);
     assert_findings(&project, "check a.py", &[]);
