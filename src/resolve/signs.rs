@@ -3,6 +3,9 @@
 //! This picks the few modules of a project that are worth lowering for a question. A false sign costs
 //! only time, so strings and comments are read like code.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -70,7 +73,8 @@ fn kind_of_statement(line: &str) -> Option<Sign> {
     if line.starts_with("class ") {
         return Some(Sign::Extends);
     }
-    line.contains("import").then_some(Sign::Imports)
+    static IMPORT: LazyLock<Finder> = LazyLock::new(|| Finder::new("import"));
+    IMPORT.find(line.as_bytes()).map(|_| Sign::Imports)
 }
 
 /// Whether an import or a list of bases goes on in the next line.
@@ -81,11 +85,13 @@ fn goes_on(line: &str, is_continued: bool) -> bool {
 
 /// Where the targets of an assignment end; 0 if the line is none.
 fn end_of_targets(line: &str) -> usize {
-    if let Some(end) = line.rfind(" = ") {
+    let bytes = line.as_bytes();
+    let is_spaced = |&at: &usize| bytes[..at].ends_with(b" ") && bytes[at..].starts_with(b"= ");
+    if let Some(end) = memchr::memrchr_iter(b'=', bytes).find(is_spaced) {
         return end;
     }
     let is_argument = |end: usize| line[..end].contains('(') || line.ends_with(',');
-    line.find('=').filter(|&end| !is_argument(end)).unwrap_or(0)
+    memchr::memchr(b'=', bytes).filter(|&end| !is_argument(end)).unwrap_or(0)
 }
 
 #[cfg(test)]

@@ -61,7 +61,7 @@ fn key(sign: Sign, name: &str) -> Key {
 }
 
 fn keys_of(code: &str) -> Box<[Key]> {
-    let mut keys = FxHashSet::default();
+    let mut keys = FxHashSet::with_capacity_and_hasher(code.len() / 32, FxBuildHasher);
     each_sign(code, |sign, name| _ = keys.insert(key(sign, name)));
     let mut keys = Box::from_iter(keys);
     keys.sort_unstable();
