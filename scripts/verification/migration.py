@@ -17,14 +17,11 @@ class Move:
     program: str
     source: Release
     target: Release
+    is_hostile: bool = False
 
     @property
     def is_reverse(self) -> bool:
         return self.source != self.rule.first
-
-    @property
-    def is_safe(self) -> bool:
-        return self.rule.is_safe_in_reverse if self.is_reverse else self.rule.is_safe
 
     def __str__(self) -> str:
         return f"{self.source.version} to {self.target.version}"
@@ -34,6 +31,7 @@ class Move:
 class Migrated:
     program: str
     applied_rules: list[str | None]
+    has_unsafe_fix: bool
     offered_rules: list[str | None]
     messages_left: list[str]
 
@@ -44,7 +42,7 @@ class Migrator:
     # Also those that are not selected, since the order of a library's rules matters.
     every_rule: list[Rule]
 
-    def migrate(self, moves: list[Move], is_unsafe: bool) -> dict[Move, Migrated]:
+    def migrate(self, moves: list[Move]) -> dict[Move, Migrated]:
         projects = defaultdict(list)
         for move in moves:
             projects[move.source, move.target, move.rule.requires].append(move)
@@ -52,14 +50,12 @@ class Migrator:
         for (source, _, _), members in projects.items():
             files = {str(rule.file) for rule in self.every_rule if rule.library == source.library}
             with tempfile.TemporaryDirectory() as project:
-                results |= migrate_project(
-                    self.binary, Path(project), members, sorted(files), is_unsafe
-                )
+                results |= migrate_project(self.binary, Path(project), members, sorted(files))
         return results
 
 
 def migrate_project(
-    binary: Path, project: Path, moves: list[Move], rule_files: list[str], is_unsafe: bool
+    binary: Path, project: Path, moves: list[Move], rule_files: list[str]
 ) -> dict[Move, Migrated]:
     first = moves[0]
     requirements = [str(first.source), *first.rule.requires]
@@ -70,9 +66,7 @@ def migrate_project(
     for move, name in names.items():
         (project / name).write_text(move.program, encoding="utf-8")
 
-    options = ["--to", str(first.target), "--output-format", "json"]
-    if is_unsafe:
-        options.append("--unsafe-fixes")
+    options = ["--unsafe-fixes", "--to", str(first.target), "--output-format", "json"]
     done = subprocess.run(
         [binary, "migrate", ".", *options],
         cwd=project,
@@ -93,6 +87,7 @@ def migrate_project(
         return Migrated(
             program=(project / name).read_text(encoding="utf-8"),
             applied_rules=[fix.get("rule_id") for fix in fixed],
+            has_unsafe_fix=any(fix["applicability"] != "safe" for fix in fixed),
             offered_rules=[fix.get("rule_id") for finding in left for fix in finding["fixes"]],
             messages_left=[finding["message"] for finding in left],
         )

@@ -19,7 +19,6 @@ class Comparison:
     before: str
     after: str
     edits: str
-    is_hostile_example: bool
 
     @property
     def runs(self) -> tuple[Run, Run]:
@@ -59,31 +58,34 @@ class Results:
         return not agree_on_old_release
 
 
-def comparisons(examples: dict[Move, Migrated], hostile: dict[Move, Migrated]) -> list[Comparison]:
-    found = []
-    for move, result in examples.items():
-        rule = move.rule
-        if not move.is_safe or rule.name not in result.applied_rules:
+def is_safely_rewritten(move: Move, result: Migrated) -> bool:
+    """Whether the rule claims to be safe here. A doubt of the engine's own does not excuse it."""
+    rule = move.rule
+    if rule.name not in result.applied_rules or rule.is_safe_for_literals and result.has_unsafe_fix:
+        return False
+    return rule.is_safe_in_reverse if move.is_reverse else rule.is_safe
+
+
+def comparisons(results: dict[Move, Migrated]) -> Iterator[Comparison]:
+    for move, result in results.items():
+        if not is_safely_rewritten(move, result):
+            continue
+        rule, edits = move.rule, difference(move.program, result.program)
+        if move.is_hostile:
+            yield Comparison(move, observed(move.program), observed(result.program), edits)
             continue
         patterns = [(new, old) if move.is_reverse else (old, new) for old, new in rule.patterns]
-        programs = varied(move.program, result.program, patterns, rule.is_safe_for_literals)
-        if programs:
-            edits = difference(move.program, result.program)
-            found.append(Comparison(move, *programs, edits, is_hostile_example=False))
-    for move, result in hostile.items():
-        # An example that shows the rule's limits is rightly left alone.
-        if move.rule.name in result.applied_rules:
-            programs = observed(move.program), observed(result.program)
-            edits = difference(move.program, result.program)
-            found.append(Comparison(move, *programs, edits, is_hostile_example=True))
-    return found
+        if programs := varied(move.program, result.program, patterns, rule.is_safe_for_literals):
+            yield Comparison(move, *programs, edits)
 
 
-def check_hostile_examples_apply(hostile: dict[Move, Migrated]) -> Iterator[Failure]:
-    rewritten = {move.rule for move, one in hostile.items() if move.rule.name in one.applied_rules}
+def check_hostile_examples_apply(results: dict[Move, Migrated]) -> Iterator[Failure]:
+    """Some may show the rule's limits by being left alone, but not all."""
+    hostile = [move for move in results if move.is_hostile]
+    rewritten = {move.rule for move in hostile if is_safely_rewritten(move, results[move])}
     for rule in dict.fromkeys(move.rule for move in hostile):
         if rule not in rewritten:
-            yield Failure(rule, "it rewrites none of its hostile examples, so they show nothing")
+            yield Failure(rule, "it safely rewrites none of its hostile examples")
 
 
 def check_comparisons(found: list[Comparison], environments: Environments) -> Iterator[Failure]:
@@ -91,7 +93,7 @@ def check_comparisons(found: list[Comparison], environments: Environments) -> It
     suspects = {}
     for comparison in found:
         old, new = (outcomes[run] for run in comparison.runs)
-        if comparison.is_hostile_example and old.error:
+        if comparison.move.is_hostile and old.error:
             reason = f"a hostile example fails under {comparison.move.source}"
             yield Failure(comparison.move.rule, reason, f"{comparison.edits}\n{old.error}")
         elif labels := differing(results_of(comparison, old), results_of(comparison, new)):
@@ -112,7 +114,7 @@ def check_comparisons(found: list[Comparison], environments: Environments) -> It
 
 
 def results_of(comparison: Comparison, outcome: Outcome) -> dict[str, str]:
-    if not comparison.is_hostile_example:
+    if not comparison.move.is_hostile:
         return outcome.observations
     result = outcome.output + "".join(outcome.observations.values())
     return {"a hostile example": f"raises {outcome.error}" if outcome.error else result}

@@ -18,14 +18,14 @@ class Verifier:
 
     def verify(self, rules: list[Rule]) -> list[Failure]:
         moves = [Move(rule, rule.program, rule.first, rule.second) for rule in rules]
-        examples = self.there_and_back(moves, is_unsafe=True)
-        hostile_moves = [
-            Move(rule, program, rule.first, rule.second)
+        hostile = [
+            Move(rule, program, rule.first, rule.second, is_hostile=True)
             for rule in rules
             for program in rule.hostile_programs
         ]
-        hostile = self.there_and_back(hostile_moves, is_unsafe=False)
-        comparisons = safety.comparisons(examples, hostile)
+        results = self.there_and_back(moves + hostile)
+        examples = {move: result for move, result in results.items() if not move.is_hostile}
+        comparisons = list(safety.comparisons(results))
         moves = list(examples) or moves
 
         outcomes = self.environments.run(
@@ -42,20 +42,20 @@ class Verifier:
             *checks.check_boundaries(rules, outcomes),
             *unfit,
             *checks.check_results(fit, outcomes),
-            *safety.check_hostile_examples_apply(hostile),
+            *safety.check_hostile_examples_apply(results),
             *safety.check_comparisons(comparisons, self.environments),
         ]
 
-    def there_and_back(self, moves: list[Move], is_unsafe: bool) -> dict[Move, Migrated]:
+    def there_and_back(self, moves: list[Move]) -> dict[Move, Migrated]:
         if self.migrator is None:
             return {}
-        results = self.migrator.migrate(moves, is_unsafe)
+        results = self.migrator.migrate(moves)
         back = [
-            Move(move.rule, result.program, move.target, move.source)
+            Move(move.rule, result.program, move.target, move.source, move.is_hostile)
             for move, result in results.items()
             if move.rule.is_reversible and move.rule.name in result.applied_rules
         ]
-        results |= self.migrator.migrate(back, is_unsafe)
+        results |= self.migrator.migrate(back)
         if self.shows_edits:
             for move, result in results.items():
                 edits = checks.difference(move.program, result.program)
