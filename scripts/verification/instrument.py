@@ -124,7 +124,8 @@ def variation(site: ast.expr, operands: dict[str, ast.expr]) -> ast.expr:
         ast.Tuple([ast.Constant(ast.unparse(operand)), operand], ast.Load())
         for operand in operands.values()
     ]
-    return probe_call("vary", [Replace(parameters).visit(function.body), *pairs])
+    Replace(parameters).visit(function)
+    return probe_call("vary", [function.body, *pairs])
 
 
 def probe_call(method: str, arguments: list[ast.expr]) -> ast.expr:

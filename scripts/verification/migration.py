@@ -46,7 +46,7 @@ class Migrator:
         projects = defaultdict(list)
         for move in moves:
             projects[move.source, move.target, move.rule.requires].append(move)
-        results = {}
+        results: dict[Move, Migrated] = {}
         for (source, _, _), members in projects.items():
             files = {str(rule.file) for rule in self.every_rule if rule.library == source.library}
             with tempfile.TemporaryDirectory() as project:
