@@ -1,11 +1,12 @@
 //! Takes a change back out of a text that has been edited since.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use text_size::{TextRange, TextSize};
 
 use crate::source::{Document, Edit, Patch};
-use crate::syntax::Tree;
+use crate::syntax::{Node, Tree};
 
 /// In the text as it is now.
 #[derive(Default)]
@@ -38,13 +39,55 @@ pub(super) fn reversal(before: &Document, after: &Document, now: &Arc<Document>)
     // Half of a rewrite that spans lines may be no code at all.
     let breaks = |patch: &Patch| !kept.is_empty() && parses(now) && !parses(&now.patched(patch));
     match Patch::new(edits) {
-        Some(patch) if !breaks(&patch) => Reversal { patch, kept },
+        Some(patch) if !breaks(&patch) => {
+            Reversal { patch: keeping_imports(before, now, &patch).unwrap_or(patch), kept }
+        }
         _ => {
             kept.extend(starts);
             kept.sort();
             Reversal { patch: Patch::default(), kept }
         }
     }
+}
+
+/// The same patch, but for the new imports that the code would still use.
+fn keeping_imports(before: &Document, now: &Arc<Document>, patch: &Patch) -> Option<Patch> {
+    let result = now.patched(patch);
+    let [old, present, result] =
+        [before, &**now, &*result].map(|one| Tree::parse(one.code().clone()));
+    let is_import =
+        |node: &Node| matches!(node.kind(), "import_statement" | "import_from_statement");
+    let mut unbound = names(result.root());
+    let bound = result.root().descendants().filter(is_import).flat_map(names);
+    for name in bound.chain(names(old.root())) {
+        unbound.remove(&name);
+    }
+    let mut edits = patch.edits().to_vec();
+    for import in present.root().descendants().filter(is_import) {
+        if names(import).is_disjoint(&unbound) {
+            continue;
+        }
+        let touches = |edit: &Edit| edit.range.intersect(import.range()).is_some();
+        if edits.iter().filter(|edit| touches(edit)).all(|edit| edit.text.is_empty()) {
+            edits.retain(|edit| !touches(edit));
+            continue;
+        }
+        // The old import comes back in its place, so this one needs a line of its own.
+        let place = now.place(import.range());
+        let (lines, within) = place.excerpt();
+        let newline = if now.text().contains("\r\n") { "\r\n" } else { "\n" };
+        let start = import.range().start() - TextSize::of(&lines[..within.start]);
+        edits.push(Edit::insert(start, [&lines[..within.end], newline].concat()));
+    }
+    Patch::new(edits)
+}
+
+/// The identifiers in some code, but for attributes.
+fn names(code: Node) -> BTreeSet<String> {
+    let is_attribute =
+        |node: &Node| node.parent().and_then(|up| up.field("attribute")) == Some(*node);
+    let plain = code.descendants().filter(|node| !is_attribute(node));
+    plain.filter_map(|node| node.identifier().map(str::to_owned)).collect()
 }
 
 fn parses(document: &Document) -> bool {
@@ -139,6 +182,18 @@ mod tests {
             let wanted = (format!("a = np.NaN\n{line}"), vec![2]);
             assert_eq!(reversed(before, after, &format!("a = np.nan\n{line}")), wanted);
         }
+    }
+
+    #[test]
+    fn a_new_import_stays_if_later_code_uses_it() {
+        let (before, after) = ("import a\n\na.old()\n", "import a\nimport b\n\nb.new()\n");
+        let result = reversed(before, after, &format!("{after}b.more()\n")).0;
+        assert_eq!(result, "import a\nimport b\n\na.old()\nb.more()\n");
+        assert_eq!(reversed(before, after, &format!("{after}a.b\n")).0, format!("{before}a.b\n"));
+
+        let (before, after) = ("from a import old\n\nold()\n", "from b import new\n\nnew()\n");
+        let result = reversed(before, after, &format!("{after}new(1)\n")).0;
+        assert_eq!(result, format!("from b import new\n{before}new(1)\n"));
     }
 
     #[test]
