@@ -6,7 +6,7 @@ use text_size::TextRange;
 use super::mentions::Way;
 use super::site::{Rewrite, Site};
 use super::{Applicability, Offer};
-use crate::check::Cause;
+use crate::check::{Cause, Finding, Rule};
 use crate::lifecycle::{ApiPath, Kind, Symbols};
 use crate::patterns::{Match, Part, Pattern, RewriteRule, is_short};
 use crate::resolve::{Aspect, Certainty, Expectation, Owner, World};
@@ -21,6 +21,7 @@ impl<'a> Site<'a, '_> {
             return Rewrite { offer, edits };
         }
         let doubt = (cause.and_then(|cause| self.doubt_of_receiver(cause, &edits)))
+            .or_else(|| cause.and_then(|cause| self.doubt_of_unmasking(cause)))
             .or_else(|| self.doubt_of_echo(&edits))
             .or_else(|| self.leftover(cause, &edits));
         Rewrite { offer: offer.doubted(doubt), edits }
@@ -118,6 +119,29 @@ impl<'a> Site<'a, '_> {
     fn may_be_rebound(&self, name: &str) -> bool {
         self.names.is_reflective() && self.names.is_quoted(name)
             || !self.fixer.others.mentioning(Way::Patched, name).is_empty()
+    }
+
+    /// A statement that fails is better than one that quietly gives something else. So a fix that
+    /// ends its failure waits for those of its changes of behaviour, and of a deprecated receiver.
+    fn doubt_of_unmasking(&self, cause: &Cause) -> Option<String> {
+        if !cause.problem.state.fails() {
+            return None;
+        }
+        let marked = self.root.covering(cause.problem.range)?;
+        let receiver = marked.parent().and_then(|attribute| attribute.field("object"));
+        let is_simple = |node: &Node| node.field("body").or(node.field("consequence")).is_none();
+        let around =
+            marked.ancestors().take_while(|node| !matches!(node.kind(), "block" | "module"));
+        let statement = around.filter(is_simple).last()?;
+        let may_differ = |finding: &Finding| match finding.rule {
+            Rule::ChangedBehaviour => true,
+            Rule::Deprecated => {
+                receiver.is_some_and(|one| one.range().contains_range(finding.range))
+            }
+            _ => false,
+        };
+        let note = "The statement would then run, but another finding in it may change its result.";
+        self.findings_in(statement.range()).any(may_differ).then(|| note.to_owned())
     }
 
     /// `f"{code=}"` prints the code itself.

@@ -119,10 +119,15 @@ impl<'a, 'w> Site<'a, 'w> {
         })
     }
 
-    pub(super) fn has_finding_in(&self, range: TextRange) -> bool {
+    pub(super) fn findings_in(&self, range: TextRange) -> impl Iterator<Item = &'a Finding> {
         let first = self.findings.partition_point(|one| one.range.start() < range.start());
-        let later = self.findings[first..].iter().map(|finding| finding.range);
-        later.take_while(|one| one.start() <= range.end()).any(|one| range.contains_range(one))
+        let near =
+            self.findings[first..].iter().take_while(move |one| one.range.start() <= range.end());
+        near.filter(move |one| range.contains_range(one.range))
+    }
+
+    pub(super) fn has_finding_in(&self, range: TextRange) -> bool {
+        self.findings_in(range).next().is_some()
     }
 
     /// Whether the import fails or warns, so that nothing new should rest on it.
