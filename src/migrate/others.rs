@@ -14,6 +14,8 @@ use crate::resolve::{Project, Sign};
 /// A name is followed through so many star imports.
 const MAX_STARS: usize = 3;
 
+type Paths = Vec<Arc<Path>>;
+
 /// The files that were read for one request. Any number of threads may share it.
 #[derive(Default)]
 pub(crate) struct MentionCache(Mutex<FxHashMap<Arc<Path>, Arc<Mentions>>>);
@@ -22,7 +24,7 @@ pub(crate) struct OtherFiles<'a> {
     project: &'a dyn Project,
     file: &'a Path,
     cache: &'a MentionCache,
-    mentioners: RefCell<FxHashMap<(Way, String), Vec<Arc<Path>>>>,
+    mentioners: RefCell<FxHashMap<(Way, String), Paths>>,
     taken: RefCell<FxHashMap<String, bool>>,
 }
 
@@ -32,7 +34,7 @@ impl<'a> OtherFiles<'a> {
     }
 
     /// The files that refer to a name, or to `owner.name`, in this way.
-    pub(super) fn mentioning(&self, way: Way, name: &str) -> Vec<Arc<Path>> {
+    pub(super) fn mentioning(&self, way: Way, name: &str) -> Paths {
         let search = || {
             let mut paths = self.with_word(name.rsplit('.').next().unwrap_or(name));
             paths.retain(|path| self.mentions(path).has(way, name));
@@ -42,7 +44,7 @@ impl<'a> OtherFiles<'a> {
         known.entry((way, name.to_owned())).or_insert_with(search).clone()
     }
 
-    pub(super) fn with_word(&self, word: &str) -> Vec<Arc<Path>> {
+    pub(super) fn with_word(&self, word: &str) -> Paths {
         let paths = self.project.search(Sign::Mentions, word);
         paths.iter().filter(|path| ***path != *self.file).cloned().collect()
     }
@@ -73,12 +75,11 @@ impl<'a> OtherFiles<'a> {
                 one.name.as_deref() == Some(name)
                     && self.leads_to(path, one.level, &one.module, module)
             };
-            if mentions.imports.iter().any(|one| is_from_it(one, "*")) {
-                if having.contains(path) && !mentions.has(Way::Imported, name)
-                    || stars > 0 && self.take_from(path, name, stars - 1)
-                {
-                    return true;
-                }
+            let uses_it_bare = having.contains(path) && !mentions.has(Way::Imported, name);
+            if mentions.imports.iter().any(|one| is_from_it(one, "*"))
+                && (uses_it_bare || stars > 0 && self.take_from(path, name, stars - 1))
+            {
+                return true;
             }
             mentions.imports.iter().any(|one| is_from_it(one, name))
                 || self.reads_attribute(path, &mentions, module, name)
