@@ -23,6 +23,7 @@ impl<'a> Site<'a, '_> {
         let doubt = (cause.and_then(|cause| self.doubt_of_receiver(cause, &edits)))
             .or_else(|| cause.and_then(|cause| self.doubt_of_unmasking(cause)))
             .or_else(|| self.doubt_of_echo(&edits))
+            .or_else(|| self.doubt_of_arguments(&edits))
             .or_else(|| self.leftover(cause, &edits));
         Rewrite { offer: offer.doubted(doubt), edits }
     }
@@ -172,6 +173,7 @@ impl<'a> Site<'a, '_> {
                 _ => is_class && used.ancestors().take(6).any(|one| one.kind() == "type"),
             }
         };
+        let offer = offer.doubted(self.doubt_of_keywords(old, new, uses));
         if offer.applicability < Applicability::Safe || uses.iter().all(|one| is_plain(one, false))
         {
             return offer;

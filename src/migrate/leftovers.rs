@@ -32,6 +32,10 @@ impl<'a> Site<'a, '_> {
                 "keyword_argument" | "pair" if parent.first_child() == Some(whole) => {
                     self.leftover_keyword(word, cause, edits)
                 }
+                "keyword_argument" if whole != word => {
+                    let place = self.own_place_of(Way::Text, word.text(), edits)?;
+                    Some(in_a_string(word.text(), &place))
+                }
                 "subscript" if whole != word => self.leftover_key(word, edits),
                 _ => None,
             }
@@ -110,6 +114,11 @@ impl<'a> Site<'a, '_> {
         }
         if let Some(place) = self.place_of(Way::Text, name, edits) {
             return Some(in_a_string(name, &place));
+        }
+        if self.mentions().has_unseen_keys {
+            return Some(format!(
+                "Settings that this file loads or unpacks may name `{name}` too."
+            ));
         }
         let initializer = word.ancestors().find(|one| one.kind() == "function_definition");
         let is_own_parameter = callee == Some("__init__")

@@ -6,7 +6,7 @@ use text_size::TextRange;
 use super::names::{Names, is_docstring};
 use super::template::is_stored;
 use super::text::words;
-use crate::syntax::Node;
+use crate::syntax::{Argument, Node};
 
 /// The ends of the names of functions that look something up or replace it by a string.
 const REFLECTIVE: [&str; 7] =
@@ -53,6 +53,8 @@ pub(super) struct Mentions {
     pub(super) imports: Vec<Imported>,
     /// It gives `getattr` or the like a name that is not written there.
     pub(super) computes_names: bool,
+    /// It loads data, or unpacks keywords for a method, so it may use names that it doesn't spell.
+    pub(super) has_unseen_keys: bool,
 }
 
 impl Mentions {
@@ -112,6 +114,12 @@ impl Mentions {
                 keyword.text().split(NESTING).for_each(|one| self.note(Way::Keyword, one, keyword));
             }
         }
+        let is_method = call.field("function")?.kind() == "attribute"
+            && !callee.starts_with(char::is_uppercase)
+            && callee != "__init__";
+        self.has_unseen_keys |= callee.ends_with("load")
+            || callee.ends_with("loads")
+            || is_method && arguments.iter().any(|one| matches!(one, Argument::DoubleStar(_)));
         if !REFLECTIVE.iter().any(|end| callee.ends_with(end)) {
             return Some(());
         }

@@ -24,6 +24,7 @@ mod mentions;
 mod names;
 mod origin;
 mod others;
+mod passing;
 mod replacements;
 mod rules;
 mod searches;

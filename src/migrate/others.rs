@@ -69,7 +69,7 @@ impl<'a> OtherFiles<'a> {
         near.extend(
             having.iter().filter(|one| folder.is_some_and(|f| one.starts_with(f))).cloned(),
         );
-        near.iter().filter(|path| ***path != *module && !having.is_empty()).any(|path| {
+        near.iter().filter(|path| ***path != *module).any(|path| {
             let mentions = self.mentions(path);
             let is_from_it = |one: &Imported, name: &str| {
                 one.name.as_deref() == Some(name)
@@ -97,7 +97,9 @@ impl<'a> OtherFiles<'a> {
         });
         let (namesakes, pair): (Vec<_>, _) = (namesakes.collect(), format!("{stem}.{name}"));
         if namesakes.contains(&true) || mentions.has(Way::Reflected, stem) {
-            return mentions.has(Way::Attribute, name) || mentions.has(Way::Reflected, name);
+            return mentions.computes_names
+                || mentions.has(Way::Attribute, name)
+                || mentions.has(Way::Reflected, name);
         }
         mentions.has(Way::Path, &pair)
             || namesakes.is_empty() && mentions.has(Way::Attribute, &pair)

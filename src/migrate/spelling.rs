@@ -75,7 +75,9 @@ impl<'a> Site<'a, '_> {
             })
             .filter(|import| {
                 let same = self.names.imports_at(import.bound.text(), place);
-                !same.is_empty() && same.iter().all(|other| other.target() == import.target())
+                !same.is_empty()
+                    && same.iter().all(|other| other.target() == import.target())
+                    && !self.is_imported_too_late(import.bound.text(), place)
             })
             .map(|import| (import.bound.text(), import.target().to_owned()))
             .collect();
@@ -139,7 +141,8 @@ impl<'a> Site<'a, '_> {
             self.names.imports.iter().filter(|one| one.bound.text() == package).filter(is_plain);
         let may_bind_package = self.is_free(package)
             || (1..).contains(&self.names.binding_count(package))
-                && plain.count() == self.names.binding_count(package);
+                && plain.count() == self.names.binding_count(package)
+                && !self.is_imported_too_late(package, place);
 
         let rest = dotted[module.len()..].trim_start_matches('.');
         let (source, rest) = match rest {
@@ -158,6 +161,13 @@ impl<'a> Site<'a, '_> {
         let item = if bound == name { name.to_owned() } else { format!("{name} as {bound}") };
         let import = import_edits::add(self, place, Some(source), &item)?;
         Some((format!("{bound}{}", &rest[name.len()..]), import))
+    }
+
+    /// An import further down in a function makes the name local, and so unbound until then.
+    fn is_imported_too_late(&self, name: &str, place: Node<'a>) -> bool {
+        let imports = self.names.imports_at(name, place);
+        imports.iter().any(|one| one.scope != self.root)
+            && !imports.iter().any(|one| one.runs_before(place))
     }
 
     /// The sound imports that have surely run when `place` does.

@@ -284,3 +284,19 @@ fn the_action_on_a_pin_asks_first_and_never_edits_a_file_that_changed_meanwhile(
     assert_eq!(refusal, "b.py changed meanwhile; migrate again.");
     assert_eq!(editor.heard("workspace/applyEdit").len(), 1);
 }
+
+#[test]
+fn an_old_keyword_or_value_that_may_live_on_is_not_changed_unasked() {
+    let programs = [
+        "from sklearn.linear_model import SGDClassifier\nSGDClassifier(loss='log').loss == 'log'\n",
+        "import json\nfrom sklearn.ensemble import BaggingClassifier\n\
+         BaggingClassifier(base_estimator=3).set_params(**json.loads(input()))\n",
+    ];
+    for code in programs {
+        let project = Project::new(&[("requirements.txt", "scikit-learn==1.0.2"), ("a.py", code)]);
+        let diff =
+            |flags: &str| project.run(&format!("migrate --to scikit-learn==1.5.2 --diff{flags}")).1;
+        assert!(!diff("").contains("+++ b/a.py"), "{code}");
+        assert!(diff(" --unsafe-fixes").contains("+++ b/a.py"), "{code}");
+    }
+}

@@ -1,0 +1,81 @@
+//! Why arguments that a rewrite carries over may not be taken as they were.
+
+use text_size::TextRange;
+
+use super::site::Site;
+use crate::lifecycle::{ApiPath, Parameter};
+use crate::resolve::{Access, World};
+use crate::source::Edit;
+use crate::syntax::{Argument, Node, ParameterKind};
+
+impl<'a> Site<'a, '_> {
+    /// For the edits that give an argument another keyword, or take its keyword away.
+    pub(super) fn doubt_of_arguments(&self, edits: &[Edit]) -> Option<String> {
+        edits.iter().find_map(|edit| {
+            let around = self.root.covering(edit.range)?;
+            let mut lists = [around].into_iter().chain(around.ancestors()).take(3);
+            let arguments = lists.find(|one| one.kind() == "argument_list")?.parent()?.arguments();
+            let is_rekeyed = |one: &&Argument| {
+                let head = TextRange::new(one.whole().range().start(), one.value().range().start());
+                let keeps_value = edit.range.end() <= head.end();
+                let is_keyword = !head.is_empty() || edit.text.ends_with('=');
+                keeps_value && is_keyword && edit.range.intersect(head).is_some()
+            };
+            let argument = arguments.iter().find(is_rekeyed)?;
+            if self.may_be_none(argument.value()) {
+                return Some("The argument may be None, which may now mean something else.".into());
+            }
+            let is_unpacked = |one: &Argument| matches!(one, Argument::DoubleStar(_));
+            (!is_unpacked(argument) && arguments.iter().any(is_unpacked))
+                .then(|| "The keywords that the call unpacks may have either name.".into())
+        })
+    }
+
+    /// By what the code shows: it is `None`, or a variable that is set to it or has it as a default.
+    fn may_be_none(&self, value: Node<'a>) -> bool {
+        let has_none = |node: Node| match node.kind() {
+            "conditional_expression" => node.children().any(|one| one.kind() == "none"),
+            kind => kind == "none",
+        };
+        let is_given_none = |name: &Node| {
+            let binder = name.parent();
+            binder.and_then(|one| one.field("value").or(one.field("right"))).is_some_and(has_none)
+        };
+        let bindings = value.identifier().map(|name| self.names.bindings_at(name, value));
+        has_none(value) || bindings.unwrap_or_default().iter().any(is_given_none)
+    }
+
+    /// A trial can't tell whether a callee with no known signature takes a keyword. Those of required
+    /// parameters are the ones that such callees often lack or name otherwise.
+    pub(super) fn doubt_of_keywords(&self, old: &str, new: &str, uses: &[Node]) -> Option<String> {
+        let calls = uses
+            .iter()
+            .filter_map(|used| used.parent().filter(|one| one.field("function") == Some(*used)));
+        let keywords: Vec<_> =
+            calls.flat_map(Node::arguments).filter_map(|one| one.keyword()).collect();
+        if keywords.is_empty() {
+            return None;
+        }
+        let world = self.world();
+        let taken = Access::named(world, new).and_then(|access| access.parameters(world));
+        let is_taken = |keyword: &str| {
+            let by_name =
+                |one: &Parameter| one.name == keyword && one.kind != ParameterKind::PositionalOnly;
+            taken.is_some_and(|all| all.iter().any(by_name))
+        };
+        let library = world.context.library_of(&ApiPath::new(old))?;
+        let was_required = |keyword: &str| {
+            (0..library.history().releases().len()).any(|release| {
+                let then = World::at(world.context, library.id, release);
+                let parameters = Access::named(&then, old).and_then(|one| one.parameters(&then));
+                parameters
+                    .into_iter()
+                    .flatten()
+                    .any(|one| one.name == keyword && one.default.is_none())
+            })
+        };
+        let keyword =
+            keywords.into_iter().find(|keyword| !is_taken(keyword) && was_required(keyword))?;
+        Some(format!("The new callee is not known to take `{keyword}` by that name."))
+    }
+}
