@@ -94,11 +94,11 @@ pub(super) fn after(document: &Document, statement: Node, new: &str) -> Edit {
 }
 
 fn above(document: &Document, statement: Node, new: &str) -> Edit {
-    if !statement.starts_line() {
-        return Edit::insert(statement.range().start(), format!("{new}; "));
-    }
     let start = line_at(document.code(), statement.range().start()).start();
     let indentation = indentation_at(document.code(), start);
+    if start + TextSize::of(indentation) < statement.range().start() {
+        return Edit::insert(statement.range().start(), format!("{new}; "));
+    }
     Edit::insert(start, format!("{indentation}{new}{}", newline(document.code())))
 }
 
