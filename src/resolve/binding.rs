@@ -295,7 +295,10 @@ impl<'w> Callee<'w> {
     fn omitting(&self, name: &str, arguments: &Arguments<Given>) -> State {
         let mut parameters = self.parameters().iter().enumerate();
         let Some((position, parameter)) = parameters.find(|(_, p)| p.is_named(name)) else {
-            return State::Works;
+            // A bare `*args, **kwargs` passes the call on to what may well require it.
+            let all = self.parameters();
+            let only_forwards = all.len() > 1 && all.iter().all(Parameter::is_variadic);
+            return if only_forwards { State::Unknown } else { State::Works };
         };
         // The old name of a renamed parameter is listed as a deprecated keyword.
         let may_be_renamed = |(keyword, _): &(_, _)| {

@@ -8,7 +8,9 @@ use super::Evaluator;
 use super::attributes::Member;
 use super::stars::Runs;
 use super::value::{Api, Subject, Value};
-use crate::lifecycle::{Found, Kind, Lookup, Status, Symbols, Trigger, rare_kinds, stdlib};
+use crate::lifecycle::{
+    Binding, Found, Kind, Lookup, Status, Symbols, Trigger, rare_kinds, stdlib,
+};
 use crate::resolve::access::Origin;
 use crate::resolve::arguments::Arguments;
 use crate::resolve::binding::{Callee, Given};
@@ -287,6 +289,8 @@ impl<'w> Evaluator<'w> {
         used: &Use,
         mut callee: TermId,
     ) -> Option<Problem> {
+        // `Class.method(instance)` makes no instance, so a warning of the constructor isn't met.
+        let takes_instance = is_unbound_method(&self.value(module, callee));
         while let Term::Attribute { object, .. } = *module.summary.term(callee) {
             if let Value::Api(api) = self.value(module, object)
                 && api
@@ -306,7 +310,7 @@ impl<'w> Evaluator<'w> {
                     .map_or(used.range, |other| other.range);
                 return self
                     .examine_calling(range, &api)
-                    .filter(|p| p.state.fails() || is_named(module, object));
+                    .filter(|p| p.state.fails() || is_named(module, object) && !takes_instance);
             }
             callee = object;
         }
@@ -402,6 +406,13 @@ impl<'w> Evaluator<'w> {
         problem(TextRange::default(), access, Aspect::Name, State::Fails(None))
             .has_history(self.world)
     }
+}
+
+fn is_unbound_method(callee: &Value) -> bool {
+    let Value::Api(api) = callee else { return false };
+    let kind = api.found.as_ref().and_then(|found| found.kind);
+    matches!(kind, Some(Kind::Function(function)) if function.binding == Binding::Instance)
+        && matches!(api.access.owner, Owner::Members { on_instance: false, .. })
 }
 
 /// Whether the code spells the library's name itself, with no choice between alternatives.
