@@ -24,6 +24,7 @@ impl<'a> Site<'a, '_> {
             .or_else(|| cause.and_then(|cause| self.doubt_of_unmasking(cause)))
             .or_else(|| self.doubt_of_echo(&edits))
             .or_else(|| self.doubt_of_arguments(&edits))
+            .or_else(|| self.doubt_of_values(&edits))
             .or_else(|| self.leftover(cause, &edits));
         Rewrite { offer: offer.doubted(doubt), edits }
     }

@@ -75,6 +75,13 @@ impl<'a> Site<'a, '_> {
         let Some(module) = module else {
             return patched(name).or_else(|| written.iter().find_map(|new| patched(new)));
         };
+        // A test may replace the whole module under the name that this file has for it.
+        let alias = object.identifier().filter(|alias| *alias != module);
+        if let Some((alias, place)) =
+            alias.zip(alias.and_then(|one| self.place_of(Way::Reflected, one, edits)))
+        {
+            return Some(in_a_string(alias, &place));
+        }
         let owners = [module.rsplit('.').next(), last_name(object)];
         owners.into_iter().flatten().find_map(|owner| {
             let pair = format!("{owner}.{name}");

@@ -25,6 +25,8 @@ pub(super) enum Way {
     Patched,
     /// An import binds it.
     Imported,
+    /// It is imported, and then used as a value and not only for its attributes.
+    Value,
     /// A class defines it.
     Member,
     /// A keyword of a call that makes no instance, or a part of a nested keyword.
@@ -69,10 +71,13 @@ impl Mentions {
                 _ => {}
             }
         }
-        names
-            .imports
-            .iter()
-            .for_each(|one| mentions.note(Way::Imported, one.bound.text(), one.bound));
+        for import in &names.imports {
+            mentions.note(Way::Imported, import.bound.text(), import.bound);
+            let is_owner = |used: &Node| used.parent().is_some_and(|one| one.kind() == "attribute");
+            if let Some(&used) = names.uses(import.bound.text()).iter().find(|one| !is_owner(one)) {
+                mentions.note(Way::Value, import.full.rsplit('.').next().unwrap_or_default(), used);
+            }
+        }
         names.members().for_each(|name| mentions.note(Way::Member, name.text(), name));
         mentions
     }

@@ -291,6 +291,7 @@ impl<'t> Names<'t> {
             used.parent().is_some_and(|call| call.kind() == "call" && call.arguments().is_empty())
         };
         ["eval", "exec", "globals", "locals"].iter().any(|way| !self.uses(way).is_empty())
+            || self.attributes.contains_key("sys.modules")
             || ["vars", "dir"].iter().any(|way| self.uses(way).iter().any(is_bare_call))
     }
 

@@ -96,6 +96,12 @@ impl<'a> OtherFiles<'a> {
                 .then(|| self.leads_to(path, one.level, &full, module))
         });
         let (namesakes, pair): (Vec<_>, _) = (namesakes.collect(), format!("{stem}.{name}"));
+        // A module that is handed on, or loaded by a computed name, may be any object anywhere.
+        let escapes = namesakes.contains(&true) && mentions.has(Way::Value, stem)
+            || mentions.computes_names && mentions.has(Way::Text, stem);
+        if escapes && !self.mentioning(Way::Field, name).is_empty() {
+            return true;
+        }
         if namesakes.contains(&true) || mentions.has(Way::Reflected, stem) {
             return mentions.computes_names
                 || mentions.has(Way::Attribute, name)

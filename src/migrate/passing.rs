@@ -2,6 +2,7 @@
 
 use text_size::TextRange;
 
+use super::mentions::{Way, last_name};
 use super::site::Site;
 use crate::lifecycle::{ApiPath, Parameter};
 use crate::resolve::{Access, World};
@@ -28,6 +29,26 @@ impl<'a> Site<'a, '_> {
             let is_unpacked = |one: &Argument| matches!(one, Argument::DoubleStar(_));
             (!is_unpacked(argument) && arguments.iter().any(is_unpacked))
                 .then(|| "The keywords that the call unpacks may have either name.".into())
+        })
+    }
+
+    /// An instance often keeps a keyword's value, so code that reads it back sees a new spelling.
+    pub(super) fn doubt_of_values(&self, edits: &[Edit]) -> Option<String> {
+        edits.iter().find_map(|edit| {
+            let around = self.root.covering(edit.range)?;
+            let mut nodes = [around].into_iter().chain(around.ancestors()).take(3);
+            let argument = nodes.find(|one| one.kind() == "keyword_argument")?;
+            let (name, value) = (argument.field("name")?.text(), argument.field("value")?);
+            let callee = last_name(argument.parent()?.parent()?.field("function")?)?;
+            let is_literal = matches!(value.kind(), "string" | "none" | "true" | "false");
+            if !is_literal
+                || !value.range().contains_range(edit.range)
+                || !callee.starts_with(char::is_uppercase)
+            {
+                return None;
+            }
+            let place = self.place_of(Way::Field, name, edits)?;
+            Some(format!("Code in {place} may read `{name}` back, and get the new value."))
         })
     }
 

@@ -169,8 +169,13 @@ impl<'a> Site<'a, '_> {
         }
         let heir = class.and_then(|name| self.place_of(Way::Field, name.text(), &[]));
         offer = offer.doubted(heir.map(|place| format!("Code in {place} may use this class.")));
-        if let Some((old, new)) = rule.expression()?.pattern.name().zip(template.name()) {
-            offer = self.for_uses(offer, &old, &new, &[matched.node]);
+        match (rule.expression()?.pattern.name(), template.name()) {
+            (Some(old), Some(new)) => offer = self.for_uses(offer, &old, &new, &[matched.node]),
+            (Some(_), None) if is_tested_for_identity(matched.node) => {
+                offer =
+                    offer.doubted(Some("It makes a new object each time, which `is` tells apart."));
+            }
+            _ => {}
         }
         let edits =
             [text::edits(self.source(), matched.node.range(), &filled.pieces), filled.imports]
@@ -278,6 +283,11 @@ impl<'a> Site<'a, '_> {
             None => reached == Some(wanted.path),
         }
     }
+}
+
+fn is_tested_for_identity(node: Node) -> bool {
+    let mut tokens = node.parent().into_iter().flat_map(Node::tokens);
+    tokens.any(|token| matches!(token.kind(), "is" | "is not"))
 }
 
 /// Whether the mark is on the pattern's own part, and not inside something that it only carries over.

@@ -11,12 +11,17 @@ const STARRING_COMMANDS: [&str; 2] = ["pylab", "run"];
 impl Site<'_, '_> {
     /// Whether a new import may bind the name, as far as anything but a star import goes.
     pub(super) fn is_free(&self, name: &str) -> bool {
-        let (path, project) = (self.document.path(), self.fixer.project);
         self.names.binding_count(name) == 0
             && self.names.uses(name).is_empty()
             && !stdlib::is_builtin(name)
             && !self.fixer.others.take(name)
-            && !(is_package(path) && project.find_module(path, 1, name).is_some())
+            && !self.is_submodule(name)
+    }
+
+    /// Importing a submodule binds its name in the package.
+    pub(super) fn is_submodule(&self, name: &str) -> bool {
+        let path = self.document.path();
+        is_package(path) && self.fixer.project.find_module(path, 1, name).is_some()
     }
 
     /// Whether an import of this top-level name would get a module of the project.

@@ -35,7 +35,8 @@ impl<'a> Site<'a, '_> {
         if let Some(builtin) = dotted.strip_prefix("builtins.") {
             let name = builtin.split('.').next()?;
             let doubt = self.past_stars(name, &format!("builtins.{name}"))?;
-            let is_seen = self.names.bindings_at(name, place).is_empty();
+            let is_seen =
+                self.names.bindings_at(name, place).is_empty() && !self.is_submodule(name);
             return is_seen.then(|| Spelling { text: builtin.to_owned(), import: None, doubt });
         }
         let module = self.module_of(dotted, modules);
@@ -142,7 +143,8 @@ impl<'a> Site<'a, '_> {
         let may_bind_package = self.is_free(package)
             || (1..).contains(&self.names.binding_count(package))
                 && plain.count() == self.names.binding_count(package)
-                && !self.is_imported_too_late(package, place);
+                && !self.is_imported_too_late(package, place)
+                && !self.would_become_local(package, place);
 
         let rest = dotted[module.len()..].trim_start_matches('.');
         let (source, rest) = match rest {
@@ -168,6 +170,15 @@ impl<'a> Site<'a, '_> {
         let imports = self.names.imports_at(name, place);
         imports.iter().any(|one| one.scope != self.root)
             && !imports.iter().any(|one| one.runs_before(place))
+    }
+
+    /// A new import goes beside the package's last one. In a function, that hides the module's name.
+    fn would_become_local(&self, package: &str, place: Node<'a>) -> bool {
+        let mut before = self.names.imports.iter().filter(|one| one.runs_before(place));
+        before.rfind(|one| one.package() == package).is_some_and(|last| {
+            let bound = self.names.imports_at(package, place);
+            last.scope != self.root && bound.iter().all(|one| one.scope != last.scope)
+        })
     }
 
     /// The sound imports that have surely run when `place` does.

@@ -300,3 +300,31 @@ fn an_old_keyword_or_value_that_may_live_on_is_not_changed_unasked() {
         assert!(diff(" --unsafe-fixes").contains("+++ b/a.py"), "{code}");
     }
 }
+
+#[test]
+fn a_new_name_neither_hides_a_global_nor_meets_a_submodule() {
+    let local = "import scipy.special\ndef f():\n    scipy.special.comb(3, 2)\n    \
+                 from scipy import signal\n    hann = signal.hann(3)\n";
+    let package = "import numpy as np\nfrom .object import Thing\nnp.empty(2, dtype=np.object)\n";
+    let project = Project::new(&[
+        ("requirements.txt", "scipy==1.10.1\nnumpy==1.23.5"),
+        ("a.py", local),
+        ("scene/__init__.py", package),
+        ("scene/object.py", "class Thing: ..."),
+    ]);
+    let diff = project.run("migrate --to scipy==1.15.3 --to numpy==1.26.4 --diff").1;
+    assert!(diff.contains("+++ b/a.py") && !diff.contains("+    import scipy"), "{diff}");
+    assert!(!diff.contains("dtype=object"), "{diff}");
+}
+
+#[test]
+fn a_value_that_is_read_back_is_not_respelled_unasked() {
+    let code = "from sklearn.linear_model import LogisticRegression\n\
+                model = LogisticRegression(penalty=None)\n";
+    for (rest, is_fixed) in [("", true), ("print(not model.penalty)\n", false)] {
+        let code = [code, rest].concat();
+        let project = Project::new(&[("requirements.txt", "scikit-learn==1.5.2"), ("a.py", &code)]);
+        let diff = project.run("migrate --to scikit-learn==1.0.2 --diff").1;
+        assert_eq!(diff.contains("+++ b/a.py"), is_fixed, "{diff}");
+    }
+}

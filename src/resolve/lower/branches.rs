@@ -196,10 +196,14 @@ impl Lowerer {
 
     fn case_pattern(&mut self, subject: Node, pattern: Node) {
         let class = pattern.first_child().filter(|inner| inner.kind() == "class_pattern");
-        let class = class.and_then(Node::first_child);
-        let class = class.map_or(TermId::UNKNOWN, |name| self.dotted_name(name));
+        let outer = class.and_then(Node::first_child);
+        let class = outer.map_or(TermId::UNKNOWN, |name| self.dotted_name(name));
         self.narrow_to(subject, class, true);
         for part in pattern.descendants() {
+            // A value, or the class of an inner pattern.
+            if part.kind() == "dotted_name" && part.text().contains('.') && Some(part) != outer {
+                self.dotted_name(part);
+            }
             let captures = match part.kind() {
                 "case_pattern" | "keyword_pattern" | "union_pattern" | "splat_pattern"
                 | "as_pattern" => part.children().last(),

@@ -140,7 +140,8 @@ impl Lowerer {
         let term = self.add(Term::Attribute { object, name: name.clone() });
         // After a half-typed `np.` the parser takes the next line's first word for the attribute.
         // Python folds some other letters to ASCII, and we don't.
-        if attribute.starts_line() || !name.is_ascii() {
+        let is_continued = || attribute.parent().is_some_and(|whole| whole.text().contains('\\'));
+        if attribute.starts_line() && !is_continued() || !name.is_ascii() {
             return None;
         }
         self.record(term, role, attribute);
