@@ -221,6 +221,9 @@ impl<'a> Site<'a, '_> {
             is_whole && source.is_some() == old_source.is_some() && sibling(source).is_none()
         });
         let home = followed.unwrap_or(old_source);
+        let is_unloaded = is_whole && sources().all(|source| source != old_source);
+        let doubt = old_source.as_deref().filter(|_| is_unloaded);
+        let offer = offer.doubted(doubt.and_then(|module| self.leftover_submodule(module)));
 
         let leaving = imports.iter().zip(plans).filter_map(|(old, plan)| {
             let (source, item) = plan.import.as_ref().filter(|(source, _)| source != home)?;

@@ -42,6 +42,14 @@ impl<'a> Site<'a, '_> {
         })
     }
 
+    /// `from a.b import c` also loads `a.b`, on which code that only imports `a` may rest.
+    pub(super) fn leftover_submodule(&self, module: &str) -> Option<String> {
+        let (parent, name) = module.rsplit_once('.')?;
+        let pair = format!("{}.{name}", parent.rsplit('.').next()?);
+        let place = self.place_of(Way::Attribute, &pair, &[])?;
+        Some(format!("Code in {place} uses `{module}`, which may no longer be loaded."))
+    }
+
     /// The names and the one-word strings in a range.
     fn words_in(&self, range: TextRange) -> Vec<Node<'a>> {
         let (mut nodes, mut start) = (Vec::new(), range.start());
@@ -110,6 +118,10 @@ impl<'a> Site<'a, '_> {
             }
             _ => callee.is_some_and(|one| one == "__init__" || one.starts_with(char::is_uppercase)),
         };
+        let written = word.ancestors().find_map(|one| one.field("function")).and_then(last_name);
+        if written == Some("partial") {
+            return Some(format!("A call of the partial function may pass `{name}` again."));
+        }
         if !makes_instance {
             let others = &self.fixer.others;
             let place = self.own_place_of(Way::Text, name, edits).or_else(|| {

@@ -75,9 +75,8 @@ impl<'a> OtherFiles<'a> {
                 one.name.as_deref() == Some(name)
                     && self.leads_to(path, one.level, &one.module, module)
             };
-            let uses_it_bare = having.contains(path) && !mentions.has(Way::Imported, name);
             if mentions.imports.iter().any(|one| is_from_it(one, "*"))
-                && (uses_it_bare || stars > 0 && self.take_from(path, name, stars - 1))
+                && (having.contains(path) || stars > 0 && self.take_from(path, name, stars - 1))
             {
                 return true;
             }
