@@ -49,6 +49,8 @@ class Rule:
     hostile: tuple[str, ...]
     # Each old form with its new one.
     patterns: list[tuple[ast.AST, ast.AST]] = field(compare=False)
+    # A rule with `from` is only for code that is known to be written for those releases.
+    needs_origin: bool
     # A rule with `to` is for code that may still run, but does something else.
     is_for_silent_change: bool
     # The `deprecated`, `removed` and `added` that the rule has, each with its version.
@@ -75,6 +77,16 @@ class Rule:
     @property
     def needs_hostile_examples(self) -> bool:
         return self.is_safe and not self.is_plain_rename
+
+    def stands_for(self, other: "Rule") -> bool:
+        """Whether it makes the other's rewrite first, wherever the code's release is known.
+
+        An example always has a known release, so it cannot reach the other rule.
+        """
+        own, others = (
+            [tuple(map(ast.dump, pair)) for pair in rule.patterns] for rule in (self, other)
+        )
+        return self.needs_origin and not other.needs_origin and bool(own) and own == others
 
     def after_setup(self, example: str) -> str:
         return f"{self.setup.strip()}\n{example.strip()}\n".lstrip()
@@ -147,6 +159,7 @@ def parse_rule(file: Path, table: dict[str, Any]) -> Rule:
         is_safe_for_literals=is_safe_for_literals,
         hostile=tuple(table.get("hostile", [])),
         patterns=patterns_of(table),
+        needs_origin="from" in table,
         is_for_silent_change="to" in table,
         boundaries=tuple(
             (key, table[key]) for key in ("added", "deprecated", "removed") if key in table

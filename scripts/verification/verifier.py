@@ -41,7 +41,7 @@ class Verifier:
             *checks.check_entries(rules),
             *checks.check_boundaries(rules, outcomes),
             *unfit,
-            *checks.check_results(fit, outcomes),
+            *checks.check_results(fit, outcomes, self.migrator.every_rule if self.migrator else []),
             *safety.check_hostile_examples_apply(results),
             *safety.check_comparisons(comparisons, self.environments),
         ]

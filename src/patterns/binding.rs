@@ -53,7 +53,11 @@ impl Matcher<'_, '_> {
                 Argument::Keyword { name, .. } => (None, Some(name.text())),
                 Argument::Positional(_) => {
                     next_position += 1;
-                    (Some(next_position - 1), names.get(next_position - 1).map(String::as_str))
+                    // A keyword that the rule lists for the rest has this place only in another release.
+                    let mut listed = attempt.conditions.keywords.values().flatten();
+                    let name = names.get(next_position - 1);
+                    let name = name.filter(|name| !listed.any(|keyword| keyword == *name));
+                    (Some(next_position - 1), name.map(String::as_str))
                 }
             };
             let is_meant = |one: &Given| {

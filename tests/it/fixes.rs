@@ -328,3 +328,12 @@ fn a_value_that_is_read_back_is_not_respelled_unasked() {
         assert_eq!(diff.contains("+++ b/a.py"), is_fixed, "{diff}");
     }
 }
+
+#[test]
+fn a_keyword_is_not_taken_for_the_position_that_it_has_in_the_target() {
+    let code = "from starlette.templating import Jinja2Templates\n\
+                Jinja2Templates('.').TemplateResponse(request, 'a.html', status_code=404)\n";
+    let project = Project::new(&[("requirements.txt", "starlette==1.4.1"), ("a.py", code)]);
+    let diff = project.run("migrate --to starlette==0.27.0 --diff --unsafe-fixes").1;
+    assert!(diff.contains("('a.html', {'request': request}, status_code=404)"), "{diff}");
+}
