@@ -57,7 +57,7 @@ pub fn library(source: &[u8]) {
     fs::write(info.join("RECORD"), "acme.py").unwrap();
     fs::write(site.path().join("acme.py"), source).unwrap();
     let reading = read_release("acme", &ReleaseFiles::from_installed(&info).unwrap(), None);
-    HistoryFile::open(reading.unwrap().bytes).unwrap().verified().unwrap();
+    HistoryFile::open(reading.unwrap().bytes).unwrap().surface(0);
 }
 
 /// A history with edits inside its compressed parts, which zstd would otherwise refuse.

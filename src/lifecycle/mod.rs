@@ -23,8 +23,9 @@
 //! | [`History`] | All known releases of one library, merged from several files |
 //! | [`Store`] | The files on disk. `bundled` has those that are built into the binary |
 //!
-//! The files are postcard, which stores no names. So a type or a field can be renamed freely, but
-//! adding, removing or reordering a field or a variant changes the format.
+//! The files are CBOR, in which each field and variant has the number that its `n` attribute gives.
+//! Names can change freely. A new fact is a field with a new number and a default, and no number is
+//! ever used for anything else. `layout` describes the file, and only `format1` knows the first one.
 //!
 //! `quirks`, `rare` and `stdlib` load what no history shows, from files in data/.
 
@@ -32,7 +33,9 @@ mod block;
 mod bundled;
 mod cache_dir;
 mod file;
+mod format1;
 mod history;
+mod layout;
 mod lookup;
 mod packing;
 mod path;
@@ -46,11 +49,13 @@ mod store;
 mod surface;
 mod symbol;
 mod types;
+mod writer;
 
 pub(crate) use bundled::{bundled_history, bundled_names};
 pub(crate) use cache_dir::{cache_folder, write_atomically};
-pub(crate) use file::{FormatError, HistoryFile, HistoryWriter};
+pub(crate) use file::HistoryFile;
 pub(crate) use history::{Coverage, History, ReleaseIndex};
+pub(crate) use layout::FormatError;
 pub(crate) use lookup::{Ancestry, Found, Lookup, Receiver, Symbols};
 pub(crate) use path::ApiPath;
 pub(crate) use quirks::{LateCheck, quirks};
@@ -62,3 +67,4 @@ pub(crate) use store::{Store, digest};
 pub(crate) use surface::{Inspection, Release, Surface, directly_under};
 pub(crate) use symbol::{Attribute, Class, Function, Kind, MethodBinding, Module, Symbol};
 pub(crate) use types::{Literal, Type};
+pub(crate) use writer::HistoryWriter;

@@ -1,38 +1,20 @@
-//! The parts of a history file, postcard inside zstd, and the limits on what they may unpack to.
+//! The parts of a history file, CBOR inside zstd, and the limits on what they may unpack to.
 
-use postcard::de_flavors::{Flavor, Slice};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use std::cell::Cell;
 
-/// The most that one part may unpack to. The largest part of a bundled history has 2 MB.
+use minicbor::{Decode, Decoder, Encode, decode};
+
+/// The most that one part may unpack to.
 pub(super) const PART_LIMIT_MB: u64 = 32;
-/// A file may unpack to this many times its size. The bundled histories unpack to between 4 and 16
-/// times theirs.
+/// A file may unpack to this many times its size, which is far more than any bundled history does.
 pub(super) const GROWTH_LIMIT: u64 = 200;
 /// A file may always unpack to this much, however well it compresses.
 const HARMLESS_BYTES: u64 = 4 << 20;
-/// The stack that decoding may use. It is enough for types that are nested a hundred deep, even in
-/// a build without optimisation.
-const STACK_BYTES: usize = 512 << 10;
+/// Types that are nested deeper are not decoded, since they might overflow the stack.
+const MAX_NESTING: usize = 100;
 
-pub(super) fn serialize(value: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(value).expect("the stored types have a postcard form")
-}
-
-pub(super) fn pack(value: &impl Serialize, level: i32) -> Vec<u8> {
-    compress(&serialize(value), level)
-}
-
-pub(super) fn unpack<T: DeserializeOwned>(part: &[u8]) -> Option<T> {
-    postcard::from_bytes(&decompress(part)?).ok()
-}
-
-/// Like [`unpack`], for a part that anyone may have written. It fails on a type that is nested
-/// deeply enough to overflow the stack.
-pub(super) fn unpack_warily<T: DeserializeOwned>(part: &[u8]) -> Option<T> {
-    let plain = decompress(part)?;
-    let bytes = StackBound { bytes: Slice::new(&plain), start: stack_position() };
-    T::deserialize(&mut postcard::Deserializer::from_flavor(bytes)).ok()
+pub(super) fn encode(value: impl Encode<()>) -> Vec<u8> {
+    minicbor::to_vec(value).expect("encoding in memory can't fail")
 }
 
 /// Whether these parts of a file are within the limits. It reads only their headers.
@@ -57,38 +39,42 @@ pub(super) fn decompress(part: &[u8]) -> Option<Vec<u8>> {
     zstd::bulk::decompress(part, size as usize).ok()
 }
 
-/// A source of bytes that fails once decoding uses too much stack. postcard has no limit on
-/// recursion, but it asks for a byte at each level.
-struct StackBound<'de> {
-    bytes: Slice<'de>,
-    start: usize,
+/// A field with its default value is left out.
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
-impl<'de> Flavor<'de> for StackBound<'de> {
-    type Remainder = &'de [u8];
-    type Source = &'de [u8];
-
-    fn pop(&mut self) -> postcard::Result<u8> {
-        if stack_position().abs_diff(self.start) > STACK_BYTES {
-            return Err(postcard::Error::DeserializeBadEncoding);
-        }
-        self.bytes.pop()
+/// Decodes a field through which a type contains itself.
+pub(super) fn nested<'b, C, T: Decode<'b, C>>(
+    decoder: &mut Decoder<'b>,
+    context: &mut C,
+) -> Result<T, decode::Error> {
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    let depth = DEPTH.get();
+    if depth == MAX_NESTING {
+        return Err(decode::Error::message("a type is nested too deeply"));
     }
-
-    fn size_hint(&self) -> Option<usize> {
-        self.bytes.size_hint()
-    }
-
-    fn try_take_n(&mut self, count: usize) -> postcard::Result<&'de [u8]> {
-        self.bytes.try_take_n(count)
-    }
-
-    fn finalize(self) -> postcard::Result<&'de [u8]> {
-        self.bytes.finalize()
-    }
+    DEPTH.set(depth + 1);
+    let value = T::decode(decoder, context);
+    DEPTH.set(depth);
+    value
 }
 
-fn stack_position() -> usize {
-    let local = 0u8;
-    (&raw const local).addr()
+/// Stores a version as its text.
+pub(super) mod version_text {
+    use minicbor::decode::{Decoder, Error as DecodeError};
+    use minicbor::encode::{Encoder, Error as EncodeError, Write};
+    use pep440_rs::Version;
+
+    pub(crate) fn encode<C, W: Write>(
+        version: &Version,
+        encoder: &mut Encoder<W>,
+        _: &mut C,
+    ) -> Result<(), EncodeError<W::Error>> {
+        encoder.str(&version.to_string())?.ok()
+    }
+
+    pub(crate) fn decode<C>(decoder: &mut Decoder, _: &mut C) -> Result<Version, DecodeError> {
+        decoder.str()?.parse().map_err(DecodeError::message)
+    }
 }

@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::sync::Arc;
 
+use minicbor::{Decode, Decoder, Encode, Encoder, decode, encode};
 use serde::{Deserialize, Serialize};
 
 /// `package.module` for a module, `package.module:Class.member` for a name in one.
@@ -77,5 +78,21 @@ impl Borrow<str> for ApiPath {
 impl fmt::Debug for ApiPath {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)
+    }
+}
+
+impl<C> Encode<C> for ApiPath {
+    fn encode<W: encode::Write>(
+        &self,
+        encoder: &mut Encoder<W>,
+        context: &mut C,
+    ) -> Result<(), encode::Error<W::Error>> {
+        self.as_str().encode(encoder, context)
+    }
+}
+
+impl<C> Decode<'_, C> for ApiPath {
+    fn decode(decoder: &mut Decoder, _: &mut C) -> Result<Self, decode::Error> {
+        decoder.str().map(Self::new)
     }
 }

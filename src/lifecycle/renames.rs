@@ -2,35 +2,43 @@
 
 use std::collections::BTreeMap;
 
+use minicbor::{Decode, Encode};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{ApiPath, Kind, Lookup, Receiver, Status, Symbols};
 
 /// A definition and the one that took its place. Both paths are where a function, a method or a
 /// class is defined.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub(crate) struct Rename {
+    #[n(0)]
     pub(crate) old: ApiPath,
+    #[n(1)]
     pub(crate) new: ApiPath,
+    #[n(2)]
     pub(crate) evidence: RenameEvidence,
 }
 
 /// What shows a rename. The stronger evidence comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[cbor(index_only)]
 pub(crate) enum RenameEvidence {
     /// In some release `old` does nothing but warn and pass its arguments on to `new`.
+    #[n(0)]
     Forwards,
     /// `old` went or became deprecated as `new` came, and no other definition is like them.
+    #[n(1)]
     SameBody,
 }
 
 /// What is kept of a definition's code.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub(crate) struct BodyFacts {
     /// `None` for code so short that a match would prove nothing.
+    #[cbor(n(0), with = "minicbor::bytes")]
     pub(crate) fingerprint: Option<BodyFingerprint>,
     /// The function to which this one passes every call on, unchanged.
+    #[n(1)]
     pub(crate) forwards_to: Option<ApiPath>,
 }
 

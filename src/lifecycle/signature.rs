@@ -1,7 +1,8 @@
 //! How a function may be called.
 
-use serde::{Deserialize, Serialize};
+use minicbor::{Decode, Encode};
 
+use super::packing::is_default;
 use super::{ApiPath, Notice, Status, Trigger, Type};
 use crate::syntax::ParameterKind;
 
@@ -9,13 +10,16 @@ use crate::syntax::ParameterKind;
 ///
 /// Keywords that a decorator renames, or that the body takes out of `**kwargs`, are listed as
 /// keyword-only parameters.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub(crate) struct Signature {
+    #[cbor(n(0), skip_if = "is_default")]
     pub(crate) parameters: Vec<Parameter>,
     /// False if the signature comes from a stub, or a decorator may change it. A call that doesn't
     /// fit an inexact signature may still work, but its deprecations still hold.
+    #[cbor(n(1), skip_if = "is_default")]
     pub(crate) is_exact: bool,
     /// Where the keywords that `**kwargs` collects go. `None` if that is unknown: any may work.
+    #[n(2)]
     pub(crate) forward: Option<Forward>,
 }
 
@@ -65,31 +69,43 @@ impl Signature {
 }
 
 /// The only place to which a function passes its `**kwargs`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+#[cbor(flat)]
 pub(crate) enum Forward {
     /// The method of the same name in the receiver's next base: `super().method(**kwargs)`.
+    #[n(0)]
     Super,
     /// Another method of the receiver.
-    Method(String),
+    #[n(1)]
+    Method(#[n(0)] String),
     /// A function, an unbound method or a class.
-    Callable(ApiPath),
+    #[n(2)]
+    Callable(#[n(0)] ApiPath),
     /// The keywords go nowhere: the body raises if any is left over.
+    #[n(3)]
     Rejected,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub(crate) struct Parameter {
+    #[n(0)]
     pub(crate) name: String,
+    #[n(1)]
     pub(crate) kind: ParameterKind,
     /// A short literal as Python spells it, `...` for any other default, `None` if required.
+    #[n(2)]
     pub(crate) default: Option<String>,
     /// The status is deprecated if passing the parameter warns, and a tombstone if that raises. For
     /// `*args`, it is about passing any.
+    #[cbor(n(3), skip_if = "is_default")]
     pub(crate) status: Status,
     /// Passing it by position warns.
+    #[cbor(n(4), skip_if = "is_default")]
     pub(crate) deprecated_by_position: bool,
     /// Leaving it out warns.
+    #[cbor(n(5), skip_if = "is_default")]
     pub(crate) deprecated_to_omit: bool,
+    #[n(6)]
     pub(crate) choices: Option<Box<Choices>>,
 }
 
@@ -124,21 +140,28 @@ impl Parameter {
 }
 
 /// What is known of the strings that a parameter takes. An unlisted string is unknown.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub(crate) struct Choices {
+    #[cbor(n(0), skip_if = "is_default")]
     pub(crate) accepted: Vec<String>,
+    #[cbor(n(1), skip_if = "is_default")]
     pub(crate) deprecated: Vec<(String, Notice)>,
+    #[cbor(n(2), skip_if = "is_default")]
     pub(crate) rejected: Vec<String>,
     /// Every string that is neither accepted nor deprecated is rejected.
+    #[cbor(n(3), skip_if = "is_default")]
     pub(crate) is_closed: bool,
     /// A number may stand before the string, as in `"15min"`.
+    #[cbor(n(4), skip_if = "is_default")]
     pub(crate) allows_count: bool,
 }
 
 /// The result of the calls that fit these parameters.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub(crate) struct Overload {
     /// The parameters with their types. `self` or `cls` is included, as in the signature.
+    #[cbor(n(0), skip_if = "is_default")]
     pub(crate) parameters: Vec<(Parameter, Type)>,
+    #[cbor(n(1), skip_if = "is_default")]
     pub(crate) returns: Type,
 }

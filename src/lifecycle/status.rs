@@ -1,17 +1,24 @@
 //! Whether a name or a parameter works, warns or raises.
 
-use serde::{Deserialize, Serialize};
+use minicbor::{Decode, Encode};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+use super::packing::is_default;
+
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+#[cbor(flat)]
 pub(crate) enum Status {
     #[default]
+    #[n(0)]
     Present,
     /// The name exists only on some platforms, or with some optional packages or settings.
+    #[n(1)]
     Uncertain,
-    Deprecated(Notice),
+    #[n(2)]
+    Deprecated(#[n(0)] Notice),
     /// The name exists but only raises. With [`Trigger::Access`] it is as good as absent, but has
     /// advice.
-    Tombstone(Notice),
+    #[n(3)]
+    Tombstone(#[n(0)] Notice),
 }
 
 impl Status {
@@ -24,20 +31,25 @@ impl Status {
 }
 
 /// The details of a deprecation or a tombstone.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub(crate) struct Notice {
+    #[cbor(n(0), skip_if = "is_default")]
     pub(crate) trigger: Trigger,
     /// The name that the library recommends, as the library spells it. That name may not exist.
+    #[n(1)]
     pub(crate) replacement: Option<String>,
 }
 
 /// What makes a deprecated name warn, or a tombstone raise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
 pub(crate) enum Trigger {
     /// Importing or naming it at this path. Other paths to the same object are unaffected.
     /// For a parameter, which can't be accessed, it stands for passing a true value.
+    #[n(0)]
     Access,
     /// Calling the object, or anything reached through it, by any path.
     #[default]
+    #[n(1)]
     Call,
 }

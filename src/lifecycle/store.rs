@@ -13,9 +13,8 @@ use sha2::{Digest, Sha256};
 use super::{FormatError, HistoryFile, cache_folder, write_atomically};
 
 /// Raise this when the reader finds something new, so that what it read before is read again.
-const READER_REVISION: u32 = 5;
+const READER_REVISION: u32 = 6;
 const ENDING: &str = ".history";
-const CHECKSUM_BYTES: usize = 32;
 const FILE_LIMIT_MB: u64 = 256;
 
 #[derive(Debug, thiserror::Error)]
@@ -59,16 +58,15 @@ impl Store {
         self.shared_folders.iter().filter(|folder| !folder.is_dir())
     }
 
-    /// What `db build` wrote in the shared folders. Those files have no checksum.
+    /// What `db build` wrote in the shared folders.
     pub(crate) fn shared(&self, name: &str) -> Vec<LoadedHistory> {
         let paths = self.shared_folders.iter().map(|folder| folder.join(format!("{name}{ENDING}")));
-        let open = |bytes| HistoryFile::open(bytes)?.verified();
-        paths.filter_map(|path| load(path, open)).collect()
+        paths.filter_map(load).collect()
     }
 
     pub(crate) fn synced(&self, name: &str) -> Vec<(Version, LoadedHistory)> {
         let versions = history_stems(&self.synced_folder(name)).flat_map(|stem| stem.parse());
-        let release = |version| Some((load(self.synced_path(name, &version), unseal)?, version));
+        let release = |version| Some((load(self.synced_path(name, &version))?, version));
         versions.filter_map(release).map(|(file, version)| (version, file)).collect()
     }
 
@@ -78,7 +76,7 @@ impl Store {
         version: &Version,
         bytes: &[u8],
     ) -> Result<(), StoreError> {
-        save(&self.synced_path(name, version), &seal(bytes))?;
+        save(&self.synced_path(name, version), bytes)?;
         self.announce()
     }
 
@@ -100,7 +98,7 @@ impl Store {
 
     /// The history that was read from an installation, if its files are still in the same `state`.
     pub(crate) fn installed(&self, metadata: &Path, state: &str) -> Option<LoadedHistory> {
-        load(self.installed_folder(metadata).join(format!("{state}{ENDING}")), unseal)
+        load(self.installed_folder(metadata).join(format!("{state}{ENDING}")))
     }
 
     pub(crate) fn save_installed(
@@ -115,7 +113,7 @@ impl Store {
         for old in history_stems(&folder) {
             let _ = fs::remove_file(folder.join(old + ENDING));
         }
-        save(&folder.join(format!("{state}{ENDING}")), &seal(bytes))
+        save(&folder.join(format!("{state}{ENDING}")), bytes)
     }
 
     /// Tells other processes that something was synced.
@@ -157,10 +155,7 @@ fn history_stems(folder: &Path) -> impl Iterator<Item = String> + use<> {
 }
 
 /// `None` if there is no such file.
-fn load(
-    path: PathBuf,
-    open: fn(Vec<u8>) -> Result<HistoryFile, FormatError>,
-) -> Option<LoadedHistory> {
+fn load(path: PathBuf) -> Option<LoadedHistory> {
     let metadata = fs::metadata(&path).ok()?;
     if metadata.len() > FILE_LIMIT_MB << 20 {
         let cause = io::Error::other(format!("it is larger than the limit of {FILE_LIMIT_MB} MB"));
@@ -170,9 +165,9 @@ fn load(
         return Some(Err(StoreError::Format { path, source: FormatError::Corrupt }));
     }
     Some(match fs::read(&path) {
-        Ok(bytes) => {
-            open(bytes).map(Arc::new).map_err(|source| StoreError::Format { path, source })
-        }
+        Ok(bytes) => HistoryFile::open(bytes)
+            .map(Arc::new)
+            .map_err(|source| StoreError::Format { path, source }),
         Err(cause) => Err(StoreError::Io { action: "read", path, cause }),
     })
 }
@@ -180,17 +175,4 @@ fn load(
 fn save(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
     let failed = |cause| StoreError::Io { action: "write", path: path.to_owned(), cause };
     write_atomically(path, bytes).map_err(failed)
-}
-
-/// A damaged block would read as a release without those names, so a checksum follows the history.
-fn seal(bytes: &[u8]) -> Vec<u8> {
-    [bytes, &Sha256::digest(bytes)].concat()
-}
-
-fn unseal(mut bytes: Vec<u8>) -> Result<HistoryFile, FormatError> {
-    let checksum = bytes.split_off(bytes.len().saturating_sub(CHECKSUM_BYTES));
-    let is_intact = Sha256::digest(&bytes)[..] == checksum;
-    // A file of another format is named as such, whatever its last bytes are.
-    let file = HistoryFile::open(bytes)?;
-    if is_intact { Ok(file) } else { Err(FormatError::Corrupt) }
 }

@@ -3,30 +3,42 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
+use minicbor::{Decode, Encode};
 use pep440_rs::Version;
-use serde::{Deserialize, Serialize};
 
+use super::packing::{is_default, version_text};
 use super::{ApiPath, Bodies, Symbol, Symbols};
 
 /// What is known of a release apart from its symbols.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub(crate) struct Release {
+    #[cbor(n(0), with = "version_text")]
     pub(crate) version: Version,
+    #[n(1)]
     pub(crate) evidence: Inspection,
     /// The packages and modules that it installs. Inside a shared namespace they are dotted.
+    #[cbor(n(2), skip_if = "is_default")]
     pub(crate) import_names: Vec<String>,
     /// `Requires-Python` from its metadata.
+    #[n(3)]
     pub(crate) requires_python: Option<String>,
     /// Each `Requires-Dist` from its metadata.
+    #[cbor(n(4), skip_if = "is_default")]
     pub(crate) requires: Vec<String>,
+    /// The day of its upload, as `2024-06-16`. Only `db build` knows it.
+    #[n(5)]
+    pub(crate) date: Option<String>,
 }
 
 /// How the facts about a release were found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[cbor(index_only)]
 pub(crate) enum Inspection {
     /// The release's sources were parsed.
+    #[n(0)]
     Read,
     /// The release was also imported and inspected.
+    #[n(1)]
     Probed,
 }
 

@@ -2,50 +2,73 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use minicbor::{Decode, Encode};
 
 use super::ApiPath;
+use super::packing::nested;
 
 /// As much of a type as finding a receiver's class needs.
 ///
 /// A path may name an alias, or a class of another library: follow it before use.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[cbor(flat)]
 pub(crate) enum Type {
     #[default]
+    #[n(0)]
     Unknown,
+    #[n(1)]
     None,
     /// An instance of this class or of a subclass. Built-in classes are in `builtins`.
-    Instance(ApiPath),
+    #[n(2)]
+    Instance(#[n(0)] ApiPath),
     /// An instance of the receiver's own class: `Self`.
+    #[n(3)]
     Receiver,
     /// The class of the inner type itself: `type[T]`.
-    Class(Box<Type>),
+    #[n(4)]
+    Class(#[cbor(n(0), decode_with = "nested")] Box<Type>),
     /// Whatever was passed for the named parameter: `def f(x: T) -> T`.
-    Argument(String),
+    #[n(5)]
+    Argument(#[n(0)] String),
     /// An instance of the class that was passed for the named parameter: `def f(x: type[T]) -> T`.
-    InstanceOfArgument(String),
-    Union(Vec<Type>),
-    Tuple(Vec<Type>),
+    #[n(6)]
+    InstanceOfArgument(#[n(0)] String),
+    #[n(7)]
+    Union(#[cbor(n(0), decode_with = "nested")] Vec<Type>),
+    #[n(8)]
+    Tuple(#[cbor(n(0), decode_with = "nested")] Vec<Type>),
     /// A list, array or other sequence: iterating or indexing by an integer gives the inner type.
-    Sequence(Box<Type>),
+    #[n(9)]
+    Sequence(#[cbor(n(0), decode_with = "nested")] Box<Type>),
     /// Iterating, with `for` or `async for`, gives the inner type.
-    Iterable(Box<Type>),
+    #[n(10)]
+    Iterable(#[cbor(n(0), decode_with = "nested")] Box<Type>),
     /// Indexing gives the inner type.
-    Mapping(Box<Type>),
-    Awaitable(Box<Type>),
+    #[n(11)]
+    Mapping(#[cbor(n(0), decode_with = "nested")] Box<Type>),
+    #[n(12)]
+    Awaitable(#[cbor(n(0), decode_with = "nested")] Box<Type>),
     /// `with` or `async with` binds the inner type.
-    ContextManager(Box<Type>),
+    #[n(13)]
+    ContextManager(#[cbor(n(0), decode_with = "nested")] Box<Type>),
     /// Calling gives the inner type.
-    Callable(Box<Type>),
-    Literal(Literal),
+    #[n(14)]
+    Callable(#[cbor(n(0), decode_with = "nested")] Box<Type>),
+    #[n(15)]
+    Literal(#[n(0)] Literal),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[cbor(flat)]
 pub(crate) enum Literal {
+    #[n(0)]
     None,
-    Bool(bool),
-    Int(i64),
-    Str(String),
+    #[n(1)]
+    Bool(#[n(0)] bool),
+    #[n(2)]
+    Int(#[n(0)] i64),
+    #[n(3)]
+    Str(#[n(0)] String),
 }
 
 impl Literal {

@@ -1,6 +1,6 @@
 //! Views of `def`, `lambda` and `class`.
 
-use serde::{Deserialize, Serialize};
+use minicbor::{Decode, Encode};
 
 use super::field::Field;
 use super::kind::NodeKind;
@@ -8,14 +8,20 @@ use super::node::Node;
 use super::token::Token;
 
 /// The variants are in the order in which Python requires the parameters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[cbor(index_only)]
 pub(crate) enum ParameterKind {
+    #[n(0)]
     PositionalOnly,
+    #[n(1)]
     Ordinary,
     /// `*args`
+    #[n(2)]
     Star,
+    #[n(3)]
     KeywordOnly,
     /// `**kwargs`
+    #[n(4)]
     DoubleStar,
 }
 

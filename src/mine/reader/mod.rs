@@ -147,6 +147,7 @@ pub(super) fn read(files: &ReleaseFiles) -> Result<SurfaceDraft> {
         import_names: import_names(&modules),
         requires_python: files.metadata("Requires-Python").next().map(str::to_owned),
         requires: files.metadata("Requires-Dist").map(str::to_owned).collect(),
+        date: None,
     };
     let is_wanted = |module: &&ModuleFiles| !module.is_in_tests() || module.name.ends_with("tests");
     let read: Vec<_> =
