@@ -73,18 +73,17 @@ impl Build<'_> {
                     known.version == *version
                         && (probe.is_none() || known.evidence == Inspection::Probed)
                 })?;
-                Some((old.surface(position), old.has_appendix()))
+                Some(old.surface(position))
             });
             let context = || format!("{name} {version}");
             let mut surface = match reused {
-                Some((surface, true)) => surface,
-                Some((surface, false)) => {
-                    let read = self.mine(name, release, None, &earlier).with_context(context)?;
-                    Surface { bodies: read.surface.bodies, ..surface }
+                Some(surface) => {
+                    add_module_names(&surface, &mut earlier);
+                    surface
                 }
                 None => {
                     let Mined { surface, notes } =
-                        self.mine(name, release, probe, &earlier).with_context(context)?;
+                        self.mine(name, release, probe, &mut earlier).with_context(context)?;
                     for note in notes {
                         progress(BuildProgress::Note(format!("{name} {version}: {note}")));
                     }
@@ -92,12 +91,8 @@ impl Build<'_> {
                     surface
                 }
             };
+            surface.release.date = Some(release.date.clone());
             add_platform_names(&mut surface, &recipe.platform_names);
-            for path in surface.symbols.keys().filter(|path| !path.is_module()) {
-                if path.name() == path.qualified_name() {
-                    earlier.entry(path.module().into()).or_default().insert(path.name().into());
-                }
-            }
             writer.add(surface);
         }
         let bytes = writer.finish(name.as_ref());
@@ -111,20 +106,23 @@ impl Build<'_> {
         name: &PackageName,
         release: &PlannedRelease,
         probe: Option<&Probe>,
-        earlier: &NamesByModule,
+        earlier: &mut NamesByModule,
     ) -> Result<Mined> {
         let download = self.installer.fetch(name, &release.version, release.target())?;
         let files = download.open()?;
-        let compiled = files.modules().into_iter().filter(|module| module.compiled.is_some());
-        let to_ask = compiled.filter_map(|module| earlier.get_key_value(&module.name));
-        let to_ask = to_ask.map(|(module, names)| (module.clone(), names.clone())).collect();
-        let report = probe.map(|probe| probe.report(release, &download, &files, &to_ask));
+        let report = probe.map(|probe| probe.report(release, &download, &files, earlier));
         let report = report.transpose()?;
         let mut draft = reader::read(&files)?;
         if let Some(report) = report {
             probe::merge(&mut draft, &report);
         }
         Ok(draft.finish())
+    }
+}
+
+fn add_module_names(surface: &Surface, known: &mut NamesByModule) {
+    for path in surface.symbols.keys().filter(|path| path.name() == path.qualified_name()) {
+        known.entry(path.module().into()).or_default().insert(path.name().into());
     }
 }
 

@@ -1,6 +1,6 @@
 //! Chooses which of a library's published releases to bundle.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use pep440_rs::Version;
@@ -13,26 +13,45 @@ use crate::pins::series;
 /// The Pythons to try, oldest first. A release's wheel for its oldest Python has the most, since
 /// newer wheels may drop modules.
 const PYTHONS: [&str; 9] = ["3.7", "3.8", "3.9", "3.10", "3.11", "3.12", "3.13", "3.14", "3.15"];
+/// The last resort for an old release. The probe doesn't run under it.
+const OLD_PYTHON: &str = "3.6";
+/// A long series also keeps each release whose patch number is a multiple of this.
+const PATCH_STEP: u64 = 10;
 
-/// Adds the releases published since the newest listed one to libraries.toml.
+/// Adds to libraries.toml the published releases that it lacks: the first and the last of each
+/// series, and some in between.
 pub(crate) fn plan_new_releases(recipes: &mut Recipes, name: &PackageName) -> Result<()> {
     let recipe = recipes.get(name)?.clone();
     let uv = Installer::uv()?;
-    let mut releases = recipe.releases.clone();
-    let is_new = |version: &Version| match recipe.releases.last() {
-        Some(newest) => *version > newest.version,
-        None => recipe.from.as_ref().is_none_or(|from| version >= from),
-    };
-    let new: Vec<_> = published(name, &recipe)?.into_iter().filter(is_new).collect();
-    for whole_series in new.chunk_by(|a, b| series(a) == series(b)) {
-        let python = releases.last().map_or(PYTHONS[0], |release| &release.python).to_owned();
-        let with_wheel = |version| find_wheel(&uv, name, version, &recipe, &python);
-        let Some(first) = whole_series.iter().find_map(with_wheel) else { continue };
-        let later = whole_series.iter().rev().take_while(|version| **version > first.version);
-        let last = later.into_iter().find_map(with_wheel);
-        releases.extend([first].into_iter().chain(last));
+    let from = recipe.from.as_ref().or(recipe.releases.first().map(|first| &first.version));
+    let published = published(name, &recipe)?.into_iter();
+    let published: Vec<_> = published.filter(|one| from.is_none_or(|from| one >= from)).collect();
+    let mut releases: BTreeMap<_, _> =
+        recipe.releases.iter().map(|one| (one.version.clone(), one.clone())).collect();
+    for whole_series in published.chunk_by(|a, b| series(a) == series(b)) {
+        // This gives false for a release without a wheel.
+        let mut add = |version: &Version| {
+            if !releases.contains_key(version) {
+                let before = releases.range(..version).next_back();
+                let python = before.map_or(OLD_PYTHON, |(_, release)| &release.python);
+                let found = find_wheel(&uv, name, version, &recipe, python);
+                releases.extend(found.map(|release| (version.clone(), release)));
+            }
+            releases.contains_key(version)
+        };
+        if whole_series.iter().any(&mut add) {
+            for version in whole_series.iter().filter(|version| is_waypoint(version)) {
+                add(version);
+            }
+            whole_series.iter().rev().any(add);
+        }
     }
-    recipes.set_releases(name, select(releases, &recipe))
+    recipes.set_releases(name, select(releases.into_values().collect(), &recipe))
+}
+
+fn is_waypoint(version: &Version) -> bool {
+    matches!(version.release(), [_, _, patch] if *patch > 0 && patch % PATCH_STEP == 0)
+        && !version.is_post()
 }
 
 fn platforms(recipe: &Recipe) -> impl Iterator<Item = Option<Platform>> {
@@ -45,7 +64,7 @@ fn published(name: &PackageName, recipe: &Recipe) -> Result<BTreeSet<Version>> {
     let (mut versions, mut failure) = (BTreeSet::new(), None);
     for platform in platforms(recipe) {
         // pip lists only what one Python can install, and no wheel spans more than a few.
-        for python in PYTHONS.into_iter().step_by(2) {
+        for python in PYTHONS.into_iter().step_by(2).chain([OLD_PYTHON]) {
             let target = WheelTarget { python, platform: platform.unwrap_or_default() };
             match pip.versions(name, target, false) {
                 Ok(found) => versions.extend(found),
@@ -66,7 +85,9 @@ fn find_wheel(
     recipe: &Recipe,
     oldest_python: &str,
 ) -> Option<PlannedRelease> {
-    let pythons = PYTHONS.into_iter().skip_while(|python| *python != oldest_python);
+    // A later release seldom supports an older Python, so those are tried last.
+    let start = PYTHONS.iter().position(|python| *python == oldest_python).unwrap_or(0);
+    let pythons = PYTHONS[start..].iter().chain(&PYTHONS[..start]).copied().chain([OLD_PYTHON]);
     platforms(recipe).find_map(|platform| {
         pythons.clone().find_map(|python| {
             let target = WheelTarget { python, platform: platform.unwrap_or_default() };
@@ -76,20 +97,20 @@ fn find_wheel(
                 python: python.into(),
                 platform,
                 date,
-                read_only: false,
+                read_only: python == OLD_PYTHON,
             })
         })
     })
 }
 
-/// Keeps the first and the last release of each series. While there are more than the recipe
+/// Keeps the first and the last release of each series, and its waypoints. While there are more than the recipe
 /// allows, it greedily drops the one that matters least.
 fn select(mut releases: Vec<PlannedRelease>, recipe: &Recipe) -> Vec<PlannedRelease> {
     let limit = recipe.max_releases.unwrap_or(usize::MAX);
     loop {
         let costs = releases.windows(3).enumerate().filter_map(|(before, three)| {
             let [previous, this, next] = [0, 1, 2].map(|at| series(&three[at].version));
-            let is_superseded = previous == next;
+            let is_superseded = previous == next && !is_waypoint(&three[1].version);
             let is_kept = previous[0] != next[0] || recipe.keep.contains(&three[1].version);
             // Projects mostly pin the last release of a series, so a first one goes sooner.
             let cost = (!is_superseded, is_kept, this != next, day(&three[2]) - day(&three[0]));
@@ -129,6 +150,7 @@ mod tests {
     #[test]
     fn a_new_patch_replaces_the_last_of_its_series() {
         assert_eq!(selected("1.0.0 1.0.3 1.0.4 1.1.0", None, &[]), "1.0.0 1.0.4 1.1.0");
+        assert_eq!(selected("1.0.0 1.0.9 1.0.10 1.0.14", None, &[]), "1.0.0 1.0.10 1.0.14");
     }
 
     #[test]

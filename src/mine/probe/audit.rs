@@ -12,6 +12,7 @@ use super::claims::{self, Audit};
 use super::report::ProbeReport;
 use super::request::{FatalImport, ProbeRequest, importable, interpreter};
 use super::{Examples, NamesByModule};
+use crate::lifecycle::cache_folder;
 use crate::mine::installer::Installer;
 use crate::mine::reading::on_own_pool;
 use crate::mine::{ReleaseFiles, reader};
@@ -89,6 +90,7 @@ impl Installation {
             earlier_names: &NamesByModule::new(),
             examples: &Examples::default(),
             is_audit: true,
+            bytecode: cache_folder().join("bytecode"),
         };
         for _ in 0..MAX_FATAL_IMPORTS {
             match request.send(&self.python).map_err(|error| error.downcast()) {

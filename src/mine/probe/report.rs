@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use super::request::NamesByModule;
 use crate::lifecycle::{ApiPath, write_atomically};
 
 /// A position in [`ProbeReport::objects`].
@@ -20,6 +21,13 @@ pub(in crate::mine) struct ProbeReport {
 }
 
 impl ProbeReport {
+    /// Adds the names that each module answered to.
+    pub(in crate::mine) fn add_names_to(&self, known: &mut NamesByModule) {
+        for (path, module) in &self.modules {
+            known.entry(path.as_str().into()).or_default().extend(module.names.keys().cloned());
+        }
+    }
+
     /// Loads the report in `file`. If there is none, `probe` makes its JSON, which is then saved
     /// there.
     pub(super) fn cached(file: &Path, probe: impl FnOnce() -> Result<Vec<u8>>) -> Result<Self> {

@@ -9,13 +9,13 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::Examples;
-use crate::lifecycle::cache_folder;
 use crate::mine::files::ModuleFiles;
 use crate::process::{program, run_tool};
 
-pub(super) const SCRIPTS: [(&str, &str); 6] = [
+pub(super) const SCRIPTS: [(&str, &str); 7] = [
     ("__init__.py", include_str!("versicode_probe/__init__.py")),
     ("__main__.py", include_str!("versicode_probe/__main__.py")),
+    ("bytecode.py", include_str!("versicode_probe/bytecode.py")),
     ("examples.py", include_str!("versicode_probe/examples.py")),
     ("modules.py", include_str!("versicode_probe/modules.py")),
     ("objects.py", include_str!("versicode_probe/objects.py")),
@@ -37,6 +37,8 @@ pub(super) struct ProbeRequest<'a> {
     pub(super) earlier_names: &'a NamesByModule,
     pub(super) examples: &'a Examples,
     pub(super) is_audit: bool,
+    /// The folder in which compiled code is cached.
+    pub(super) bytecode: PathBuf,
 }
 
 /// Importing this module ended the interpreter.
@@ -68,7 +70,7 @@ impl ProbeRequest<'_> {
         match self.is_audit {
             // An audited environment must not be changed, but its distributions import one another,
             // so the bytecode is cached elsewhere.
-            true => command.env("PYTHONPYCACHEPREFIX", cache_folder().join("bytecode")),
+            true => command.env("PYTHONPYCACHEPREFIX", &self.bytecode),
             false => command.env("PYTHONDONTWRITEBYTECODE", "1"),
         };
         let outcome = run_tool(&mut command);

@@ -25,22 +25,29 @@ pub(in crate::mine) struct Probe<'a> {
 
 impl Probe<'_> {
     /// Probes a release. The report is cached under a hash of all its inputs, so an interrupted
-    /// build resumes.
+    /// build resumes. `known` has the names of the earlier releases, and gains this one's.
     pub(in crate::mine) fn report(
         &self,
         release: &PlannedRelease,
         download: &Download,
         files: &ReleaseFiles,
-        earlier_names: &NamesByModule,
+        known: &mut NamesByModule,
     ) -> Result<ProbeReport> {
+        let modules = files.modules();
+        let compiled = modules.iter().filter(|module| module.compiled.is_some());
+        let earlier = compiled.filter_map(|module| known.get_key_value(&module.name));
+        let earlier_names: NamesByModule =
+            earlier.map(|(module, names)| (module.clone(), names.clone())).collect();
         let Recipe { companions, skip, .. } = self.recipe;
-        let inputs = json!([SCRIPTS, self.examples, release, companions, skip, earlier_names]);
+        let inputs = json!([self.examples, release, companions, skip, earlier_names]);
         let key = &digest(inputs.to_string().as_bytes())[..16];
         let file = format!("{}-{}-{key}.json.zst", self.name, release.version);
-        let cached = cache_folder().join("probes").join(file);
-        ProbeReport::cached(&cached, || {
-            self.import(release, download, &files.modules(), earlier_names)
-        })
+        let scripts = digest(json!(SCRIPTS).to_string().as_bytes());
+        let cached = cache_folder().join("probes").join(scripts).join(file);
+        let import = || self.import(release, download, &modules, &earlier_names);
+        let report = ProbeReport::cached(&cached, import)?;
+        report.add_names_to(known);
+        Ok(report)
     }
 
     fn import(
@@ -71,6 +78,7 @@ impl Probe<'_> {
             earlier_names,
             examples: self.examples,
             is_audit: false,
+            bytecode: cache_folder().join("bytecode"),
         };
         request.send(&python)
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import site
@@ -10,7 +11,7 @@ import traceback
 import warnings
 from typing import Any
 
-from . import examples, modules
+from . import bytecode, examples, modules
 from .objects import Catalogue
 
 REFUSED_EVENTS = frozenset(
@@ -38,8 +39,14 @@ def main(request_path: str, report_path: str, progress_path: str) -> None:
     del sys.argv[1:]
     if request["is_audit"]:
         restrain(request["site_packages"])
+    else:
+        bytecode.cache_in(request["bytecode"])
+    # Nearly all that an import makes stays alive, so looking for garbage only takes time.
+    gc.disable()
     site.addsitedir(request["site_packages"])
     warnings.simplefilter("ignore")
+    # This comes before the examples, which import more.
+    loaded = {} if request["is_audit"] else modules.loaded_by(request["import_names"])
     namespace: dict[str, Any] = {}
     exec(request["examples"]["setup"], namespace)
     if not request["is_audit"]:
@@ -51,12 +58,13 @@ def main(request_path: str, report_path: str, progress_path: str) -> None:
     catalogue = Catalogue(request["import_names"], request["site_packages"], request["is_audit"])
     imported = modules.import_all(request["modules"], progress_path)
     report = {
+        "loaded": loaded,
         "modules": modules.describe_all(request, imported, catalogue),
         "observations": examples.run_all(request["examples"], namespace, catalogue),
         "objects": catalogue.finish(),
     }
     with open(report_path, "w", encoding="utf-8") as file:
-        json.dump(report, file)
+        file.write(json.dumps(report))
 
 
 # A thread that some import started must not keep the process alive.

@@ -29,6 +29,15 @@ def try_import(name: str) -> BaseException | None:
     return error
 
 
+def loaded_by(import_names: list[str]) -> dict[str, list[str]]:
+    """The submodules that are loaded once each package has been imported, and none of them."""
+    loaded = {}
+    for name in import_names:
+        if try_import(name) is None:
+            loaded[name] = sorted(one for one in list(sys.modules) if one.startswith(name + "."))
+    return loaded
+
+
 def import_all(names: list[str], progress_path: str) -> set[str]:
     """Those that could be imported. If one ends the process, the progress file names it."""
     imported = set()

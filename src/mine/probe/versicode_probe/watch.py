@@ -8,6 +8,8 @@ import warnings
 from typing import Any, Callable, NamedTuple
 
 DEPRECATIONS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning)
+# What a warning of any other class says if it is a deprecation all the same.
+DEPRECATING = re.compile(r"deprecat|(has been|was) (moved|renamed)|will be removed", re.IGNORECASE)
 
 
 class Outcome(NamedTuple):
@@ -35,7 +37,7 @@ def watch(action: Callable[..., Any], *args: Any, **kwargs: Any) -> Outcome:
         printable(warning.message)
         for warning in caught
         if issubclass(warning.category, DEPRECATIONS)
-        or "deprecat" in f"{warning.category.__name__} {warning.message}".lower()
+        or DEPRECATING.search(f"{warning.category.__name__} {warning.message}")
     ]
     return Outcome(value, error, deprecations)
 
