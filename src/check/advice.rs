@@ -87,9 +87,13 @@ fn resolved(name: &str, access: &Access, world: &World) -> Option<String> {
         return Some(name.to_owned());
     }
     let own = format!("{owner}.{}", access.name);
+    let is_private = |dotted: &str| dotted.replace(".__", "").contains("._");
     // Neither the old name nor its own module is a replacement.
     let in_library = spellings.into_iter().flatten().find(|dotted| {
-        *dotted != own && *dotted != owner && world.resolve_dotted(dotted).is_some_and(is_good)
+        !is_private(dotted)
+            && *dotted != own
+            && *dotted != owner
+            && world.resolve_dotted(dotted).is_some_and(is_good)
     });
     in_library.or_else(|| stdlib::is_builtin(name).then(|| name.to_owned()))
 }

@@ -5,6 +5,7 @@ use text_size::TextRange;
 use super::arguments::{CallArguments, Passed};
 use super::aspect::{Aspect, UseState};
 use super::callee::Callee;
+use super::units::counted_units;
 use crate::lifecycle::{Choices, Literal, Parameter};
 use crate::syntax::ParameterKind;
 
@@ -192,8 +193,20 @@ pub(super) fn is_spelled(literal: &Literal, spelling: &str) -> bool {
 
 /// The state of passing `text` for a parameter with these choices.
 pub(super) fn choosing(choices: &Choices, text: &str) -> UseState {
-    let is_count = |c: char| choices.allows_count && (c.is_ascii_digit() || "-+. ".contains(c));
-    let text = text.trim_start_matches(is_count);
+    let units = if choices.allows_count { counted_units(text) } else { vec![text] };
+    let [text] = units[..] else {
+        let states = Vec::from_iter(units.iter().map(|unit| choosing(choices, unit)));
+        // The library's advice is for one unit, and so not for the whole string.
+        return if states.iter().any(UseState::fails) {
+            UseState::Fails(None)
+        } else if states.contains(&UseState::Unknown) {
+            UseState::Unknown
+        } else if states.iter().any(UseState::warns) {
+            UseState::Warns(None)
+        } else {
+            UseState::Works
+        };
+    };
     if let Some((_, notice)) = choices.deprecated.iter().find(|(value, _)| value == text) {
         UseState::Warns(notice.replacement.clone())
     } else if choices.accepted.iter().any(|value| value == text) {

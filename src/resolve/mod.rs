@@ -135,6 +135,7 @@ mod summaries;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod units;
 mod world;
 
 pub(crate) use access::{Access, Owner};
@@ -152,4 +153,5 @@ pub(crate) use project::{Library, LibraryPin, ProjectView, is_within};
 pub(crate) use reason::Reason;
 pub(crate) use summaries::Summaries;
 pub(crate) use summary::UseId;
+pub(crate) use units::counted_units;
 pub(crate) use world::World;

@@ -1,6 +1,6 @@
 //! Doubts about putting one function or class in place of another.
 
-use crate::lifecycle::{ApiPath, Kind, Parameter, Symbols};
+use crate::lifecycle::{ApiPath, Kind, Parameter, Symbols, stdlib};
 use crate::migrate::code::{MentionKind, member_of};
 use crate::migrate::context::{FileContext, FixContext, LibraryContext};
 use crate::migrate::fix::Offer;
@@ -13,11 +13,11 @@ use crate::syntax::{Argument, Node, NodeKind, ParameterKind};
 /// Unless both name one object, the change shows wherever the object is more than called: by its
 /// `__name__`, in an `except`, or as a key. `has_unseen_uses` says that other files import the
 /// name, and so may use it in any way.
-pub(crate) fn graded_for_uses(
-    cx: &FixContext,
+pub(crate) fn graded_for_uses<'a>(
+    cx: &FixContext<'a, '_>,
     offer: Offer,
     (old, new): (&str, &str),
-    uses: &[Node],
+    uses: &[Node<'a>],
     has_unseen_uses: bool,
 ) -> Offer {
     if offer.applicability < Applicability::Safe {
@@ -38,6 +38,12 @@ pub(crate) fn graded_for_uses(
         }
     };
     let offer = offer.doubted(doubt_of_keywords(&cx.libraries, old, new, uses, has_unseen_uses));
+    if uses.iter().any(|used| has_later_base(&cx.file, *used))
+        && other_object(&cx.libraries, old, new) == Some(true)
+    {
+        let note = "If a later base is the new class or derives from it, remove this base instead.";
+        return offer.limited(Applicability::Unsafe, note);
+    }
     let are_plain = |is_class| !has_unseen_uses && uses.iter().all(|one| is_plain(one, is_class));
     let is_recognised = may_be_recognised(&cx.file, old);
     if are_plain(false) && !is_recognised {
@@ -50,6 +56,24 @@ pub(crate) fn graded_for_uses(
         ),
         _ => offer,
     }
+}
+
+/// Whether this is a base of a class, and a later base may be related to it. Python then may find
+/// no order for the bases. Those from the standard library, such as `Generic[T]`, are not related.
+fn has_later_base<'a>(file: &FileContext<'a>, used: Node<'a>) -> bool {
+    let Some(class) = used.parent().and_then(Node::parent).filter(|one| one.as_class().is_some())
+    else {
+        return false;
+    };
+    let is_standard = |base: Node<'a>| {
+        let named = base.as_subscript().map_or(base, |subscript| subscript.object);
+        let first = named.dotted_name().and_then(|path| path.first().copied());
+        let imports = first.map(|name| file.names.imports_at(name, base)).unwrap_or_default();
+        !imports.is_empty() && imports.iter().all(|one| stdlib::is_module(one.package()))
+    };
+    let bases = class.arguments().into_iter().filter(|one| one.keyword().is_none());
+    let mut later = bases.map(|one| one.value()).skip_while(|base| *base != used).skip(1);
+    later.any(|base| !is_standard(base))
 }
 
 /// `None` if `new` may be the same object as `old`, or `old` is neither a function nor a class.

@@ -23,6 +23,7 @@ pub(crate) struct Tidier<'a> {
 /// The same document after the patch.
 struct Patched<'a> {
     document: &'a Document,
+    root: Node<'a>,
     names: NameIndex<'a>,
     trace: Trace<'a>,
 }
@@ -30,12 +31,29 @@ struct Patched<'a> {
 impl Tidier<'_> {
     /// Tidies the joint patch of a batch of fixes.
     pub(crate) fn many_fixes(&self, patch: &Patch) -> Patch {
-        self.followed_by(&self.without_orphans(patch), merge_imports)
+        let merged = self.followed_by(&self.without_orphans(patch), merge_imports);
+        self.without_passes(self.followed_by(&merged, drop_repeats))
     }
 
     /// Tidies the patch of a single fix. A file may have thousands of fixes, so this parses no more
     /// than it must.
     pub(crate) fn one_fix(&self, patch: &Patch) -> Patch {
+        self.without_passes(self.without_own_orphans(patch))
+    }
+
+    fn without_passes(&self, patch: Patch) -> Patch {
+        let is_joined = |edit: &Edit| {
+            let code = self.document.code();
+            let lines = line_at(code, edit.range.start()).cover(line_at(code, edit.range.end()));
+            edit.text.contains("pass") && code[lines].contains(';')
+        };
+        if !patch.edits().iter().any(is_joined) {
+            return patch;
+        }
+        self.followed_by(&patch, drop_joined_passes)
+    }
+
+    fn without_own_orphans(&self, patch: &Patch) -> Patch {
         let mut emptied = self.imports_at_stake(patch);
         emptied.retain(|import| !self.may_have_hidden_use(import));
         let Some(scope) = emptied.iter().map(|one| one.scope.range()).reduce(TextRange::cover)
@@ -92,6 +110,7 @@ impl Tidier<'_> {
         let tree = Tree::parse(document.code().clone());
         let now = Patched {
             document: &document,
+            root: tree.root(),
             names: NameIndex::read(tree.root()),
             trace: Trace::new(patch),
         };
@@ -226,6 +245,66 @@ fn merge_imports<'a>(now: &Patched<'a>) -> Vec<Edit> {
         edits.extend(
             items.iter().filter_map(|item| add_item(source, &now.names, home[0].statement, item)),
         );
+    }
+    edits
+}
+
+/// Drops an import that repeats an earlier one, as when two old names have one successor.
+fn drop_repeats(now: &Patched) -> Vec<Edit> {
+    let mut by_name: FxHashMap<_, Vec<&ImportBinding>> = FxHashMap::default();
+    for import in &now.names.imports {
+        by_name.entry((import.bound.text(), &import.full)).or_default().push(import);
+    }
+    let mut repeats = FxHashSet::default();
+    for ((name, _), alike) in by_name {
+        // Another binding of the name may stand between two statements.
+        let is_steady =
+            now.names.binding_count(name) == alike.len() && now.names.star_modules.is_empty();
+        let cell = |import: &ImportBinding| now.document.cell_at(import.item.range().start());
+        let first = alike[0];
+        for later in &alike[1..] {
+            let is_covered = later.statement == first.statement
+                || is_steady && later.block == first.block && cell(later) == cell(first);
+            if is_covered && [first, *later].iter().any(|one| now.trace.changed(one.item.range())) {
+                repeats.insert(later.item.range());
+            }
+        }
+    }
+    let mut edits = Vec::new();
+    for imports in now.names.imports.chunk_by(|a, b| a.statement == b.statement) {
+        if imports.iter().any(|one| repeats.contains(&one.item.range())) {
+            edits.extend(change_items(
+                now.document,
+                &now.names,
+                imports[0].statement,
+                &[],
+                |item| (!repeats.contains(&item)).then(|| now.document.code()[item].to_owned()),
+            ));
+        }
+    }
+    edits
+}
+
+/// Drops each `pass` that took an import's place on a line with other statements.
+fn drop_joined_passes(now: &Patched) -> Vec<Edit> {
+    let code = now.document.code();
+    let is_filler = |one: &Node| one.text() == "pass" && now.trace.changed(one.range());
+    let gap = |a: &Node, b: &Node| TextRange::new(a.range().end(), b.range().start());
+    let blocks = now.root.descendants().filter(|node| node.kind() == NodeKind::Block);
+    let mut edits = Vec::new();
+    for block in blocks.chain([now.root]) {
+        let statements = Vec::from_iter(block.children());
+        for line in statements.chunk_by(|a, b| code[gap(a, b)].trim_matches([' ', '\t']) == ";") {
+            let kept = line.iter().position(|one| !is_filler(one)).unwrap_or(0);
+            // A string must not move up to be a docstring.
+            if kept > 0 && !is_docstring(line[kept]) {
+                let before = TextRange::new(line[0].range().start(), line[kept].range().start());
+                edits.push(Edit::new(before, ""));
+            }
+            for pair in line[kept..].windows(2).filter(|pair| is_filler(&pair[1])) {
+                edits.push(Edit::new(gap(&pair[0], &pair[1]).cover(pair[1].range()), ""));
+            }
+        }
     }
     edits
 }

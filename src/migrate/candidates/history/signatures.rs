@@ -73,7 +73,10 @@ pub(crate) fn by_signature(cx: &FixContext, cause: &Cause) -> Option<Rewrite> {
             Some(Rewrite { offer: offer.doubted(is_other.then_some(doubt)), edits })
         }
         Aspect::Positional | Aspect::Repeated(_) => {
-            by_keywords(&to_working, cx.file.call_at(problem.range)?)
+            let call = cx.file.call_at(problem.range)?;
+            let Rewrite { offer, edits } = by_keywords(&to_working, call)?;
+            let doubt = doubt_of_sentinels(to_working.last()?, &to_end, call);
+            Some(Rewrite { offer: offer.doubted(doubt), edits })
         }
         Aspect::Omitted(name) => {
             let Rewrite { offer, edits } =
@@ -224,6 +227,34 @@ fn by_keywords(to_working: &Signatures, call: Node) -> Option<Rewrite> {
     let kept = then.iter().zip(*now).take_while(stays).count();
     let names: Vec<_> = then[kept..].iter().map(|one| &*one.name).collect();
     with_keywords(call, &names, now)
+}
+
+/// Doubts a call that passes parameters whose plain default has become a sentinel. A library does
+/// that to tell `None` from no argument, or to refuse two arguments together. The call was written
+/// for the parameters `then`.
+fn doubt_of_sentinels(then: &[Parameter], to_end: &Signatures, call: Node) -> Option<String> {
+    let (now, others) = to_end.split_first()?;
+    let is_sentinel = |all: &[Parameter], name: &str| {
+        Some(parameter_named(all, name)?.default.as_ref()? == "...")
+    };
+    let mut passed = Vec::new();
+    for (at, argument) in call.arguments().into_iter().enumerate() {
+        let name = match argument {
+            Argument::Positional(_) => then.get(at).map(|one| one.name.as_str()),
+            _ => argument.keyword(),
+        };
+        if let Some(name) = name
+            && is_sentinel(now, name) == Some(true)
+            && others.iter().any(|all| is_sentinel(all, name) == Some(false))
+        {
+            if argument.value().kind() == NodeKind::None {
+                return Some(format!("`{name}=None` may no longer be the same as leaving it out."));
+            }
+            passed.push(name);
+        }
+    }
+    let names = passed.join("` and `");
+    (passed.len() > 1).then(|| format!("The library may now refuse `{names}` together."))
 }
 
 /// Passes what the parameter used to get when it was left out.

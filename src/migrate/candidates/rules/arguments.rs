@@ -9,7 +9,7 @@ use crate::migrate::context::{FixContext, LibraryContext};
 use crate::migrate::edit::{Fragment, minimal_edits};
 use crate::migrate::fix::Rewrite;
 use crate::patterns::{Keyword, RewriteRule, Shape};
-use crate::resolve::{Access, Aspect, Problem, World};
+use crate::resolve::{Access, Aspect, Problem, World, counted_units};
 use crate::syntax::{Node, NodeKind, ParameterKind};
 
 /// The rewrites of the rules for the parameter or the value that the problem is about.
@@ -90,8 +90,8 @@ fn by_keyword<'a>(
     })
 }
 
-/// Replaces a string by the table `changes`. With `allows_count`, a number may stand before it, as
-/// in `"5T"`.
+/// Replaces a string by the table `changes`. With `allows_count`, it has units with a number before
+/// each, as in `"1H30T"`.
 fn by_value(
     cx: &FixContext,
     rule: &RewriteRule,
@@ -104,14 +104,20 @@ fn by_value(
         return None;
     }
     let value = literal.string_value()?;
-    let unit = value
-        .trim_start_matches(|c: char| allows_count && (c.is_ascii_digit() || "-+. ".contains(c)));
-    let (_, new_unit) = changes.iter().find(|(old, _)| old == unit)?;
-    if is_refused(new_unit) {
+    let units = if allows_count { counted_units(&value) } else { vec![&*value] };
+    let (mut new, mut end) = (literal.text().to_owned(), literal.text().len());
+    for unit in units.into_iter().rev() {
+        end = literal.text()[..end].rfind(unit)?;
+        if let Some((_, new_unit)) = changes.iter().find(|(old, _)| old == unit) {
+            if is_refused(new_unit) {
+                return None;
+            }
+            new.replace_range(end..end + unit.len(), new_unit);
+        }
+    }
+    if new == literal.text() {
         return None;
     }
-    let at = literal.text().rfind(unit)?;
-    let new = [&literal.text()[..at], new_unit, &literal.text()[at + unit.len()..]].concat();
     let offer = offer_of(&cx.libraries, rule, format!("Replace with `{new}`"))?;
     Some(Rewrite {
         offer,
