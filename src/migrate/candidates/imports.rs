@@ -15,6 +15,8 @@ use crate::migrate::grading::{graded, graded_for_uses};
 use crate::migrate::imports::{check_star_imports, is_free, module_of};
 use crate::patterns::{Applicability, Pattern};
 
+const NAME_IS_NEEDED: &str = "Other code may need the imported name.";
+
 /// The candidates for a finding in an import, or on a bare use of an imported name; otherwise
 /// `None`.
 pub(super) fn import_fixes(cx: &mut FixContext, cause: &Cause) -> Option<Vec<Rc<Fix>>> {
@@ -75,6 +77,14 @@ fn plans_for<'a>(
     let knows_more = by_uses
         .as_ref()
         .is_some_and(|plan| plan.offer.rule_id.as_ref().is_some_and(|id| !is_for_the_name(id)));
+    // A rule that is only shown for a use stops the rules for the name, as it does elsewhere.
+    let is_shown_only = |plan: &ImportPlan| {
+        plan.offer.applicability == Applicability::Display
+            && plan.offer.note.as_deref() != Some(NAME_IS_NEEDED)
+    };
+    if knows_more && by_uses.as_ref().is_some_and(is_shown_only) {
+        return Vec::from_iter(by_uses);
+    }
     let (first, last) = if knows_more { (by_uses, None) } else { (None, by_uses) };
     let mut plans = Vec::from_iter(first);
     let mut advice = Vec::new();
@@ -184,8 +194,7 @@ fn rewritten_uses<'a>(
     if !binds_package
         && (!cx.file.names.is_only_binding(import) || cx.file.is_exported(import.bound))
     {
-        plan.offer =
-            plan.offer.limited(Applicability::Display, "Other code may need the imported name.");
+        plan.offer = plan.offer.limited(Applicability::Display, NAME_IS_NEEDED);
     }
     Some(plan)
 }
