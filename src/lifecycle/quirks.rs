@@ -24,6 +24,8 @@ pub(crate) struct Quirks {
     pub(crate) forced_defaults: BTreeMap<String, Vec<String>>,
     /// The functions that add a member of the given name to a class, each with that class.
     pub(crate) registrars: BTreeMap<String, String>,
+    /// For a distribution, the modules of other libraries whose place it may take.
+    pub(crate) substitutes: BTreeMap<String, Vec<String>>,
 }
 
 /// Classes whose constructors only store their arguments, and that check the values later.

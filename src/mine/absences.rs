@@ -1,5 +1,5 @@
 //! Lets a release that was only read borrow, from its probed neighbours, the knowledge that a name
-//! is absent.
+//! is absent, and from any neighbours the names that compiled code adds.
 
 use crate::lifecycle::{
     ApiPath, Coverage, History, Kind, Notice, ReleaseIndex, Status, Surface, Symbol, Trigger, Type,
@@ -43,5 +43,34 @@ pub(crate) fn keep_known_absences(surface: &mut Surface, history: &History) {
             .symbols
             .entry(path)
             .or_insert(Symbol { status, ..Symbol::attribute(Type::Unknown) });
+    }
+}
+
+/// Makes uncertain each name that a neighbouring release has in one of these scopes, and this one
+/// seems to lack. Some linkers store a string as the end of a longer one, where we don't find it.
+pub(super) fn keep_compiled_names(
+    surface: &mut Surface,
+    history: &History,
+    scopes: impl Iterator<Item = ApiPath>,
+) {
+    let neighbours = match history.coverage(&surface.release.version) {
+        Coverage::WithinSeries(before, after) | Coverage::BetweenSeries(before, after) => {
+            [before, after]
+        }
+        Coverage::Exact(only) | Coverage::After(only) => [only, only],
+        Coverage::Before => return,
+    };
+    for scope in scopes {
+        if !surface.symbols.contains_key(&scope) {
+            continue;
+        }
+        for (path, known) in neighbours.iter().flat_map(|at| history.children(*at, &scope)) {
+            let is_submodule = surface.symbols.contains_key(&scope.submodule(path.name()));
+            if is_submodule || matches!(known.status, Status::Tombstone(_)) {
+                continue;
+            }
+            let symbol = Symbol { status: Status::Uncertain, ..Symbol::attribute(Type::Unknown) };
+            surface.symbols.entry(path.clone()).or_insert(symbol);
+        }
     }
 }

@@ -112,7 +112,7 @@ impl Build<'_> {
         let files = download.open()?;
         let report = probe.map(|probe| probe.report(release, &download, &files, earlier));
         let report = report.transpose()?;
-        let mut draft = reader::read(&files)?;
+        let mut draft = reader::read_with(&files, &self.recipes.get(name)?.layout)?;
         if let Some(report) = report {
             probe::merge(&mut draft, &report);
         }

@@ -131,14 +131,18 @@ impl ReleaseFiles {
     }
 
     pub(super) fn read(&self, name: &str) -> Result<Vec<u8>> {
+        self.read_up_to(name, PYTHON_LIMIT_MB)
+    }
+
+    pub(super) fn read_up_to(&self, name: &str, limit_mb: u64) -> Result<Vec<u8>> {
         let found = self.files.binary_search_by(|(other, _)| other.as_str().cmp(name));
         let place = &self.files[found.ok().context("it is missing")?].1;
         match (place, &self.wheel) {
             (FileLocation::InWheel(index), Some(wheel)) => {
                 let mut wheel = wheel.lock().unwrap_or_else(PoisonError::into_inner);
-                Ok(read_stream(wheel.read(*index)?, PYTHON_LIMIT_MB)?)
+                Ok(read_stream(wheel.read(*index)?, limit_mb)?)
             }
-            (FileLocation::OnDisk(path), _) => Ok(read_bytes(path, PYTHON_LIMIT_MB)?),
+            (FileLocation::OnDisk(path), _) => Ok(read_bytes(path, limit_mb)?),
             (FileLocation::InWheel(_), None) => bail!("it is missing"),
         }
     }

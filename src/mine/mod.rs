@@ -27,6 +27,7 @@ mod draft;
 mod editable;
 mod files;
 mod installer;
+mod layout;
 mod messages;
 mod plan;
 mod probe;

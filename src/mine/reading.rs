@@ -6,7 +6,9 @@ use anyhow::{Result, anyhow};
 use pep440_rs::Version;
 use rayon::prelude::*;
 
-use super::absences::keep_known_absences;
+use super::absences::{keep_compiled_names, keep_known_absences};
+use super::layout::Layout;
+use super::recipes::bundled_layout;
 use super::{Mined, ReleaseFiles, reader};
 use crate::lifecycle::{Coverage, History, HistoryWriter, Inspection};
 use crate::source::decode_python;
@@ -52,6 +54,8 @@ pub(crate) fn read_release(
         // A history is searched by the public version: `2.1+cpu` is a build of 2.1.
         surface.release.version = surface.release.version.without_local();
         if let Some(known) = known {
+            let compiled = bundled_layout(files).into_iter().flat_map(Layout::compiled_scopes);
+            keep_compiled_names(&mut surface, known, compiled);
             keep_known_absences(&mut surface, known);
         }
         if notes.len() > MAX_NOTES {

@@ -11,7 +11,9 @@ use pep508_rs::PackageName;
 use serde::{Deserialize, Serialize};
 use toml_edit::{Array, DocumentMut, Value};
 
+use super::ReleaseFiles;
 use super::installer::{Platform, WheelTarget};
+use super::layout::Layout;
 use crate::lifecycle::write_atomically;
 
 pub(crate) struct Recipes {
@@ -37,6 +39,7 @@ pub(crate) struct Recipe {
     pub(super) skip: Vec<String>,
     /// Platform-specific names. A module that has one of them may have any of them.
     pub(super) platform_names: Vec<String>,
+    pub(super) layout: Layout,
     pub(super) releases: Vec<PlannedRelease>,
 }
 
@@ -66,11 +69,22 @@ impl PlannedRelease {
     }
 }
 
+static BUNDLED: LazyLock<BTreeMap<String, Recipe>> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../data/libraries.toml")).expect("the recipes are valid")
+});
+
+/// The layout of the bundled library of which these files are a build. Nothing is known of releases
+/// from before its history.
+pub(super) fn bundled_layout(files: &ReleaseFiles) -> Option<&'static Layout> {
+    let name: PackageName = files.metadata("Name").next()?.parse().ok()?;
+    let version: Version = files.metadata("Version").next()?.parse().ok()?;
+    let is_build = |recipe: &&Recipe| recipe.layout.builds.contains(&name);
+    let recipe = BUNDLED.get(name.as_ref()).or_else(|| BUNDLED.values().find(is_build))?;
+    recipe.from.as_ref().is_none_or(|from| version >= *from).then_some(&recipe.layout)
+}
+
 /// The day on which a bundled release was published.
 pub(crate) fn bundled_date(name: &str, version: &Version) -> Option<&'static str> {
-    static BUNDLED: LazyLock<BTreeMap<String, Recipe>> = LazyLock::new(|| {
-        toml::from_str(include_str!("../../data/libraries.toml")).expect("the recipes are valid")
-    });
     Some(&BUNDLED.get(name)?.releases.iter().find(|one| one.version == *version)?.date)
 }
 

@@ -15,7 +15,7 @@ use pep440_rs::Version;
 
 use super::libraries::Libraries;
 use super::supply::{NameSet, Supply};
-use crate::lifecycle::{ApiPath, Coverage, History, ReleaseIndex};
+use crate::lifecycle::{ApiPath, Coverage, History, ReleaseIndex, quirks};
 use crate::mine::ReleaseFiles;
 use crate::resolve::is_within;
 
@@ -48,7 +48,7 @@ impl Libraries {
         names.any(|names| names.iter().any(|given| given != name && is_within(given, name)))
     }
 
-    /// The modules that other distributions put inside this one's packages.
+    /// The modules that other distributions put inside this one's packages, or may replace.
     pub(super) fn guests(&self, host: &str) -> Vec<String> {
         let packages = self.import_names(host);
         let mut guests = NameSet::new();
@@ -59,6 +59,13 @@ impl Libraries {
                 packages.iter().any(|package| *name != package && is_within(name, package))
             };
             guests.extend(self.import_names(other).iter().filter(is_inside).cloned());
+        }
+        for (substitute, modules) in &quirks().substitutes {
+            let is_inside = |name: &&String| packages.iter().any(|one| is_within(name, one));
+            let replaced: Vec<_> = modules.iter().filter(is_inside).cloned().collect();
+            if !replaced.is_empty() && self.candidates().contains(substitute) {
+                guests.extend(replaced);
+            }
         }
         Vec::from_iter(guests)
     }

@@ -21,6 +21,7 @@ mod formats;
 mod generate;
 mod installed;
 mod layers;
+mod layouts;
 mod logging;
 mod markdown;
 mod migrate;

@@ -28,7 +28,7 @@ pub(super) struct SurfaceDraft {
     /// Names of compiled objects, each with the Python definition that is used where the compiled
     /// one is missing.
     pub(super) python_fallbacks: Vec<(ApiPath, ApiPath)>,
-    stubs: Option<Surface>,
+    pub(super) stubs: Option<Surface>,
 }
 
 /// How sure the reader is that a name exists. This decides what it means if the probe does not find

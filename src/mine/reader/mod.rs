@@ -116,6 +116,8 @@ use tracing::debug;
 use super::ReleaseFiles;
 use super::draft::SurfaceDraft;
 use super::files::{ModuleFiles, import_names};
+use super::layout::Layout;
+use super::recipes::bundled_layout;
 use crate::lifecycle::{ApiPath, Inspection, Release};
 use crate::source::decode_python;
 use crate::syntax::Tree;
@@ -134,7 +136,11 @@ struct ReadModule {
 }
 
 pub(super) fn read(files: &ReleaseFiles) -> Result<SurfaceDraft> {
-    let modules = files.modules();
+    read_with(files, bundled_layout(files).unwrap_or(&Layout::default()))
+}
+
+pub(super) fn read_with(files: &ReleaseFiles, layout: &Layout) -> Result<SurfaceDraft> {
+    let modules = layout.modules(files);
     let version = files.metadata("Version").next().context("its metadata has no version")?;
     debug!(
         "reading {} {version}: {} modules",
@@ -170,6 +176,7 @@ pub(super) fn read(files: &ReleaseFiles) -> Result<SurfaceDraft> {
     for module in &read {
         compiled::add_names(&module.path, &module.spelled_names, &mut draft);
     }
+    layout.apply(&mut draft, files, &modules)?;
     draft.notes = read.into_iter().filter_map(|module| module.note).collect();
     Ok(draft)
 }
