@@ -21,6 +21,12 @@ impl Symbol {
     pub(crate) fn attribute(value: Type) -> Self {
         Self::new(Kind::Attribute(Attribute { value, only_on_instances: false }))
     }
+
+    /// Whether all that is known is that the name may exist, as for a string in a binary.
+    pub(crate) fn is_guess(&self) -> bool {
+        self.status == Status::Uncertain
+            && matches!(&self.kind, Kind::Attribute(attribute) if attribute.value == Type::Unknown)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]

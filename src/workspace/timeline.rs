@@ -321,6 +321,7 @@ fn suggestion<'h>(
             .into_iter()
             .flat_map(move |(path, _)| history.children(release, &path).collect::<Vec<_>>())
     });
+    let siblings = siblings.filter(|(_, symbol)| !symbol.is_guess());
     let is_offered = |other: &&str| name.starts_with('_') || !other.starts_with('_');
     closest(name, siblings.map(|(path, _)| path.name()).filter(is_offered))
 }

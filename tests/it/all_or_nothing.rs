@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::layouts::with_open_library;
 use crate::origins::git;
 use crate::project::Project;
 use crate::sync::{calls, with_index, with_stand_in};
@@ -68,13 +69,13 @@ fn a_file_that_is_not_fully_checked_fails_the_migration() {
 
 #[test]
 fn a_name_that_the_data_cannot_vouch_for_fails_the_migration() {
-    let code = "import tensorflow as tf\ntf.Session()\n";
-    let pins = "tensorflow==2.16.2\nnumpy==1.26.4\n";
-    let project = Project::new(&[(PIN.0, pins), ("a.py", code), ("b.py", code)]);
+    let code = "import flow\nflow.Session()\n";
+    let pins = "flow==2.0\nnumpy==1.26.4\n";
+    let project = with_open_library(&[(PIN.0, pins), ("a.py", code), ("b.py", code)]);
     assert_ends(&project, UPGRADE, 0, "pinned numpy");
-    let result = project.json("migrate --to tensorflow==2.16.2");
+    let result = project.json("migrate --to flow==2.0");
     let [only] = &result["unchecked"].as_array().unwrap()[..] else { panic!("{result}") };
-    assert!(only.as_str().unwrap().starts_with("not all names of `tensorflow`"), "{only}");
+    assert!(only.as_str().unwrap().starts_with("not all names of `flow`"), "{only}");
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use serde_json::json;
 
+use crate::layouts::with_open_library;
 use crate::project::Project;
 
 const PIN: (&str, &str) = ("requirements.txt", "numpy==1.26.4\n");
@@ -222,9 +223,9 @@ fn compat_claims_no_fit_for_what_it_cannot_judge() {
         ("import pandas\npandas.DataFrame().sort('a')", "sort"),
         ("import pandas\npandas.DataFrame().ix[0]", "ix"),
         ("import pandas\ndef f(x: pandas.Series): x.sort_values(ascendin=1)", "ascendin"),
-        ("import tensorflow\ntensorflow.Session()", "Session"),
+        ("import flow\nflow.Session()", "Session"),
     ] {
-        let project = Project::new(&[("a.py", code)]);
+        let project = with_open_library(&[("a.py", code)]);
         let output = project.run("compat").1;
         let line = format!("a.py:2: `{name}` is not known to work in");
         assert!(output.contains(": may fit ") && output.contains(&line), "{output}");

@@ -25,6 +25,16 @@ fn built(layouts: &str, releases: &[(&str, &str, &str, Files)]) -> Project {
     project
 }
 
+/// A project with these files, and a history of `flow` 2.0, whose top level is open.
+pub(crate) fn with_open_library(files: Files) -> Project {
+    let open = [("flow/__init__.py", "globals()[input()] = 1")];
+    let project = built("", &[("flow", "2.0", "", &open)]);
+    for (name, text) in files {
+        project.write(name, text);
+    }
+    project
+}
+
 /// Each line's comment is the rule that it breaks under these pins.
 #[track_caller]
 fn assert_findings(project: &Project, pins: &str, code: &str) {
@@ -82,6 +92,9 @@ def c(): flint.Array().nothing()  # unknown-api
 ";
     assert_findings(&project, "flint==2.0", code);
     assert_findings(&project, "flint==1.0", "import flint\nflint.ones()  # not-yet-added\n");
+    // A mere string is not worth suggesting.
+    assert!(project.run("api flint.solvee").1.contains("`solve`"));
+    assert!(!project.run("api flint.undeclaredd").1.contains("`undeclared`"));
 }
 
 #[test]

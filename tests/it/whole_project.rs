@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::cache::assert_findings;
 use crate::editor::uri;
 use crate::installed::install;
+use crate::layouts::with_open_library;
 use crate::project::Project;
 use crate::server::{CODE, PIN, REMOVED, started};
 
@@ -95,11 +96,11 @@ fn the_summary_says_that_a_syntax_error_hid_code() {
 
 #[test]
 fn a_release_whose_top_level_is_open_does_not_pass_for_known() {
-    let code = "import tensorflow as tf\ntf.Session()\n";
-    let project = Project::new(&[("requirements.txt", "tensorflow==2.16.2\n"), ("a.py", code)]);
+    let code = "import flow\nflow.Session()\n";
+    let project = with_open_library(&[("requirements.txt", "flow==2.0\n"), ("a.py", code)]);
     assert_eq!(project.findings("check"), ["requirements.txt:1 no-data"]);
     let (_, output) = project.run("pins");
-    assert!(output.contains("this release, but not all names of tensorflow"), "{output}");
+    assert!(output.contains("this release, but not all names of flow"), "{output}");
 }
 
 #[test]
@@ -134,12 +135,12 @@ fn an_uncertain_name_and_an_unchecked_value_are_listed_as_not_judged() {
 
 #[test]
 fn compat_says_what_it_could_not_check() {
-    let project = Project::new(&[
-        ("requirements.txt", "tensorflow==2.16.2"),
-        ("a.py", "import tensorflow as tf\ntf.Session()\nclass A(Base:\n    pass\n"),
+    let project = with_open_library(&[
+        ("requirements.txt", "flow==2.0"),
+        ("a.py", "import flow\nflow.Session()\nclass A(Base:\n    pass\n"),
     ]);
     let notes = project.run("compat").1;
-    assert!(notes.contains("(not all names known): tensorflow"), "{notes}");
+    assert!(notes.contains("(not all names known): flow"), "{notes}");
     assert!(notes.contains("(syntax error or deep nesting): a.py"), "{notes}");
 }
 

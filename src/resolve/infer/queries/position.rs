@@ -187,6 +187,7 @@ fn names_in<'w>(world: &'w World, scope: &ApiPath) -> Vec<&'w str> {
     if scope.is_module() {
         symbols.extend(library.history().submodules(release, scope));
     }
+    symbols.retain(|(_, symbol)| !symbol.is_guess());
     symbols.into_iter().map(|(path, _)| path.name()).collect()
 }
 
