@@ -2,9 +2,9 @@
 //! code.
 
 use super::finding::Rule;
-use super::scope;
 use super::spelling::closest;
 use super::timeline::UseTimeline;
+use super::{moved, scope};
 use crate::lifecycle::{Found, Status, Symbols, quirks, stdlib};
 use crate::resolve::{Access, Aspect, Owner, Problem, UseState, World};
 
@@ -47,6 +47,9 @@ pub(super) fn advice_for(
                 _ => format!("{}.{name}", problem.access.owner_name(world)),
             };
             Some((format!("did you mean `{name}`?"), Some(full)))
+        }
+        None if problem.aspect == Aspect::Name && rule != Rule::NotYetAdded => {
+            moved::advice(problem, world, timeline)
         }
         None => None,
     }

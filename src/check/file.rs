@@ -76,6 +76,7 @@ pub(crate) fn examine<'w>(
     findings.retain(|known| by_rules.iter().all(|graver| graver.range != known.range));
     findings.extend(by_rules);
     findings.extend(ranges::outside_range(evaluator, world, &findings, &mut causes));
+    findings.extend(super::unloaded::findings(evaluator, world));
     findings.extend(unchecked::too_deep(world.context));
     findings.extend(unchecked::broken(input.tree, world.context).into_iter().map(|(_, one)| one));
     let mut findings = Suppressions::read(input.tree).apply(findings);

@@ -103,12 +103,21 @@ pub(crate) trait Symbols {
         match (self.submodule(module, name), attribute) {
             (Lookup::Absent(None), Some(tombstone)) => tombstone,
             (Lookup::Absent(None), None) => match self.symbol(module).map(|s| &s.kind) {
-                Some(Kind::Module(module)) if module.is_open => Lookup::Unlisted,
+                Some(Kind::Module(module)) if module.is_open => match &module.delegate {
+                    Some(delegate) if self.surely_lacks(delegate, name) => Lookup::Absent(None),
+                    _ => Lookup::Unlisted,
+                },
                 _ if stdlib::class_has("types:ModuleType", name) == Some(true) => Lookup::Unknown,
                 _ => Lookup::Absent(None),
             },
             (other, _) => other,
         }
+    }
+
+    /// Whether the module is closed and lacks the name.
+    fn surely_lacks(&self, module: &ApiPath, name: &str) -> bool {
+        matches!(self.symbol(module).map(|s| &s.kind), Some(Kind::Module(one)) if !one.is_open)
+            && matches!(self.module_attribute(module, name), Lookup::Absent(_))
     }
 
     /// The class and its bases, in method resolution order.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use pep440_rs::Version;
 use serde::Deserialize;
 
 use super::{ApiPath, Status, Symbol};
@@ -14,7 +15,10 @@ pub(crate) struct Quirks {
     pub(crate) ignores_positions: Vec<String>,
     /// Parameters, as `callee(name)`, whose recommended replacement suits only some values.
     pub(crate) partial_advice: Vec<String>,
+    /// Functions that add no name to any module, and give back unchanged what they decorate.
+    pub(crate) inert: Vec<String>,
     delegating: Vec<Delegating>,
+    pub(crate) moved: Vec<MovedPackage>,
     pub(crate) late_checks: Vec<LateCheck>,
     pub(crate) scalar_results: Vec<ScalarResult>,
     /// The names that a history calls deprecated by mistake, each with the replacement that it
@@ -24,6 +28,18 @@ pub(crate) struct Quirks {
     pub(crate) forced_defaults: BTreeMap<String, Vec<String>>,
     /// The functions that add a member of the given name to a class, each with that class.
     pub(crate) registrars: BTreeMap<String, String>,
+}
+
+/// A package whose old contents live on in another distribution, under the same inner names.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MovedPackage {
+    pub(crate) package: String,
+    /// The first release without them.
+    pub(crate) since: Version,
+    pub(crate) to: String,
+    /// The modules and names that were dropped instead, without the package's name.
+    pub(crate) except: Vec<String>,
 }
 
 /// Classes whose constructors only store their arguments, and that check the values later.

@@ -52,6 +52,17 @@ pub(crate) struct Module {
     /// underscore.
     #[n(2)]
     pub(crate) exports: Option<Vec<String>>,
+    /// The names that the module imports from another distribution only when they are asked for,
+    /// in order. Each is an alias.
+    #[cbor(n(3), skip_if = "is_default")]
+    pub(crate) imported_on_demand: Vec<String>,
+    /// The module that is asked for every unlisted name, if only that makes this one open.
+    #[n(4)]
+    pub(crate) delegate: Option<ApiPath>,
+    /// Whether importing the top-level package makes this submodule an attribute of its parent.
+    /// Only the probe knows it, and only where the parent is loaded and can't load it on demand.
+    #[n(5)]
+    pub(crate) is_loaded: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
@@ -92,6 +103,9 @@ pub(crate) struct Function {
     /// Results that depend on the arguments. If none can match a call, `returns` holds.
     #[cbor(n(3), skip_if = "is_default")]
     pub(crate) overloads: Vec<Overload>,
+    /// Whether it is an `async def` that is no generator.
+    #[cbor(n(4), skip_if = "is_default")]
+    pub(crate) is_coroutine: bool,
 }
 
 impl Function {

@@ -55,6 +55,13 @@ impl DocFacts {
                 && let Some(found) = SPHINX_RESULT.captures(line.text)
             {
                 facts.returns = vec![found[1].to_owned()];
+            } else if let Some(inline) = line.text.strip_prefix(".. warning::") {
+                let body = after.iter().take_while(|next| next.indent > line.indent);
+                let words: Vec<_> = [inline].into_iter().chain(body.map(|l| l.text)).collect();
+                let text = words.join(" ");
+                if Some(line.indent) <= margin && says_whole_is_deprecated(name, text.trim()) {
+                    facts.deprecation.get_or_insert(messages::notice(Trigger::Call, &text, name));
+                }
             } else if line.text.starts_with(".. deprecated::") {
                 let body = after.iter().take_while(|next| next.indent > line.indent);
                 let inline = line.text.splitn(4, ' ').nth(3);
@@ -91,6 +98,16 @@ impl DocFacts {
     }
 }
 
+/// Whether a `warning` directive opens by saying that `name` itself is deprecated.
+fn says_whole_is_deprecated(name: &str, directive: &str) -> bool {
+    let Some((subject, rest)) = directive.split_once(" is deprecated") else { return false };
+    let is_named = !subject.contains([' ', '='])
+        && subject.trim_end_matches(['`', '(', ')']).rsplit(['.', '`', '~']).next() == Some(name);
+    let is_narrowed =
+        [" for ", " when ", " if ", " on ", " with "].iter().any(|w| rest.starts_with(w));
+    (is_named || matches!(subject, "This function" | "This method" | "This class")) && !is_narrowed
+}
+
 /// Whether a `deprecated` directive is about `name` as a whole. It is as often about one value, a
 /// default or one way of calling.
 fn is_about_all_of(name: &str, directive: &str) -> bool {
@@ -120,8 +137,11 @@ fn is_about_all_of(name: &str, directive: &str) -> bool {
         && (messages::mentions(subject, name) || subject.starts_with("This "));
     let only_advises =
         topic.starts_with("Use ") || topic.contains("instead") && !topic.contains("deprecated");
-    !has_any(&topic, &narrowing)
-        && (topic.is_empty() || only_advises || is_named && messages::says_deprecated(&topic))
+    // The advice is to call a method of the same name on the result.
+    let becomes_method = topic.starts_with("Append ") && topic.contains(&format!(" .{name}("));
+    becomes_method
+        || !has_any(&topic, &narrowing)
+            && (topic.is_empty() || only_advises || is_named && messages::says_deprecated(&topic))
 }
 
 fn numpydoc_results(indent: usize, lines: &[DocLine]) -> Vec<String> {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::on_demand::module_attribute;
 use super::pinned_library::LibraryId;
 use super::summary::Name;
 use super::world::World;
@@ -106,7 +107,7 @@ impl Access {
     /// library's subclasses count too.
     pub(crate) fn look_up<'w>(&self, world: &'w World) -> Lookup<'w> {
         let (on_instance, origin) = match &self.owner {
-            Owner::Module(module) => return world.module_attribute(&module.path, &self.name),
+            Owner::Module(module) => return module_attribute(world, &module.path, &self.name),
             Owner::Package(package) => return world.submodule(&package.path, &self.name),
             Owner::SearchPath => return world.import(&self.name),
             Owner::Members { on_instance, origin, .. } => (*on_instance, *origin),

@@ -127,6 +127,7 @@ mod infer;
 mod library_idioms;
 mod lower;
 mod occurrences;
+mod on_demand;
 mod pinned_library;
 mod problem;
 mod project;
@@ -146,6 +147,7 @@ pub(crate) use infer::{
 };
 pub(crate) use lower::MAX_NESTING;
 pub(crate) use occurrences::{Occurrence, each_occurrence};
+pub(crate) use on_demand::imported_from;
 pub(crate) use pinned_library::LibraryId;
 pub(crate) use problem::Problem;
 pub(crate) use project::{Library, LibraryPin, ProjectView, is_within};

@@ -23,6 +23,11 @@ pub(crate) trait ProjectView {
     /// Like `library`(Self::library), by a distribution's name as code spells it (`PyYAML`).
     fn distribution(&self, name: &str) -> Option<Arc<Library>>;
 
+    /// Whether nothing that the project installs can bring this distribution, by its normalised name.
+    fn surely_lacks(&self, _distribution: &str) -> bool {
+        false
+    }
+
     /// The project's own module that `importer` gets for `dotted` after `level` leading dots.
     ///
     /// `dotted` is empty in `from . import x`. The answer identifies the module: its file, a

@@ -12,7 +12,14 @@ use crate::lifecycle::{ApiPath, Kind, Lookup, Module, ReleaseIndex, Status, Symb
 
 /// Stands for a module that exists, though no history has it.
 static UNREAD_MODULE: Symbol = Symbol {
-    kind: Kind::Module(Module { is_open: true, has_open_path: true, exports: None }),
+    kind: Kind::Module(Module {
+        is_open: true,
+        has_open_path: true,
+        exports: None,
+        imported_on_demand: Vec::new(),
+        delegate: None,
+        is_loaded: None,
+    }),
     status: Status::Present,
 };
 

@@ -143,6 +143,10 @@ impl ProjectView for ProjectOfFile<'_> {
         self.scope.libraries.library(&normalize_name(name))
     }
 
+    fn surely_lacks(&self, distribution: &str) -> bool {
+        self.scope.libraries.surely_lacks(distribution)
+    }
+
     fn find_module(&self, importer: &Path, level: usize, dotted: &str) -> Option<Arc<Path>> {
         let root = self.scope.project.root.as_deref();
         let modules =

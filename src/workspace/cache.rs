@@ -56,6 +56,7 @@ struct CacheEntry {
 enum ProjectQuery {
     Library(String),
     Distribution(String),
+    Lacks(String),
     Module { dotted: String, level: usize, importer: PathBuf },
     Search(Occurrence, String),
     PythonVersion,
@@ -158,6 +159,7 @@ impl ProjectQuery {
         match self {
             Self::Library(name) => digest_of_library(project.library(name).as_deref()),
             Self::Distribution(name) => digest_of_library(project.distribution(name).as_deref()),
+            Self::Lacks(name) => Digest::of([u8::from(project.surely_lacks(name))]),
             Self::Module { importer, level, dotted } => {
                 digest_of_module(project.find_module(importer, *level, dotted).as_deref())
             }
@@ -218,6 +220,12 @@ impl ProjectView for Recorder<'_> {
             digest_of_library(library.as_deref()),
         );
         library
+    }
+
+    fn surely_lacks(&self, distribution: &str) -> bool {
+        let lacks = self.project.surely_lacks(distribution);
+        self.note(ProjectQuery::Lacks(distribution.to_owned()), Digest::of([u8::from(lacks)]));
+        lacks
     }
 
     fn find_module(&self, importer: &Path, level: usize, dotted: &str) -> Option<Arc<Path>> {

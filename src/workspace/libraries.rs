@@ -14,7 +14,7 @@ use super::resolution::Resolution;
 use super::supply::{Providers, Supply};
 use crate::lifecycle::{ApiPath, Coverage, History, Kind};
 use crate::mine::is_covered;
-use crate::pins::{Installed, Project, exact_version};
+use crate::pins::{Installed, Pin, Project, exact_version};
 use crate::resolve::{Library, LibraryPin, is_within};
 use crate::source::Files;
 
@@ -115,6 +115,28 @@ impl Libraries {
             }),
             Supply::Contested(_) | Supply::Unknown => None,
         }
+    }
+
+    /// Whether a lock or an environment lists all that is installed and leaves the distribution
+    /// out, or every pin is of a curated library that doesn't need it.
+    pub(super) fn surely_lacks(&self, distribution: &str) -> bool {
+        let Project { pins, .. } = &*self.project;
+        if self.assumes_any_release || self.candidates().contains(distribution) {
+            return false;
+        }
+        let is_locked = pins.values().any(|pin| pin.is_only_locked)
+            && !pins.values().any(|pin| self.project.is_stale(pin));
+        let is_installed = pins.keys().all(|name| self.project.installed(name).is_some());
+        let is_understood = |(name, pin): (&String, &Pin)| {
+            let has_extras = pin.lines.iter().any(|(place, _)| {
+                let text = place.document.text();
+                let start = text.get(..place.range.start().into()).and_then(|t| t.rfind('\n'));
+                let line = text[start.map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
+                line.contains("extras") || line.contains(&format!("{name}["))
+            });
+            !has_extras && self.choice(name).is_some() && self.histories.known(name).is_curated()
+        };
+        is_locked || is_installed || pins.iter().all(is_understood)
     }
 
     /// Every distribution that the project's code may import.

@@ -8,7 +8,7 @@ use crate::sync::{calls, publish, with_index, with_stand_in};
 
 const HISTORY: &str = "team/histories/acme.history";
 
-fn list_releases(project: &mut Project, python: &str, versions: &[&str]) {
+pub(crate) fn list_releases(project: &mut Project, python: &str, versions: &[&str]) {
     let line =
         |version| format!("{{ version = '{version}', python = '{python}', date = '2024-01-01' }},");
     let lines: String = versions.iter().map(line).collect();
@@ -43,7 +43,7 @@ fn a_release_that_cannot_be_had_leaves_the_history_as_it_was() {
     assert_eq!(fs::read(project.path(HISTORY)).unwrap(), before);
 }
 
-fn real_python() -> String {
+pub(crate) fn real_python() -> String {
     let ask = "import sys; print('%d.%d' % sys.version_info[:2], end='')";
     let python = Command::new("python3").args(["-c", ask]).output().unwrap().stdout;
     String::from_utf8(python).unwrap()
@@ -54,7 +54,7 @@ const DYNAMIC: &str = r#"
 import warnings
 class Cart:
     def split(self): return [Cart()][0]
-for name in NAMES:
+for name in map(str, NAMES):
     globals()[name] = 1
     setattr(Cart, name, lambda self: 0)
 def __getattr__(name):

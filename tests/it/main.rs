@@ -11,6 +11,7 @@ mod bundle;
 mod cache;
 mod check;
 mod compare;
+mod dynamic_names;
 mod editor;
 mod eval;
 mod explain;

@@ -62,7 +62,12 @@ struct Module {
 
 impl From<Module> for new::Module {
     fn from(old: Module) -> Self {
-        Self { is_open: old.is_open, has_open_path: old.has_open_path, exports: old.exports }
+        Self {
+            is_open: old.is_open,
+            has_open_path: old.has_open_path,
+            exports: old.exports,
+            ..Self::default()
+        }
     }
 }
 
@@ -100,6 +105,7 @@ struct Function {
 impl From<Function> for new::Function {
     fn from(old: Function) -> Self {
         Self {
+            is_coroutine: false,
             binding: old.binding.into(),
             signature: old.signature.map(Into::into),
             returns: old.returns.into(),

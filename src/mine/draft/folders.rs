@@ -37,7 +37,8 @@ impl SurfaceDraft {
             let is_inside = |package: &String| folder.starts_with(&format!("{package}."));
             // Other distributions may install into a folder that is outside all our packages.
             let is_shared = !self.surface.release.import_names.iter().any(is_inside);
-            let module = Module { is_open: is_shared, has_open_path: is_shared, exports: None };
+            let module =
+                Module { is_open: is_shared, has_open_path: is_shared, ..Module::default() };
             let symbol = Symbol { kind: Kind::Module(module), status: Status::Present };
             self.surface.symbols.entry(ApiPath::new(folder)).or_insert(symbol);
         }

@@ -64,11 +64,25 @@ impl Merger<'_> {
             let alias = Symbol { kind: Kind::Alias(real.clone()), status };
             return self.draft.set(path.clone(), alias, Presence::Certain);
         }
-        let had_open_path =
-            matches!(read.map(|s| &s.kind), Some(Kind::Module(m)) if m.has_open_path);
+        let known = match read.map(|symbol| &symbol.kind) {
+            Some(Kind::Module(module)) => module.clone(),
+            _ => Module::default(),
+        };
+        let is_open = probed.is_open || self.draft.reexporting.contains(path);
+        // The probe sees at most one release of another distribution.
+        let is_foreign = |delegate: &ApiPath| delegate.top_level() != path.top_level();
+        let delegate = if is_open { None } else { known.delegate.filter(is_foreign) };
+        let mut on_demand = known.imported_on_demand;
+        on_demand.retain(|name| match probed.errors.get(name) {
+            Some(error) => !messages::says_removed(&error.message),
+            None => probed.names.contains_key(name),
+        });
         let module = Module {
-            is_open: probed.is_open || self.draft.reexporting.contains(path),
-            has_open_path: had_open_path && probed.names.contains_key("__path__"),
+            is_open: is_open || delegate.is_some(),
+            delegate,
+            imported_on_demand: on_demand.clone(),
+            is_loaded: self.is_loaded(path),
+            has_open_path: known.has_open_path && probed.names.contains_key("__path__"),
             exports: probed.exports.clone(),
         };
         self.draft.set(
@@ -89,6 +103,35 @@ impl Merger<'_> {
                 self.draft.set(path.child(name), symbol, Presence::Certain);
             }
         }
+        for path in on_demand.iter().map(|name| path.child(name)) {
+            // Only the reader knows the new home if that distribution wasn't installed.
+            let Some(mut symbol) = self.read.symbol(&path).cloned() else { continue };
+            if symbol.status == Status::Present && probed.deprecations.contains_key(path.name()) {
+                symbol.status = self
+                    .draft
+                    .surface
+                    .symbol(&path)
+                    .map_or(symbol.status, |seen| seen.status.clone());
+            }
+            self.draft.set(path, symbol, Presence::Certain);
+        }
+    }
+
+    /// Whether importing the top-level package loads this submodule. `None` if the parent isn't
+    /// loaded either, or may give the name in some other way.
+    fn is_loaded(&self, path: &ApiPath) -> Option<bool> {
+        let (loaded, parent) = (self.report.loaded.get(path.top_level())?, path.parent()?);
+        if parent.as_str() != path.top_level() && !loaded.contains(parent.as_str()) {
+            return None;
+        }
+        if loaded.contains(path.as_str()) {
+            return Some(true);
+        }
+        let Kind::Module(read) = &self.read.symbol(&parent)?.kind else { return None };
+        let may_be_lazy = read.is_open
+            || self.draft.lazy_submodules.contains(path)
+            || self.read.symbol(&parent.child(path.name())).is_some();
+        (!may_be_lazy).then_some(false)
     }
 
     fn scope(&mut self, scope: &ApiPath, names: &BTreeMap<String, ObjectId>) {

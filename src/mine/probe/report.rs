@@ -1,6 +1,6 @@
 //! What the Python half of the probe writes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -18,6 +18,9 @@ pub(in crate::mine) struct ProbeReport {
     pub(super) modules: BTreeMap<ApiPath, ProbedModule>,
     pub(super) objects: Vec<Object>,
     pub(super) observations: Vec<ExampleObservation>,
+    /// For each import name, the submodules that are loaded once just it has been imported.
+    #[serde(default)]
+    pub(super) loaded: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl ProbeReport {

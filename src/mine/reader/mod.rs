@@ -95,6 +95,8 @@
 //! | If | Look in |
 //! |---|---|
 //! | A name is missing or wrongly bound | `outline/binding`, `link/names`, `link/stars` |
+//! | A name from a module's `__getattr__` is wrong | `outline/hooks`, `link/hooks` |
+//! | A name from a loop or a metaclass's list is wrong | `outline/loops`, `link/listed_members` |
 //! | A module is wrongly closed | `outline/effects`, `link/modules`, `link/patches` |
 //! | A class is wrongly closed | `link/classes`, `link/class_building`, `link/changes` |
 //! | A signature is wrongly exact | `outline/decorating`, `link/layers`, `link/decorators` |

@@ -2,11 +2,13 @@
 
 use super::exports::public_names;
 use super::links::{Link, defining_releases, nearest_usable, renames_of};
-use crate::check::Cause;
+use crate::check::{Cause, moved_home};
 use crate::lifecycle::{ApiPath, Found, Kind, Status, Symbols, stdlib};
 use crate::migrate::code::prefixes;
 use crate::migrate::context::LibraryContext;
 use crate::migrate::fix::Successor;
+use crate::patterns::Applicability;
+use crate::pins::normalize_name;
 use crate::resolve::{Access, World, is_within};
 
 const MAX_SUCCESSORS: usize = 2;
@@ -36,7 +38,9 @@ fn search_names(libraries: &LibraryContext, cause: &Cause, dotted: &str) -> Vec<
             && !is_in_a_copy(libraries, cause, name, dotted)
     };
     let mut found = nearest_usable(dotted, is_usable, |name| linked_names(libraries, cause, name));
-    if found.is_empty() {
+    let home = moved_home(&cause.world(libraries.world.context), cause.library, dotted);
+    let home = home.filter(|name| is_usable(name));
+    if found.is_empty() && home.is_none() {
         found.extend(new_namesake(libraries, cause, dotted).filter(|(_, name)| is_usable(name)));
     }
     // The library's advice is about the marked name, and not about a longer one that starts with
@@ -60,6 +64,8 @@ fn search_names(libraries: &LibraryContext, cause: &Cause, dotted: &str) -> Vec<
         )
     });
     found.truncate(MAX_SUCCESSORS);
+    let has_moved = home.is_some();
+    found.extend(home.map(|name| (Link::SameNameAndSignature, name)));
     if found.is_empty() {
         found.extend(advised.filter(|name| is_usable(name)).map(|name| (Link::Recommended, name)));
     }
@@ -69,12 +75,26 @@ fn search_names(libraries: &LibraryContext, cause: &Cause, dotted: &str) -> Vec<
         }
         let module = name.rsplit_once('.').map(|(module, _)| module.to_owned());
         let Successor { name, mut offer, .. } = link.successor(name);
-        if !stdlib::is_module(&package(&name)) {
+        let distribution = normalize_name(&package(&name));
+        if name.starts_with(&format!("{}_", package(dotted))) {
+            offer = match (libraries.is_declared)(&distribution) {
+                true => offer.limited(
+                    Applicability::Unsafe,
+                    format!("The pinned release of {distribution} was not read."),
+                ),
+                false => offer.needing(&distribution),
+            };
+        } else if !stdlib::is_module(&package(&name)) {
             offer = offer.needing(&package(&name));
         }
         Successor { name, offer, modules: Vec::from_iter(module) }
     };
-    found.into_iter().map(successor).collect()
+    let mut successors: Vec<_> = found.into_iter().map(successor).collect();
+    if has_moved {
+        // Of several new homes, one that the project has comes first.
+        successors.sort_by_key(|one| one.offer.applicability == Applicability::Display);
+    }
+    successors
 }
 
 /// Whether a name lies in a package that `near` is not in, and that has classes of its own under

@@ -116,7 +116,7 @@ impl Linker<'_> {
         fits.then_some(target)
     }
 
-    fn called_from_module(
+    pub(super) fn called_from_module(
         &self,
         module: &ApiPath,
         caller: &FunctionOutline,

@@ -85,11 +85,17 @@ impl<'a> Linker<'a> {
         depth: usize,
     ) {
         changes.sets.extend(usage.sets.iter().cloned());
+        for table in &usage.listed_sets {
+            let names = self.strings(&ApiPath::new(scope.module()), table);
+            changes.sets_computed |= names.is_none();
+            changes.overwrites |= names.is_none();
+            changes.sets.extend(names.into_iter().flatten());
+        }
         changes.sets_computed |= usage.sets_computed;
         changes.templates.extend(usage.templates.iter().cloned());
         changes.overwrites |= usage.overwrites;
         changes.keys.extend(usage.keys.iter().cloned());
-        changes.stores_any_key |= usage.stores_any_key;
+        changes.stores_any_key |= usage.stores_any_key || !usage.listed_keys.is_empty();
         changes.escapes |= usage.escapes;
         for (callee, slot) in &usage.passed_to {
             self.add_argument(scope, callee, slot, changes, depth + 1);

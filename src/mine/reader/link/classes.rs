@@ -6,9 +6,11 @@ use super::changes::Changes;
 use super::layers::DecoratorLayer;
 use super::roles::DecoratorRole;
 use super::{Linked, Linker};
-use crate::lifecycle::{ApiPath, Attribute, Class, Function, Kind, Status, Symbol, Type, stdlib};
+use crate::lifecycle::{
+    ApiPath, Attribute, Class, Function, Kind, Status, Symbol, Trigger, Type, stdlib,
+};
 use crate::mine::draft::Presence;
-use crate::mine::messages::has_any;
+use crate::mine::messages::{self, has_any};
 use crate::mine::reader::outline::{ClassOutline, DefinitionKind, Expr};
 
 const UNNAMED: &str = "?:?";
@@ -69,7 +71,7 @@ impl Linker<'_> {
         // inherit.
         class.bases.sort_by_key(|base| base.as_str() != UNNAMED);
         let mut members = self.instance_attributes(path, outline);
-        let mut status = Status::Present;
+        let mut status = declared_status(path.name(), outline);
         // Decorators in the style of `dataclass` write a constructor, and a competing definition
         // has its own.
         let mut hides_constructor = is_ambiguous;
@@ -174,6 +176,26 @@ impl Linker<'_> {
         };
         types.into_iter().map(linked).collect()
     }
+}
+
+/// The status that a class announces in an attribute of its own, which a framework's checks read.
+/// One that is called removed can still be made, for old data, so it is only deprecated too.
+fn declared_status(name: &str, class: &ClassOutline) -> Status {
+    for (attribute, definition) in &class.scope {
+        if let DefinitionKind::Variable { value: Some(Expr::Dict(rows)), .. } = &definition.kind
+            && has_any(attribute, &["deprecat", "removed"])
+        {
+            let texts: Vec<_> = rows.iter().filter_map(|(_, text)| text.as_str()).collect();
+            let is_about_it = |text: &&str| {
+                let subject = text.split(" is ").next().and_then(|s| s.split(" has ").next());
+                subject.is_some_and(|subject| subject.rsplit('.').next() == Some(name))
+            };
+            if texts.iter().any(is_about_it) {
+                return Status::Deprecated(messages::notice(Trigger::Call, &texts.join(" "), name));
+            }
+        }
+    }
+    Status::Present
 }
 
 fn uncertain(path: ApiPath) -> Linked {

@@ -7,8 +7,8 @@ use crate::lifecycle::{
 };
 use crate::mine::messages::{self, has_any};
 use crate::mine::reader::outline::{
-    BindingContext, Condition, Destination, EventKind, Expr, FunctionOutline, ParameterOutline,
-    ParameterTest, TestKind,
+    BindingContext, BodyEvent, Condition, Destination, EventKind, Expr, FunctionOutline,
+    ParameterOutline, ParameterTest, TestKind,
 };
 use crate::syntax::ParameterKind;
 
@@ -59,11 +59,17 @@ impl Linker<'_> {
             self.mark_stored_parameters(&scope, outline, &mut signature);
         }
 
-        let mut function =
-            Function { returns: self.result(path, outline, 0), ..Function::default() };
+        let mut function = Function {
+            returns: self.result(path, outline, 0),
+            is_coroutine: outline.is_async && !outline.is_generator,
+            ..Function::default()
+        };
         self.add_overloads(path, outline, &mut function);
         let events = if warns_for_others { &[][..] } else { &outline.events };
-        let status = self.status_of(&scope, events, Trigger::Call, path.name());
+        let mut status = self.status_of(&scope, events, Trigger::Call, path.name());
+        if status == Status::Present && scope.is_module() && feigns_absence(path.name(), outline) {
+            status = Status::Tombstone(Notice::default());
+        }
         let mut decorated = Decorated { function, signature, status, is_property: false };
         for decorator in outline.decorators.iter().rev() {
             self.decorate(&scope, decorator, path.name(), &mut decorated);
@@ -220,6 +226,19 @@ impl Linker<'_> {
             }
         }
     }
+}
+
+/// Whether the function takes any call, only to raise `AttributeError` as a missing name would.
+fn feigns_absence(name: &str, outline: &FunctionOutline) -> bool {
+    let raises = |event: &BodyEvent| {
+        event.when == Condition::Always
+            && matches!(&event.action, EventKind::Raise(error) if error.last_name() == "AttributeError")
+    };
+    let kinds = outline.parameters.iter().map(|parameter| parameter.kind);
+    !name.starts_with('_')
+        && kinds.eq([ParameterKind::Star, ParameterKind::DoubleStar])
+        && outline.decorators.is_empty()
+        && outline.events.iter().any(raises)
 }
 
 /// Whether the function is a helper that announces its callers' deprecations, and is not itself

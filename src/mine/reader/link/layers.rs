@@ -2,7 +2,7 @@
 
 use super::Linker;
 use super::roles::DecoratorRole;
-use crate::lifecycle::{ApiPath, stdlib};
+use crate::lifecycle::{ApiPath, quirks, stdlib};
 use crate::mine::reader::outline::{
     BodyEvent, DecoratorOutline, DecoratorResult, DefinitionKind, Expr, FunctionOutline,
     ObjectUsage, Wrapper,
@@ -41,6 +41,11 @@ impl<'a> Linker<'a> {
 
 pub(super) fn is_standard(path: &ApiPath) -> bool {
     stdlib::is_module(path.top_level()) || path.top_level() == "typing_extensions"
+}
+
+/// Whether data/quirks.toml says that this function of another library changes nothing of ours.
+pub(super) fn is_inert(path: &ApiPath) -> bool {
+    quirks().inert.contains(&path.dotted())
 }
 
 impl<'a> LayerTracer<'_, 'a> {
@@ -90,6 +95,7 @@ impl<'a> LayerTracer<'_, 'a> {
                     None => self.layers.push(DecoratorLayer::Unknown),
                 }
             }
+            None if is_inert(&path) => {}
             None if is_standard(&path) => self.layers.push(DecoratorLayer::Standard(path)),
             _ => self.layers.push(DecoratorLayer::Unknown),
         }

@@ -22,7 +22,17 @@ impl Linker<'_> {
                 match (name, &method.class_making) {
                     ("__new__", Some(making)) => {
                         self.add_class_making(meta, making, changes);
-                        add_side_effects(method, changes);
+                        let mut others = Changes::default();
+                        add_side_effects(method, &mut others);
+                        for (name, decorator) in &making.wrapped {
+                            if self.keeps_keywords(meta, decorator) {
+                                others.sets.remove(name);
+                            } else {
+                                others.sets.insert(name.clone());
+                            }
+                        }
+                        changes.sets.append(&mut others.sets);
+                        changes.fills_module |= others.fills_module;
                     }
                     // These methods may make any class at all.
                     ("__new__" | "__prepare__" | "mro", _) => {

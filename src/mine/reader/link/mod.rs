@@ -11,8 +11,10 @@ mod classes;
 mod dataclasses;
 mod decorators;
 mod functions;
+mod hooks;
 mod inference;
 mod layers;
+mod listed_members;
 mod metaclasses;
 mod modules;
 mod names;
@@ -141,10 +143,13 @@ impl<'a> Linker<'a> {
         for Linked { path, symbol, presence, doc } in linked {
             draft.define(path, symbol, presence, doc);
         }
+        self.apply_class_makings(draft);
         self.apply_class_building(draft);
         for (path, outline) in self.modules.iter().filter(|(_, outline)| is_wanted(outline)) {
             self.apply_patches(path, outline, draft);
             self.apply_stand_ins(path, outline, draft);
+            self.attach_docstrings(path, outline, draft);
+            draft.lazy_submodules.extend(self.lazy_submodules(path, outline));
             draft.python_fallbacks.extend(self.python_fallbacks(path, outline));
         }
     }

@@ -2,9 +2,11 @@
 
 use std::ops::Bound;
 
+use super::hooks::Served;
 use super::{Linked, Linker};
-use crate::lifecycle::{ApiPath, Kind, Module, Status, Symbol, Trigger, Type};
-use crate::mine::draft::Presence;
+use crate::lifecycle::{ApiPath, Kind, Module, Status, Symbol, Trigger, Type, directly_under};
+use crate::mine::docstring::DocFacts;
+use crate::mine::draft::{Presence, SurfaceDraft};
 use crate::mine::messages::{self, is_identifier};
 use crate::mine::reader::outline::{
     BindingContext, ClassOutline, Condition, DefinitionKind, EventKind, Expr, FunctionOutline,
@@ -34,13 +36,26 @@ impl Linker<'_> {
         let exports = self.exports(path);
         let mut extra = Vec::new();
         let (mut sees_through, mut serves_unlisted) = (true, false);
+        let mut served = Served::default();
         if let Some(hook) = outline.scope.get("__getattr__") {
-            let served = match &hook.kind {
+            let tested = match &hook.kind {
                 DefinitionKind::Function(function) => self.served_names(path, function, &mut extra),
                 _ => None,
             };
-            sees_through = served.is_some();
-            extra.extend(served.into_iter().flatten().map(|name| (name, Status::Present)));
+            served = self.served(path, outline);
+            for (name, status) in &mut extra {
+                if let Status::Deprecated(notice) = status
+                    && let Some(other) = served.names.get(name).and_then(|one| one.status.notice())
+                {
+                    notice.replacement = notice.replacement.take().or(other.replacement.clone());
+                }
+            }
+            if tested.is_some() && outline.hooks.len() <= 1 {
+                (served.is_open, served.delegate) = (false, None);
+            }
+            sees_through = !served.is_open;
+            extra.extend(served.names.iter().map(|(name, one)| (name.clone(), one.status.clone())));
+            extra.extend(tested.into_iter().flatten().map(|name| (name, Status::Present)));
         }
         if outline.effects.replaces_module {
             let shown = outline.scope.values().map(|definition| definition.context);
@@ -61,8 +76,22 @@ impl Linker<'_> {
         };
         extra.extend(exports.iter().flatten().map(|name| (name.clone(), listed.clone())));
 
+        let is_open = self.has_unseen_names(path) || !sees_through || serves_unlisted;
+        let delegate = if is_open { None } else { served.delegate.take() };
+        let on_demand = served.names.iter().filter(|(name, one)| {
+            let is_bound = self
+                .entries
+                .get(&path.child(name))
+                .is_some_and(|entry| entry.context() < BindingContext::TypeChecking);
+            !is_bound
+                && !self.modules.contains_key(&path.submodule(name))
+                && one.target.as_ref().is_some_and(|target| self.is_foreign(target))
+        });
         let module = Module {
-            is_open: self.has_unseen_names(path) || !sees_through || serves_unlisted,
+            is_open: is_open || delegate.is_some(),
+            delegate: delegate.map(|(module, _)| module),
+            imported_on_demand: on_demand.map(|(name, _)| name.clone()).collect(),
+            is_loaded: None,
             has_open_path: outline.is_unknown
                 || outline.effects.edits_path
                 || outline.effects.replaces_module && !sees_through,
@@ -73,12 +102,51 @@ impl Linker<'_> {
             vec![Linked::new(path.clone(), Symbol { kind: Kind::Module(module), status })];
         for (name, status) in extra {
             if is_identifier(&name) && !self.modules.contains_key(&path.submodule(&name)) {
-                let symbol = Symbol { status, ..Symbol::attribute(Type::Unknown) };
+                let symbol = match served.names.get(&name).and_then(|one| one.target.clone()) {
+                    Some(target) if target != path.child(&name) => {
+                        Symbol { kind: Kind::Alias(target), status }
+                    }
+                    _ => Symbol { status, ..Symbol::attribute(Type::Unknown) },
+                };
                 let presence = Presence::Supplied;
                 linked.push(Linked { presence, ..Linked::new(path.child(&name), symbol) });
             }
         }
         linked
+    }
+
+    /// The submodules that a lazy package may import when they are asked for.
+    pub(super) fn lazy_submodules(&self, path: &ApiPath, outline: &ModuleOutline) -> Vec<ApiPath> {
+        if !outline.is_package || !self.is_lazy(path) {
+            return Vec::new();
+        }
+        let served = self.served(path, outline);
+        let is_unknown = served.is_open || outline.effects.replaces_module;
+        let submodules = directly_under(&self.modules, path.submodule("")).map(|(one, _)| one);
+        submodules
+            .filter(|one| is_unknown || served.names.contains_key(one.name()))
+            .cloned()
+            .collect()
+    }
+
+    /// Adds the deprecations in docstrings that a call attaches, as in `add_doc(shop.total, "...")`.
+    pub(super) fn attach_docstrings(
+        &self,
+        path: &ApiPath,
+        outline: &ModuleOutline,
+        draft: &mut SurfaceDraft,
+    ) {
+        for call in &outline.calls {
+            if let [(None, Expr::Name(name)), (None, text)] = &call.arguments[..]
+                && messages::has_any(call.callee.last_name(), &["doc"])
+                && let Some(text) = text.as_str()
+                && let Some(target) = self.resolve(path, name)
+                && let Some(facts) = DocFacts::of(text, target.name())
+                && facts.deprecation.is_some()
+            {
+                draft.docs.entry(target).or_default().deprecation = facts.deprecation;
+            }
+        }
     }
 
     /// The names that a module's `__getattr__` answers to, if it tests each against constants.

@@ -2,7 +2,7 @@
 //! filled from outside.
 
 use super::changes::Changes;
-use super::layers::is_standard;
+use super::layers::{is_inert, is_standard};
 use super::{Linker, NameEntry};
 use crate::lifecycle::{ApiPath, Kind, Symbol, Type};
 use crate::mine::draft::{Presence, SurfaceDraft};
@@ -77,6 +77,9 @@ impl Linker<'_> {
         }
         for call in outline.calls.iter().chain(&outline.value_calls) {
             let callable = call.callee.head().and_then(|name| self.callable(path, name));
+            if callable.as_ref().is_some_and(|(home, f, _)| self.only_makes_hook(home, f)) {
+                continue;
+            }
             changes.fills_module |= callable.is_some_and(|(_, f, _)| f.fills_module);
             for (slot, _) in slots(call).filter(|(_, value)| value.as_name().is_some()) {
                 self.add_argument(path, &call.callee, &slot, &mut changes, 0);
@@ -109,7 +112,10 @@ impl Linker<'_> {
     fn is_opaque(&self, module: &ApiPath, call: &Call) -> bool {
         let callee = call.callee.head().and_then(|name| self.resolve(module, name));
         let is_unread = callee.is_some_and(|callee| {
-            self.kind_at(&callee).is_none() && !is_standard(&callee) && !callee.is_module()
+            self.kind_at(&callee).is_none()
+                && !is_standard(&callee)
+                && !is_inert(&callee)
+                && !callee.is_module()
         });
         is_unread && !self.only_starts_optional_package(module, call) || passes_own_name(call)
     }

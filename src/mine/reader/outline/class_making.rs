@@ -1,7 +1,7 @@
 //! A metaclass's `__new__` that has its base make the class, from the bases that it was given.
 
 use super::scan::BodyScan;
-use super::{Expr, ObjectUsage, Slot};
+use super::{Expr, ListedKeys, ObjectUsage, Slot};
 use crate::syntax::{Argument, Node, NodeKind};
 
 /// The ways in which the base's `__new__` is spelled.
@@ -13,6 +13,10 @@ pub(in crate::mine::reader) struct ClassMaking {
     pub(in crate::mine::reader) namespace: ObjectUsage,
     /// What `__new__` does to each variable that holds the class.
     pub(in crate::mine::reader) classes: Vec<ObjectUsage>,
+    /// The lists for whose items `__new__` adds members. `namespace` leaves them out.
+    pub(in crate::mine::reader) listed: Vec<ListedKeys>,
+    /// The methods that `__new__` decorates, each with the decorator. `namespace` leaves them out.
+    pub(in crate::mine::reader) wrapped: Vec<(String, String)>,
 }
 
 impl ClassMaking {
@@ -50,12 +54,28 @@ impl ClassMaking {
                 Some(Expr::Name(format!("cls.{}", name.strip_prefix(meta)?.strip_prefix('.')?)))
             });
         }
+        let wrapped = function.descendants().filter_map(|node| wrapping(node, namespace));
+        let mut wrapped: Vec<_> = wrapped.collect();
         let mut namespace = classes.remove(0);
+        wrapped.retain(|(name, _)| namespace.keys.iter().filter(|key| *key == name).count() == 1);
+        namespace.keys.retain(|key| wrapped.iter().all(|(name, _)| name != key));
+        let listed = std::mem::take(&mut namespace.listed_keys);
         namespace
             .passed_to
             .retain(|(callee, slot)| !is_maker(callee) || *slot != Slot::Position(3));
-        Some(Self { namespace, classes })
+        Some(Self { namespace, classes, listed, wrapped })
     }
+}
+
+/// The key and the decorator of `namespace["key"] = decorator(namespace["key"])`.
+fn wrapping(statement: Node, namespace: &str) -> Option<(String, String)> {
+    let assignment = statement.as_assignment()?;
+    let (item, call) = (assignment.target.as_subscript()?, assignment.value?);
+    let [argument] = call.arguments()[..] else { return None };
+    if item.object.text() != namespace || argument.whole().text() != assignment.target.text() {
+        return None;
+    }
+    Some((item.index.string_value()?, call.callee()?.dotted_name()?.join(".")))
 }
 
 fn is_maker(callee: &Expr) -> bool {

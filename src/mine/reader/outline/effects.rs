@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use text_size::TextRange;
+
 use super::Template;
 use super::usage::is_only_read;
 use crate::syntax::{Argument, AttributeExpr, Node, NodeKind};
@@ -39,6 +41,11 @@ pub(in crate::mine::reader) struct Effects {
 
 impl Effects {
     pub(super) fn of(code: Node) -> Self {
+        Self::apart_from(code, &[])
+    }
+
+    /// Leaves out the assignments to the `understood` targets.
+    pub(super) fn apart_from(code: Node, understood: &[TextRange]) -> Self {
         let start = code.range().start();
         let mut scanner = EffectScanner {
             effects: Self::default(),
@@ -61,6 +68,7 @@ impl Effects {
                 }
                 NodeKind::ClassDefinition if scanner.is_in_function => scanner.inner_class(node),
                 _ if at < hooks_end => {}
+                _ if understood.iter().any(|target| target.contains_range(node.range())) => {}
                 NodeKind::Subscript => {
                     if let Some(item) = node.as_subscript()
                         && is_module_table(item.object)
@@ -74,6 +82,10 @@ impl Effects {
                 {
                     scanner.effects.edits_globals = true;
                 }
+                NodeKind::Assignment
+                    if node
+                        .bound_target()
+                        .is_some_and(|left| understood.contains(&left.range())) => {}
                 NodeKind::Assignment | NodeKind::AugmentedAssignment => scanner.assignment(node),
                 NodeKind::GlobalStatement => {
                     scanner
@@ -206,7 +218,7 @@ impl<'t> EffectScanner<'t> {
             match key.string_value() {
                 _ if is_modules && key.text() == "__name__" => self.effects.replaces_module = true,
                 Some(_) if is_modules => {}
-                None if is_modules => self.effects.adds_modules = true,
+                None if is_modules => self.effects.adds_modules |= !names_loaded_code(key),
                 Some(key) if !holds_attributes => drop(self.effects.stored_keys.insert(key)),
                 _ => self.set_computed(table.text()),
             }
@@ -265,13 +277,20 @@ impl<'t> EffectScanner<'t> {
                 }
             }
             ("__all__", _) => self.effects.edits_exports |= self.is_in_function || name == "insert",
-            (hooks, _) if hooks.ends_with("meta_path") => self.effects.adds_modules = true,
+            (hooks, "append" | "extend" | "insert") if hooks.ends_with("meta_path") => {
+                self.effects.adds_modules = true
+            }
             ("__path__", _) => self.effects.edits_path = true,
             ("self.__dict__", "update") if call.text().ends_with(".__dict__)") => {}
-            (table, "update" | "setdefault") => {
-                self.effects.adds_modules |= table.ends_with("sys.modules");
-                self.set_computed(table);
+            (table, "update" | "setdefault") if table.ends_with("sys.modules") => {
+                match first().and_then(Node::string_value) {
+                    Some(module) => drop(self.effects.taken_modules.insert(module)),
+                    None => {
+                        self.effects.adds_modules |= !first().is_some_and(is_saved_module_table)
+                    }
+                }
             }
+            (table, "update" | "setdefault") => self.set_computed(table),
             _ => self.effects.edits_path |= name == "declare_namespace",
         }
     }
@@ -288,6 +307,30 @@ impl<'t> EffectScanner<'t> {
         let object = object.unwrap_or(target.trim_end_matches(".__dict__"));
         self.effects.computed_targets.insert(object.chars().take(80).collect());
     }
+}
+
+/// Whether a key of `sys.modules` is that of code which a function loads for its caller, and so
+/// names no part of the library.
+fn names_loaded_code(key: Node) -> bool {
+    let is_function = |outer: &Node| outer.kind() == NodeKind::FunctionDefinition;
+    let Some(function) = key.ancestors().find(is_function) else { return false };
+    let has = |words: &[&str]| words.iter().any(|word| function.text().contains(word));
+    key.dotted_name().is_some()
+        && has(&["spec_from_file_location(", "module_from_spec(", "exec("])
+        && !has(&["__package__", "__name__ +", "{__name__}", "spec_from_loader(", "ModuleSpec("])
+        && !has(&[
+            &format!("{} = f", key.text()),
+            &format!("{} = \"", key.text()),
+            &format!("{} = '", key.text()),
+        ])
+}
+
+/// Whether the function around this variable gave it a copy of `sys.modules`, to put back later.
+fn is_saved_module_table(variable: Node) -> bool {
+    let saving = format!("{} = sys.modules.copy()", variable.text());
+    let mut around = variable.ancestors();
+    around
+        .any(|outer| outer.kind() == NodeKind::FunctionDefinition && outer.text().contains(&saving))
 }
 
 fn is_module_table(table: Node) -> bool {

@@ -45,6 +45,10 @@ pub(in crate::mine::reader) struct FunctionOutline {
     pub(in crate::mine::reader) serves_by_spelling: bool,
     /// Present for a `__new__` that makes a class in the usual way.
     pub(in crate::mine::reader) class_making: Option<Box<ClassMaking>>,
+    /// The inner function that a static method always returns.
+    pub(in crate::mine::reader) made: Option<Box<FunctionOutline>>,
+    /// As a decorator, it always returns a wrapper that hands each keyword on.
+    pub(in crate::mine::reader) keeps_keywords: bool,
     pub(in crate::mine::reader) code: BodySummary,
 }
 
@@ -82,6 +86,16 @@ impl FunctionOutline {
         for (parameter, usage) in parameters.iter_mut().zip(usages) {
             parameter.usage = usage;
         }
+        let inner = returned_function(&scan);
+        let is_static = decorators.iter().any(|one| one.last_name() == "staticmethod");
+        let made = match inner {
+            Some((inner, false)) if is_static => Some(Box::new(Self::of(inner, Vec::new()))),
+            _ => None,
+        };
+        let keeps_keywords = match (inner, &parameters[..]) {
+            (Some((inner, _)), [wrapped]) => wrapper::keeps_keywords(inner, &wrapped.name),
+            _ => false,
+        };
         Self {
             annotation: node.as_function().and_then(|function| function.returns).map(Expr::of),
             type_parameters: node.type_parameter_names().map(str::to_owned).collect(),
@@ -105,6 +119,8 @@ impl FunctionOutline {
                 "__new__" => ClassMaking::of(node, &scan).map(Box::new),
                 _ => None,
             },
+            made,
+            keeps_keywords,
             code: BodySummary::of_function(node, body),
             parameters,
             decorators,
@@ -141,6 +157,21 @@ impl FunctionOutline {
         }
         None
     }
+}
+
+/// The `def` that the only `return` names, and whether it has `@wraps`. It has no other decorator.
+fn returned_function<'t>(scan: &BodyScan<'t>) -> Option<(Node<'t>, bool)> {
+    let [Some(returned)] = scan.returned[..] else { return None };
+    let is_named = |f: &&Node| f.definition_name().is_some_and(|n| n.text() == returned.text());
+    let [inner] = scan.inner_functions.iter().filter(is_named).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let decorated = inner.parent().filter(|outer| outer.kind() == NodeKind::DecoratedDefinition);
+    let mut decorators = decorated.into_iter().flat_map(Node::decorators);
+    let is_plain = inner.kind() == NodeKind::FunctionDefinition
+        && scan.locals.get(returned.text()) == Some(&None)
+        && decorators.all(|one| Expr::of(one).last_name() == "wraps");
+    is_plain.then_some((*inner, decorated.is_some()))
 }
 
 fn fills_module(body: Node, effects: Option<&Effects>) -> bool {

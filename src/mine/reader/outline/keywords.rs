@@ -1,5 +1,6 @@
 //! What a function does with its `**kwargs`.
 
+use super::usage::is_target;
 use super::{Expr, ParameterOutline};
 use crate::syntax::{Argument, Node, NodeKind, ParameterKind};
 
@@ -48,7 +49,7 @@ impl Keywords {
                 may_have_returned |= node.kind() == NodeKind::ReturnStatement;
                 if let Some(by_key) = KeyUse::of(node, name) {
                     understood += 1;
-                    if by_key.is_lookup && !is_stored(statement, node) {
+                    if by_key.is_lookup && !is_stored(node) {
                         keywords.taken.push((by_key.key, by_key.default));
                     }
                 } else if always_runs && keywords.destination.is_none() && splats(node, name) {
@@ -99,13 +100,9 @@ impl KeyUse {
     }
 }
 
-fn is_stored(statement: Node, subscript: Node) -> bool {
-    // The left operand of an operator counts too, although nothing is stored in it.
-    let has_it_on_the_left = |node: Node| {
-        let operand = node.as_binary().or(node.as_boolean()).map(|operation| operation.left);
-        node.bound_target().or(operand) == Some(subscript)
-    };
-    subscript.kind() == NodeKind::Subscript && statement.descendants().any(has_it_on_the_left)
+fn is_stored(subscript: Node) -> bool {
+    let is_assigned = |parent: Node| parent.kind() != NodeKind::AugmentedAssignment;
+    is_target(subscript) && subscript.parent().is_some_and(is_assigned)
 }
 
 fn splats(call: Node, name: &str) -> bool {

@@ -9,8 +9,10 @@ mod effects;
 mod events;
 mod expr;
 mod function;
+mod hooks;
 mod imports;
 mod keywords;
+mod loops;
 mod parameter;
 mod scan;
 mod statements;
@@ -31,11 +33,14 @@ pub(super) use effects::Effects;
 pub(super) use events::{BodyEvent, EventKind};
 pub(super) use expr::{Call, Expr};
 pub(super) use function::FunctionOutline;
+pub(super) use hooks::{
+    HookAnswer, HookBinding, HookFactory, HookOutline, HookValue, NameGuard, Reference,
+};
 pub(super) use imports::absolute_module;
 pub(super) use keywords::Destination;
 pub(super) use parameter::ParameterOutline;
 pub(super) use template::Template;
-pub(super) use usage::{ObjectUsage, Slot};
+pub(super) use usage::{ListedKeys, ObjectUsage, Slot};
 pub(super) use wrapper::Wrapper;
 
 #[derive(Default)]
@@ -59,6 +64,9 @@ pub(super) struct ModuleOutline {
     /// The values that the module stores in attributes and tables.
     pub(super) stored_values: Vec<Expr>,
     pub(super) effects: Effects,
+    /// Each binding of the module's `__getattr__`.
+    pub(super) hooks: Vec<HookBinding>,
+    pub(super) hook_factories: BTreeMap<String, HookFactory>,
     /// The names that an `except` clause imports, each with the module and the name it takes.
     pub(super) fallbacks: Vec<(String, ApiPath, String)>,
     pub(super) is_package: bool,

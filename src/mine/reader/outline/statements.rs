@@ -1,13 +1,17 @@
 //! Collects the names that the statements of a module or a class bind.
 
+use text_size::TextRange;
+
 use super::binding::{bind, bind_inner, bind_unknown, definition, refer_to_earlier, unknown_value};
 use super::imports::{absolute_module, imported, inner_imports};
+use super::loops::loop_table;
 use super::{
-    BindingContext, BodySummary, Call, ClassField, ClassOutline, DefinitionKind, Effects, Expr,
-    FunctionOutline, ModuleOutline, ScopeOutline, StarImport, events,
+    BindingContext, BodySummary, Call, ClassField, ClassOutline, Definition, DefinitionKind,
+    Effects, Expr, FunctionOutline, ModuleOutline, ScopeOutline, StarImport, events, hooks,
 };
 use crate::mine::docstring::DocFacts;
 use crate::mine::files::ModuleFiles;
+use crate::mine::messages::is_identifier;
 use crate::syntax::{Argument, Node, NodeKind, Tree};
 
 /// CPython refuses more levels of indentation than this.
@@ -17,16 +21,25 @@ struct Collector<'a> {
     module: &'a ModuleFiles<'a>,
     outline: ModuleOutline,
     depth: usize,
+    /// The stores into the module's namespace whose names have been bound, each with its table.
+    listed_stores: Vec<(TextRange, Expr)>,
 }
 
 impl ModuleOutline {
     pub(in crate::mine::reader) fn of(tree: &Tree, module: &ModuleFiles, is_stub: bool) -> Self {
         let outline = Self { is_stub, is_package: module.is_package, ..Self::default() };
-        let mut collector = Collector { module, outline, depth: 0 };
+        let mut collector = Collector { module, outline, depth: 0, listed_stores: Vec::new() };
         let mut scope = ScopeOutline::new();
         collector.block(tree.root(), &mut scope, BindingContext::Always);
         let mut outline = Self { scope, ..collector.outline };
-        outline.effects = Effects::of(tree.root());
+        let (stores, tables): (Vec<_>, Vec<_>) = collector.listed_stores.into_iter().unzip();
+        outline.effects = Effects::apart_from(tree.root(), &stores);
+        let is_changed = |name: &str| outline.effects.changed_tables.contains(name);
+        outline.effects.edits_globals |= tables.iter().filter_map(Expr::as_name).any(is_changed);
+        if outline.scope.contains_key("__getattr__") {
+            outline.hooks = hooks::bindings(tree.root(), module);
+        }
+        outline.hook_factories = hooks::factories(tree.root(), module);
         outline.events = events::of(tree.root(), &[]);
         outline.is_unknown |= tree.root().has_error();
         outline.inner_imports = inner_imports(tree.root(), module);
@@ -275,7 +288,13 @@ impl Collector<'_> {
                     self.outline.frozen_tables.insert(name.to_owned());
                 }
                 (NodeKind::Identifier, _) => {}
+                _ if self.listed_store(target, value.as_ref(), scope, context).is_some() => {
+                    continue;
+                }
                 _ => {
+                    if target.children().any(|part| part.identifier() == Some("__all__")) {
+                        self.outline.exports.get_or_insert_default().push(Expr::Other);
+                    }
                     bind_unknown(target, scope, context);
                     self.outline.stored_values.extend(value);
                     let changed =
@@ -292,6 +311,42 @@ impl Collector<'_> {
             let kind = DefinitionKind::Variable { annotation, value };
             bind(scope, target.text(), definition(kind, context, node));
         }
+    }
+
+    /// Binds the names of `for name in NAMES: globals()[name] = value`, if the table is constant.
+    fn listed_store(
+        &mut self,
+        target: Node,
+        value: Option<&Expr>,
+        scope: &mut ScopeOutline,
+        context: BindingContext,
+    ) -> Option<()> {
+        let item = target.as_subscript()?;
+        let written = |value: Expr| match value.as_name().map(|name| scope.get(name)) {
+            Some(Some(Definition {
+                kind: DefinitionKind::Variable { value, .. },
+                is_ambiguous: false,
+                ..
+            })) => value.clone(),
+            _ => Some(value),
+        };
+        let Expr::Call(namespace) = written(Expr::of(item.object))? else { return None };
+        if !matches!(namespace.callee.as_name()?, "globals" | "locals")
+            || target.ancestors().any(|outer| outer.kind() == NodeKind::ClassDefinition)
+        {
+            return None;
+        }
+        let table = loop_table(item.index, None)?;
+        let Expr::Items(items) = written(table.clone())? else { return None };
+        let names = items.iter().map(|item| item.as_str().filter(|name| is_identifier(name)));
+        // Only what is called says anything of the value, which differs from name to name.
+        let value = value.filter(|value| matches!(value, Expr::Call(_))).unwrap_or(&Expr::Other);
+        for name in names.collect::<Option<Vec<_>>>()? {
+            let kind = DefinitionKind::Variable { annotation: None, value: Some(value.clone()) };
+            bind(scope, name, definition(kind, context, target));
+        }
+        self.listed_stores.push((target.range(), table));
+        Some(())
     }
 
     fn call(&mut self, node: Node) {

@@ -1,5 +1,6 @@
 //! What a function does to the objects that it is given.
 
+use super::loops::loop_table;
 use super::{Expr, Template};
 use crate::syntax::{Argument, Node, NodeKind};
 
@@ -28,6 +29,8 @@ const KEEPING: [&str; 12] = [
 pub(in crate::mine::reader) struct ObjectUsage {
     /// The attributes that the function sets on the object.
     pub(in crate::mine::reader) sets: Vec<String>,
+    /// The tables whose strings it sets as attributes too.
+    pub(in crate::mine::reader) listed_sets: Vec<Expr>,
     /// The function sets attributes whose names we can't tell.
     pub(in crate::mine::reader) sets_computed: bool,
     /// The patterns that some of the computed names follow.
@@ -36,6 +39,8 @@ pub(in crate::mine::reader) struct ObjectUsage {
     pub(in crate::mine::reader) overwrites: bool,
     /// The constant keys that the function stores in the object, if that is a dictionary.
     pub(in crate::mine::reader) keys: Vec<String>,
+    /// The tables whose items it stores as keys too.
+    pub(in crate::mine::reader) listed_keys: Vec<ListedKeys>,
     /// The function may store other keys, apart from what the callees in `passed_to` do.
     pub(in crate::mine::reader) stores_any_key: bool,
     /// Each callee that gets the object.
@@ -44,6 +49,12 @@ pub(in crate::mine::reader) struct ObjectUsage {
     pub(in crate::mine::reader) escapes: bool,
     /// How many aliases have been followed.
     followed: usize,
+}
+
+/// `for item in table: dictionary[item] = other.attribute`
+pub(in crate::mine::reader) struct ListedKeys {
+    pub(in crate::mine::reader) table: Expr,
+    pub(in crate::mine::reader) attribute: Option<String>,
 }
 
 /// Which argument of a call.
@@ -149,8 +160,7 @@ impl ObjectUsage {
                 if parent.as_subscript().is_some_and(|one| one.object == used)
                     && is_target(parent) =>
             {
-                let key = parent.as_subscript().and_then(|one| one.index.string_value());
-                key.map(|key| self.keys.push(key)).is_some()
+                self.store_key(parent).is_some()
             }
             NodeKind::ArgumentList | NodeKind::KeywordArgument => {
                 let call = used.ancestors().find(|outer| outer.kind() == NodeKind::Call);
@@ -164,6 +174,19 @@ impl ObjectUsage {
             _ => is_only_read(used),
         };
         self.stores_any_key |= !is_harmless;
+    }
+
+    /// Records the key of an assignment's target. Returns `None` if that may be any.
+    fn store_key(&mut self, target: Node) -> Option<()> {
+        let item = target.as_subscript()?;
+        if let Some(key) = item.index.string_value() {
+            self.keys.push(key);
+            return Some(());
+        }
+        let table = loop_table(item.index, Some(item.object.text()))?;
+        let attribute = target.parent()?.bound_value().and_then(Node::attribute_name);
+        self.listed_keys.push(ListedKeys { table, attribute: attribute.map(|a| a.text().into()) });
+        Some(())
     }
 
     fn attribute(&mut self, attribute: Node) {
@@ -199,6 +222,9 @@ impl ObjectUsage {
         if matches!(name, "setattr" | "__setattr__") {
             if at == 0 {
                 let name = arguments.get(1).map(|name| name.value());
+                if let Some(table) = name.and_then(|name| loop_table(name, None)) {
+                    return self.listed_sets.push(table);
+                }
                 self.templates.extend(name.and_then(Template::of));
                 self.overwrites |= name.is_none_or(|name| Expr::of(name).as_str().is_none());
                 self.set(name.and_then(Node::string_value));

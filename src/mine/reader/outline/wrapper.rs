@@ -37,6 +37,29 @@ impl Wrapper {
     }
 }
 
+/// Whether `function` only takes `*args, **kwargs`, and gives each keyword on to `wrapped`.
+pub(super) fn keeps_keywords(function: Node, wrapped: &str) -> bool {
+    let (Some(body), [star, keywords]) = (function.body(), &function.parameters()[..]) else {
+        return false;
+    };
+    if star.kind != ParameterKind::Star || keywords.kind != ParameterKind::DoubleStar {
+        return false;
+    }
+    let keywords = keywords.name.text();
+    let is_call = |node: &Node| node.callee().is_some_and(|f| f.text() == wrapped);
+    let calls: Vec<_> = body.descendants().filter(is_call).collect();
+    let passes = |one: &Argument| matches!(one, Argument::DoubleStar(v) if v.text() == keywords);
+    let removes_none = |used: Node| {
+        let outer = used.parent().and_then(Node::parent);
+        let is_stored = used.parent().is_some_and(|p| p.as_subscript().is_some() && is_target(p));
+        let is_kept = outer.and_then(Node::callee).is_some_and(|f| f.text().ends_with(".append"));
+        is_stored || is_kept || leaves_keywords(used, wrapped)
+    };
+    !calls.is_empty()
+        && calls.iter().all(|call| call.arguments().iter().any(passes))
+        && body.descendants().filter(|node| node.identifier() == Some(keywords)).all(removes_none)
+}
+
 /// What the inner functions that take any keywords do on every call.
 pub(super) fn constant_events(inner_functions: &[Node]) -> Vec<BodyEvent> {
     let takes_keywords = |function: &&Node| {

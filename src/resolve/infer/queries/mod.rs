@@ -12,3 +12,4 @@ pub(super) mod library_calls;
 pub(super) mod position;
 pub(super) mod prefilter;
 mod references;
+mod unloaded;
