@@ -9,6 +9,7 @@ use pep508_rs::PackageName;
 
 use super::installer::Installer;
 use super::probe::{self, Examples, NamesByModule, Probe};
+use super::reader::OutlineCache;
 use super::recipes::{PlannedRelease, Recipes};
 use super::{Mined, reader};
 use crate::lifecycle::{
@@ -63,7 +64,7 @@ impl Build<'_> {
         planned.sort_by_key(|release| &release.version);
         planned.dedup_by_key(|release| &release.version);
         let (mut writer, mut mined) = (HistoryWriter::default(), 0);
-        let mut earlier = NamesByModule::new();
+        let (mut earlier, outlines) = (NamesByModule::new(), OutlineCache::default());
         for (done, release) in planned.iter().enumerate() {
             let version = &release.version;
             progress(BuildProgress::Starting { version, done, total: planned.len() });
@@ -82,8 +83,9 @@ impl Build<'_> {
                     surface
                 }
                 None => {
-                    let Mined { surface, notes } =
-                        self.mine(name, release, probe, &mut earlier).with_context(context)?;
+                    let Mined { surface, notes } = self
+                        .mine(name, release, probe, &mut earlier, &outlines)
+                        .with_context(context)?;
                     for note in notes {
                         progress(BuildProgress::Note(format!("{name} {version}: {note}")));
                     }
@@ -107,12 +109,13 @@ impl Build<'_> {
         release: &PlannedRelease,
         probe: Option<&Probe>,
         earlier: &mut NamesByModule,
+        outlines: &OutlineCache,
     ) -> Result<Mined> {
         let download = self.installer.fetch(name, &release.version, release.target())?;
         let files = download.open()?;
         let report = probe.map(|probe| probe.report(release, &download, &files, earlier));
         let report = report.transpose()?;
-        let mut draft = reader::read_with(&files, &self.recipes.get(name)?.layout)?;
+        let mut draft = reader::read_with(&files, &self.recipes.get(name)?.layout, outlines)?;
         if let Some(report) = report {
             probe::merge(&mut draft, &report);
         }

@@ -103,6 +103,7 @@
 //! | A deprecation is wrong or missing | `outline/events`, `link/warnings`, `link/roles` |
 //! | A type is wrong | `link/annotations`, `link/inference` |
 
+mod cache;
 mod compiled;
 mod link;
 mod outline;
@@ -110,6 +111,7 @@ mod outline;
 mod tests;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
@@ -121,27 +123,30 @@ use super::files::{ModuleFiles, import_names};
 use super::layout::Layout;
 use super::recipes::bundled_layout;
 use crate::lifecycle::{ApiPath, Inspection, Release};
-use crate::source::decode_python;
-use crate::syntax::Tree;
+pub(super) use cache::OutlineCache;
 use link::Linker;
 use outline::ModuleOutline;
 
 struct ReadModule {
     path: ApiPath,
     /// What importing the module runs, as far as we can see it.
-    main: ModuleOutline,
+    main: Arc<ModuleOutline>,
     /// A stub beside the source, which only adds types.
-    stub: Option<ModuleOutline>,
+    stub: Option<Arc<ModuleOutline>>,
     /// The dotted names that occur in the module's compiled code.
     spelled_names: Vec<String>,
     note: Option<String>,
 }
 
 pub(super) fn read(files: &ReleaseFiles) -> Result<SurfaceDraft> {
-    read_with(files, bundled_layout(files).unwrap_or(&Layout::default()))
+    read_with(files, bundled_layout(files).unwrap_or(&Layout::default()), &OutlineCache::default())
 }
 
-pub(super) fn read_with(files: &ReleaseFiles, layout: &Layout) -> Result<SurfaceDraft> {
+pub(super) fn read_with(
+    files: &ReleaseFiles,
+    layout: &Layout,
+    cache: &OutlineCache,
+) -> Result<SurfaceDraft> {
     let modules = layout.modules(files);
     let version = files.metadata("Version").next().context("its metadata has no version")?;
     debug!(
@@ -159,7 +164,7 @@ pub(super) fn read_with(files: &ReleaseFiles, layout: &Layout) -> Result<Surface
     };
     let is_wanted = |module: &&ModuleFiles| !module.is_in_tests() || module.name.ends_with("tests");
     let read: Vec<_> =
-        modules.par_iter().filter(is_wanted).map(|m| read_module(files, m)).collect();
+        modules.par_iter().filter(is_wanted).map(|m| read_module(files, m, cache)).collect();
 
     let outlines = |pick: fn(&ReadModule) -> &ModuleOutline| -> BTreeMap<_, _> {
         read.iter().map(|module| (module.path.clone(), pick(module))).collect()
@@ -183,23 +188,20 @@ pub(super) fn read_with(files: &ReleaseFiles, layout: &Layout) -> Result<Surface
     Ok(draft)
 }
 
-fn read_module(files: &ReleaseFiles, module: &ModuleFiles) -> ReadModule {
+fn read_module(files: &ReleaseFiles, module: &ModuleFiles, cache: &OutlineCache) -> ReadModule {
     let mut note = None;
     let mut outline = |file: Option<&str>| {
         let file = file?;
         if module.is_in_tests() {
             return None;
         }
-        let text = files.read(file).and_then(|bytes| Ok(decode_python(&bytes)?));
-        let text = text.map_err(|e| note = Some(format!("{file} is unknown, since {e:#}"))).ok()?;
-        // Python prefers compiled code to the source beside it, which then only describes it.
-        let is_stub = file.ends_with(".pyi") || module.compiled.is_some();
-        Some(ModuleOutline::of(&Tree::parse(text), module, is_stub))
+        let outline = files.read(file).and_then(|bytes| cache.outline(file, &bytes, module));
+        outline.map_err(|e| note = Some(format!("{file} is unknown, since {e:#}"))).ok()
     };
     let (main, stub) = match (outline(module.source), outline(module.stub)) {
         (Some(source), stub) => (source, stub),
         (None, Some(stub)) => (stub, None),
-        (None, None) => (ModuleOutline::unknown(), None),
+        (None, None) => (Arc::new(ModuleOutline::unknown()), None),
     };
     let path = ApiPath::new(module.name.as_str());
     let binary = module.compiled.and_then(|file| files.read(file).ok()).unwrap_or_default();
