@@ -144,6 +144,9 @@ fn with_flow() -> Project {
         ("flow/_api/__init__.py", ""),
         ("flow/_api/compat/__init__.py", "from flow.python.run import Session"),
         ("flow/_api/maths.py", "def add(): 0"),
+        ("flow/_api/lite/__init__.py", "class Converter: pass"),
+        ("flow/_api/lite/tools.py", "def load(): 0"),
+        ("flow/lite/tools/inner.py", ""),
         ("flow/python/loader.py", loader),
         ("flow/python/run.py", "class Session: pass"),
     ];
@@ -165,6 +168,8 @@ fn a_generated_package_is_closed_and_keeps_what_its_code_sets() {
     let code = "import flow, flow.guesser.tools
 from flow.compat import Session
 from flow.maths import add, flags
+from flow.lite import Converter
+from flow.lite.tools import load
 flow.compat.Session(), flow.guesser.anything
 def a(): flow.Session()  # removed
 def b(): from flow.maths import nothing  # unknown-api

@@ -5,11 +5,19 @@ use crate::mine::draft::{Presence, SurfaceDraft};
 
 /// Makes the submodules of each of `folders` importable from `package`.
 pub(super) fn extend_path(draft: &mut SurfaceDraft, package: &ApiPath, folders: &[ApiPath]) {
-    for folder in folders {
+    let mut pending = Vec::from_iter(folders.iter().map(|one| (package.clone(), one.clone())));
+    while let Some((package, folder)) = pending.pop() {
         let submodules = directly_under(&draft.surface.symbols, folder.submodule(""));
         for target in submodules.map(|(path, _)| path.clone()).collect::<Vec<_>>() {
             let path = package.submodule(target.name());
-            draft.surface.symbols.entry(path).or_insert(Symbol::new(Kind::Alias(target)));
+            let alias = Symbol::new(Kind::Alias(target.clone()));
+            // If both folders have the name, an import may give either module.
+            if let Kind::Module(own) =
+                &mut draft.surface.symbols.entry(path.clone()).or_insert(alias).kind
+            {
+                own.is_open = true;
+                pending.push((path, target));
+            }
         }
     }
 }
