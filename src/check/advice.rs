@@ -38,6 +38,13 @@ pub(super) fn advice_for(
         Aspect::Positional => return Some((by_keyword(problem, world, timeline)?, None)),
         Aspect::Omitted(_) | Aspect::Repeated(_) => None,
     };
+    if replacement.is_none()
+        && problem.aspect == Aspect::Name
+        && rule != Rule::NotYetAdded
+        && let Some(advice) = moved::advice(problem, world, timeline)
+    {
+        return Some(advice);
+    }
     match replacement {
         Some(name) => Some((format!("use `{name}`"), Some(name))),
         None if rule == Rule::UnknownApi => {
@@ -47,9 +54,6 @@ pub(super) fn advice_for(
                 _ => format!("{}.{name}", problem.access.owner_name(world)),
             };
             Some((format!("did you mean `{name}`?"), Some(full)))
-        }
-        None if problem.aspect == Aspect::Name && rule != Rule::NotYetAdded => {
-            moved::advice(problem, world, timeline)
         }
         None => None,
     }

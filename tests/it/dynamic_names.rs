@@ -150,6 +150,24 @@ class Cart(Base): ...
     assert_eq!(findings(&[("gadget/__init__.py", &growing)], code), ["a.py:2 removed"]);
 }
 
+#[test]
+fn a_proxy_that_cannot_load_its_object_is_a_tombstone() {
+    let source = "
+class Proxy:
+    def __getattr__(self, name): return getattr(self.__load__(), name)
+class Gone(Proxy):
+    def __load__(self): raise RuntimeError('It was removed')
+class Late(Proxy):
+    def __load__(self): return find()
+for name in ['Old']:
+    globals()[name] = Gone()
+New = Late()
+";
+    let code = "import gadget\ngadget.Old.create()\ngadget.New.create()\ngadget.Other";
+    let found = findings(&[("gadget/__init__.py", source)], code);
+    assert_eq!(found, ["a.py:2 removed", "a.py:4 unknown-api"]);
+}
+
 const WIDGETS: &str = "
 from functools import wraps
 class Event(str):

@@ -100,8 +100,11 @@ fn lift_statuses(surface: &mut Surface) {
         }),
         Kind::Attribute(attribute) if path.parent()?.is_module() => {
             let Type::Instance(class) = &attribute.value else { return None };
-            let call = surface.member(class, "__call__", Receiver::Instance).found()?;
-            matches!(call.status, Status::Tombstone(_)).then_some(call.status)
+            let status = match surface.member(class, "__call__", Receiver::Instance).found() {
+                Some(call) => call.status,
+                None => status_of_proxy(surface, class)?,
+            };
+            matches!(status, Status::Tombstone(_)).then_some(status)
         }
         _ => None,
     };
@@ -112,6 +115,17 @@ fn lift_statuses(surface: &mut Surface) {
     for (path, status) in changes {
         surface.symbols.entry(path).and_modify(|symbol| symbol.status = status);
     }
+}
+
+/// The status of the only method that a proxy class adds to its base, which is there to give the
+/// object that the proxy stands for.
+fn status_of_proxy<'a>(surface: &'a Surface, class: &ApiPath) -> Option<&'a Status> {
+    let mut methods = surface.children(class).filter(|(path, member)| {
+        matches!(member.kind, Kind::Function(_)) && path.name() != "__init__"
+    });
+    let (path, only) = methods.next()?;
+    let is_proxy = surface.member(class, "__getattr__", Receiver::Instance).found().is_some();
+    (is_proxy && path.name().starts_with("__") && methods.next().is_none()).then_some(&only.status)
 }
 
 /// Deprecates a compiled function if its Python fallback is deprecated, since the two warn alike.

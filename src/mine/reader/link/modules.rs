@@ -144,7 +144,14 @@ impl Linker<'_> {
                 && let Some(facts) = DocFacts::of(text, target.name())
                 && facts.deprecation.is_some()
             {
-                draft.docs.entry(target).or_default().deprecation = facts.deprecation;
+                // The name may only be an import for type checkers, and get its object elsewhere.
+                let written = name
+                    .rsplit_once('.')
+                    .and_then(|(owner, last)| Some(self.resolve(path, owner)?.child(last)));
+                for documented in written.into_iter().chain([target]) {
+                    draft.docs.entry(documented).or_default().deprecation =
+                        facts.deprecation.clone();
+                }
             }
         }
     }

@@ -2,11 +2,11 @@
 
 use text_size::TextRange;
 
-use crate::lifecycle::{ApiPath, Kind, Lookup, Symbols};
+use crate::lifecycle::{ApiPath, Kind, Symbols};
 use crate::resolve::infer::value::Value;
 use crate::resolve::infer::values::attributes::MemberLookup;
 use crate::resolve::summary::{Term, UseRole};
-use crate::resolve::{Aspect, Evaluator, Occurrence, Problem, UseState};
+use crate::resolve::{Aspect, Evaluator, Occurrence, Owner, Problem, UseState};
 
 impl Evaluator<'_> {
     /// The first unguarded use of each such submodule.
@@ -26,12 +26,12 @@ impl Evaluator<'_> {
                 continue;
             }
             let members = self.members(file, term);
-            let [MemberLookup::Library { access, lookup: Lookup::Found(one), .. }] = &members[..]
-            else {
+            let [MemberLookup::Library { access, .. }] = &members[..] else {
                 continue;
             };
             let problem = Problem::new(used.range, access, Aspect::Name, UseState::Fails(None));
-            if one.bound_at == module.path
+            let is_in_parent = matches!(&access.owner, Owner::Module(owner) if owner.path.submodule(&access.name) == module.path);
+            if is_in_parent
                 && world.context.project.search(Occurrence::Imports, module.path.name()).is_empty()
                 && !self.imports_more_of(module.path.top_level())
                 && self.suppression_reason(id, &problem).is_none()
