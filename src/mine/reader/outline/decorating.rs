@@ -1,6 +1,6 @@
 //! What a function gives back if it is used as a decorator, or called to make one.
 
-use super::effects::targets;
+use super::targets::targets;
 use super::{Expr, ObjectUsage, Wrapper};
 use crate::syntax::{Argument, Node, NodeKind};
 

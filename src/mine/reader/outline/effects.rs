@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use text_size::TextRange;
 
 use super::Template;
+use super::targets::targets;
 use super::usage::is_only_read;
 use crate::syntax::{Argument, AttributeExpr, Node, NodeKind};
 
@@ -335,16 +336,4 @@ fn is_saved_module_table(variable: Node) -> bool {
 
 fn is_module_table(table: Node) -> bool {
     table.text() == "modules" || table.text().ends_with("sys.modules")
-}
-
-/// The parts of an assignment's left side.
-pub(super) fn targets(left: Node) -> Vec<Node> {
-    let (mut found, mut pending) = (Vec::new(), vec![left]);
-    while let Some(node) = pending.pop() {
-        match node.kind() {
-            NodeKind::Identifier | NodeKind::Attribute | NodeKind::Subscript => found.push(node),
-            _ => pending.extend(node.children()),
-        }
-    }
-    found
 }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::condition::{Condition, OWN_TYPE, ParameterTest, TestKind};
-use super::effects::targets;
 use super::keywords::KeyUse;
+use super::targets::targets;
 use super::{Call, Expr, ParameterOutline};
 use crate::mine::messages::has_any;
 use crate::syntax::{Argument, Node, NodeKind, ParameterKind, Token};

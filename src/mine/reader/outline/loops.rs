@@ -1,7 +1,7 @@
 //! The table of strings that a loop's variable goes through, as in `for name in NAMES`.
 
 use super::Expr;
-use super::effects::targets;
+use super::targets::targets;
 use crate::syntax::{Node, NodeKind};
 
 const MAX_DEPTH: usize = 8;

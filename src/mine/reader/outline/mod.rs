@@ -16,6 +16,7 @@ mod loops;
 mod parameter;
 mod scan;
 mod statements;
+mod targets;
 mod template;
 mod usage;
 mod wrapper;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::effects::targets;
+use super::targets::targets;
 use super::{Expr, ParameterOutline};
 use crate::lifecycle::Literal;
 use crate::syntax::{AttributeExpr, Node, NodeKind};

@@ -1,0 +1,15 @@
+//! What an assignment or a loop binds.
+
+use crate::syntax::{Node, NodeKind};
+
+/// The parts of an assignment's left side.
+pub(super) fn targets(left: Node) -> Vec<Node> {
+    let (mut found, mut pending) = (Vec::new(), vec![left]);
+    while let Some(node) = pending.pop() {
+        match node.kind() {
+            NodeKind::Identifier | NodeKind::Attribute | NodeKind::Subscript => found.push(node),
+            _ => pending.extend(node.children()),
+        }
+    }
+    found
+}
