@@ -43,17 +43,17 @@ pub(super) fn judge_at_pins(
     }
     // If a pin stands for several read releases, a problem only counts if all of them have it. The
     // other releases are called witnesses.
-    for library in world.consulted().into_iter().map(|id| context.library(id)) {
-        for &release in &library.witnesses {
-            let world = World::witness(context, library.id, release);
-            let mut witness = Evaluator::new(&world);
+    for library in world.consulted() {
+        let hear = |world: &World| {
+            let mut witness = Evaluator::new(world);
             for judgement in judgements.iter_mut().filter(|one| one.dismissal.is_none()) {
-                if !agrees(&mut witness, &world, judgement) {
+                if !agrees(&mut witness, world, judgement) {
                     debug!(%world, "dropped the problem at {:?} (other-release)", judgement.range);
                     judgement.dismissal = Some(Reason::OtherRelease);
                 }
             }
-        }
+        };
+        World::across_witnesses(context, library, hear).for_each(drop);
     }
     judgements
 }

@@ -2,7 +2,7 @@
 
 use pep440_rs::Version;
 
-use crate::lifecycle::{History, ReleaseIndex};
+use crate::lifecycle::{History, ReleaseIndex, is_calendar_version};
 
 /// `in numpy 1.24`, for a change that release `before` lacks and release `after` has.
 pub(super) fn between(history: &History, before: ReleaseIndex, after: ReleaseIndex) -> String {
@@ -19,7 +19,8 @@ fn phrase(library: &str, before: &Version, after: &Version) -> String {
     let ([major, minor, micro], [next_major, next_minor, next_micro]) =
         (parts(before), parts(after));
     let is_next_series = (next_major, next_minor) == (major, minor + 1)
-        || (next_major, next_minor) == (major + 1, 0);
+        || (next_major, next_minor) == (major + 1, 0)
+        || is_calendar_version(before) && (minor, next_major, next_minor) == (12, major + 1, 1);
     if is_next_series {
         format!("in {library} {next_major}.{next_minor}")
     } else if (next_major, next_minor, next_micro) == (major, minor, micro + 1) {
@@ -40,6 +41,8 @@ mod tests {
             ("1.5.3", "2.0.0", "in lib 2.0"),
             ("2.1.0", "2.1.1", "in lib 2.1.1"),
             ("2.1.0", "2.1.4", "between lib 2.1.0 and 2.1.4"),
+            ("2022.12.0", "2023.1.0", "in lib 2023.1"),
+            ("2022.3.0", "2022.6.0", "between lib 2022.3.0 and 2022.6.0"),
             ("0.18.15", "0.20.0", "between lib 0.18.15 and 0.20.0"),
         ] {
             assert_eq!(phrase("lib", &before.parse().unwrap(), &after.parse().unwrap()), expected);

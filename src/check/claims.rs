@@ -99,20 +99,20 @@ pub(super) fn mistake(
     fails_everywhere: bool,
 ) -> (Rule, String) {
     let library = timeline.history.distribution();
+    // A name that no known release has may be older than all of them.
+    let known = format!("known release of {library} since {}", timeline.history.release(0).version);
     let (none, any) = if fails_everywhere {
-        ("in no known release", "any known release")
+        (format!("in no {known}"), format!("any {known}"))
     } else {
-        ("not in this release", "this release")
+        (format!("not in this release of {library}"), format!("this release of {library}"))
     };
     match &problem.aspect {
-        Aspect::Name | Aspect::Call => {
-            (Rule::UnknownApi, format!("{subject} is {none} of {library}"))
-        }
+        Aspect::Name | Aspect::Call => (Rule::UnknownApi, format!("{subject} is {none}")),
         Aspect::Parameter(name) => {
-            (Rule::UnknownApi, format!("{object} has no parameter `{name}` in {any} of {library}"))
+            (Rule::UnknownApi, format!("{object} has no parameter `{name}` in {any}"))
         }
         Aspect::Value(..) if fails_everywhere => {
-            (Rule::UnknownApi, format!("{subject} is accepted by no known release of {library}"))
+            (Rule::UnknownApi, format!("{subject} is accepted by no {known}"))
         }
         Aspect::Value(..) => {
             (Rule::UnknownApi, format!("{subject} is not accepted by this release of {library}"))

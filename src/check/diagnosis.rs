@@ -54,8 +54,12 @@ pub(super) fn diagnose(
     let is_fully_known = libraries.iter().all(|&id| world.is_fully_known(id));
     libraries.retain(|&id| only.is_none_or(|only| only == id));
     let timeline = |library| {
-        let (history, here) = (world.context.library(library).history(), world.release(library)?);
-        Some(UseTimeline { library, history, here, states: problem.timeline(world, library) })
+        let history = world.context.library(library).history();
+        let here = world.untracked_release(library)?;
+        let timeline =
+            UseTimeline { library, history, here, states: problem.timeline(world, library) };
+        world.holds_only_in(library, &timeline.alike());
+        Some(timeline)
     };
     let timelines: Vec<_> = libraries.into_iter().filter_map(timeline).collect();
     let differs = |timeline: &&UseTimeline| {

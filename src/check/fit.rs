@@ -7,18 +7,20 @@ use super::input::Input;
 use super::judgement::Judgement;
 use super::ranges;
 use super::suppressions::Suppressions;
+use crate::lifecycle::ReleaseRange;
 use crate::resolve::{Context, Evaluator, Reason, World};
 
-/// How a file fares in one release. It fits if both lists are empty.
+/// How a file fares in a run of releases. It fits if it has no obstacle and nothing unproved.
 #[derive(Default)]
 pub(crate) struct ReleaseFit {
-    /// The errors that rule the release out.
+    pub(crate) releases: ReleaseRange,
+    /// The errors that rule the releases out.
     pub(crate) obstacles: Vec<Finding>,
     /// The uses that the release's data rejects or doesn't list, without proving that they fail.
     pub(crate) unproved: Vec<TextRange>,
 }
 
-/// Gives one result for each release of the library with this import name, oldest first.
+/// Gives results for all releases of the library with this import name, oldest first.
 ///
 /// Guards and suppression comments count, and a name that no release has rules them all out. The
 /// project must give the library some pin, at which the types of objects are inferred. Other
@@ -29,13 +31,12 @@ pub(crate) fn fit_by_release(input: Input, import_name: &str) -> Vec<ReleaseFit>
     let suppressions = Suppressions::read(input.tree);
     let pinned = World::pinned(&context);
     let prefilter = Evaluator::new(&pinned).prefilter(library.id);
-    let (mut fits, mut in_none) = (Vec::new(), Vec::new());
-    for release in 0..library.history().releases().len() {
-        let world = World::at(&context, library.id, release);
-        let mut evaluator = Evaluator::new(&world);
+    let mut in_none = Vec::new();
+    let fit_in = |world: &World| {
+        let mut evaluator = Evaluator::new(world);
         let mut fit = ReleaseFit::default();
         for judgement in
-            ranges::failures_in(&mut evaluator, &world, library.id, &prefilter, |_| true)
+            ranges::failures_in(&mut evaluator, world, library.id, &prefilter, |_| true)
         {
             if may_fail(&judgement, &mut evaluator) {
                 fit.unproved.push(judgement.range);
@@ -46,14 +47,18 @@ pub(crate) fn fit_by_release(input: Input, import_name: &str) -> Vec<ReleaseFit>
             in_none.extend(fails_everywhere.then(|| finding.clone()));
             fit.obstacles.push(finding);
         }
-        let unlisted = prefilter.unlisted(&world).into_iter();
+        let unlisted = prefilter.unlisted(world).into_iter();
         fit.unproved.extend(unlisted.filter_map(|used| evaluator.unlisted(used)));
         fit.unproved.sort_by_key(|range| (range.start(), range.end()));
         fit.unproved.dedup();
-        fits.push(fit);
-    }
+        fit
+    };
+    let answers = World::across(&context, library.id, library.history().indices(), fit_in);
+    let mut fits = Vec::from_iter(
+        answers.map(|one| ReleaseFit { releases: one.release..one.unchanged.end, ..one.value }),
+    );
     // A use that no release accepts is an obstacle even in the releases that don't prove it.
-    for ReleaseFit { obstacles, unproved } in &mut fits {
+    for ReleaseFit { obstacles, unproved, .. } in &mut fits {
         unproved.retain(|&range| {
             if obstacles.iter().any(|finding| finding.range == range) {
                 return false;

@@ -51,6 +51,6 @@ pub(crate) use changes::{BehaviourChange, ChangeEvidence, add_behaviour_changes}
 pub(crate) use explain::{Explanation, JudgingRelease, Silence, UseOutcome, explain};
 pub(crate) use file::{CheckReport, check_file, check_file_and, examine};
 pub(crate) use finding::{Finding, Rule, Severity};
-pub(crate) use fit::{ReleaseFit, fit_by_release};
+pub(crate) use fit::fit_by_release;
 pub(crate) use input::{Input, Releases};
 pub(crate) use spelling::closest;

@@ -45,22 +45,24 @@ pub(super) fn outside_range(
     for library in world.consulted().into_iter().map(|id| context.library(id)) {
         let LibraryPin::Declared { range: Some(allowed), .. } = library.pin() else { continue };
         let prefilter = evaluator.prefilter(library.id);
-        for (index, release) in library.history().releases().enumerate() {
-            if Some(index) == library.release || !allowed.contains(&release.version) {
-                continue;
-            }
-            let other = World::at(context, library.id, index);
+        let history = library.history();
+        let others = history.indices().filter(|&release| {
+            Some(release) != library.release && allowed.contains(&history.release(release).version)
+        });
+        let new_changes = |other: &World| {
             let is_new = |range| !marked.contains(&range);
             let all =
-                failures_in(&mut Evaluator::new(&other), &other, library.id, &prefilter, is_new);
-            for change in all.into_iter().filter_map(Judgement::upheld).filter(|one| one.is_change)
-            {
-                marked.insert(change.range);
-                let remark = format!(
-                    ", but the pin allows {} ({})",
-                    release.version,
-                    pin_label(library.pin())
-                );
+                failures_in(&mut Evaluator::new(other), other, library.id, &prefilter, is_new);
+            let upheld = all.into_iter().filter_map(Judgement::upheld);
+            let changes = Vec::from_iter(upheld.filter(|one| one.is_change));
+            marked.extend(changes.iter().map(|change| change.range));
+            changes
+        };
+        for answer in World::across(context, library.id, others, new_changes) {
+            let version = &history.release(answer.release).version;
+            for change in answer.value {
+                let remark =
+                    format!(", but the pin allows {version} ({})", pin_label(library.pin()));
                 // Advice for that release may not suit the rest of the range.
                 let change = Diagnosis { rule: Rule::OutsideRange, advice: None, ..change };
                 causes.insert((change.range, change.rule), change.cause.clone());

@@ -16,15 +16,13 @@ pub(super) fn names<'w>(problem: &Problem, world: &'w World) -> BTreeSet<&'w str
     };
     let mut names = BTreeSet::new();
     for scope in &scopes {
-        let Some(library) = world.context.library_of(scope) else { continue };
-        let Some(release) = world.release(library.id) else { continue };
         let mut members = Vec::new();
         // An import statement can only name a submodule here.
         if !matches!(access.owner, Owner::Package(_)) {
-            members.extend(library.history().children(release, scope));
+            members.extend(world.children(scope));
         }
         if scope.is_module() {
-            members.extend(library.history().submodules(release, scope));
+            members.extend(world.submodules(scope));
         }
         let usable = members.into_iter().filter(|(_, symbol)| symbol.status == Status::Present);
         names.extend(usable.map(|(path, _)| path.name()).filter(|name| !name.starts_with('_')));

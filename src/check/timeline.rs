@@ -1,7 +1,7 @@
 //! How one use fares in each release of a library, and when that changed.
 
 use super::boundary;
-use crate::lifecycle::{History, ReleaseIndex};
+use crate::lifecycle::{History, ReleaseIndex, ReleaseRange};
 use crate::resolve::{LibraryId, UseState};
 
 /// The state of one use in every release of one library.
@@ -29,6 +29,16 @@ impl UseTimeline<'_> {
         is: impl Fn(&UseState) -> bool,
     ) -> Option<ReleaseIndex> {
         Some(start + 1 + self.states[start + 1..].iter().position(is)?)
+    }
+
+    /// The releases around this one, and itself, of which the timeline says the same.
+    pub(super) fn alike(&self) -> ReleaseRange {
+        let state = &self.states[self.here];
+        if !state.fails() && !state.warns() {
+            return self.here..self.here + 1;
+        }
+        let start = self.last_before(self.here, |other| other != state).map_or(0, |at| at + 1);
+        start..self.first_after(self.here, |other| other != state).unwrap_or(self.states.len())
     }
 
     /// The nearest release that runs the use, earlier ones first.

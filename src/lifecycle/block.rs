@@ -1,24 +1,44 @@
-//! One unpacked block of a history, whose entries are decoded one by one.
+//! One unpacked block of a history, whose symbols are decoded one by one.
 //!
-//! Code uses few of a block's names, and a decoded entry takes many times its bytes.
+//! Code uses few of a block's names, in few of their releases, and a decoded symbol takes many
+//! times its bytes.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use minicbor::bytes::ByteSlice;
 use minicbor::{Decode, Decoder, Encode};
 use rustc_hash::FxHashMap;
 
-use super::layout::ValueSpan;
-use super::{ApiPath, Status, Symbol, Type, quirks};
+use super::packing::decode;
+use super::spans::{self, ValueSpan};
+use super::{ApiPath, BodyFacts, Kind, SharedList, Status, Symbol, Type, quirks};
 
-/// A block is a sequence of these, sorted by path.
+/// No block that we write comes near this, and a decoded path may take 50 times its bytes.
+const MAX_ENTRIES: usize = 1 << 16;
+
+/// Stands for a symbol with a variant that only a later versicode knows. It claims nothing.
+pub(super) static UNDECODABLE: LazyLock<Symbol> =
+    LazyLock::new(|| Symbol { status: Status::Uncertain, ..Symbol::attribute(Type::Unknown) });
+
+/// A block is a sequence of these, sorted by path. A byte string has its length, so that a reader
+/// can step over it.
 #[derive(Encode, Decode)]
 pub(super) struct StoredEntry<'a> {
+    /// How many bytes of the path are those of the entry before (front coding).
     #[n(0)]
-    pub(super) path: &'a str,
-    /// The encoded spans. A byte string has its length, so that a reader can step over it.
-    #[cbor(n(1), with = "minicbor::bytes")]
-    pub(super) spans: &'a [u8],
+    pub(super) shared: u8,
+    #[b(1)]
+    pub(super) rest_of_path: &'a str,
+    /// The encoded spans, in each of which the symbol is a byte string again.
+    #[b(2)]
+    pub(super) symbols: &'a ByteSlice,
+    /// The encoded spans of the definition's code.
+    #[b(3)]
+    pub(super) bodies: Option<&'a ByteSlice>,
+    /// The encoded spans of each subclass.
+    #[b(4)]
+    pub(super) subclasses: Option<&'a ByteSlice>,
 }
 
 pub(super) struct Block {
@@ -32,50 +52,122 @@ pub(super) struct Block {
 
 struct LazyEntry {
     path: ApiPath,
-    /// Where its [`StoredEntry`] is in the block.
+    /// Where its [`StoredEntry`] starts in the block.
+    start: usize,
+    /// `None` if the spans can't be decoded.
+    spans: OnceLock<Option<Box<EntrySpans>>>,
+}
+
+struct EntrySpans {
+    symbols: Vec<ValueSpan<LazySymbol>>,
+    subclasses: SharedList<ApiPath>,
+}
+
+struct LazySymbol {
+    /// Where it is in the block.
     bytes: Range<usize>,
-    spans: OnceLock<Vec<ValueSpan<Symbol>>>,
+    decoded: OnceLock<Box<Symbol>>,
+}
+
+/// What a file has at one path, in all its releases.
+#[derive(Clone, Copy)]
+pub(super) struct PathEntry<'a> {
+    plain: &'a [u8],
+    lazy: &'a LazyEntry,
 }
 
 impl Block {
-    pub(super) fn new(plain: Vec<u8>) -> Self {
-        let (mut decoder, mut entries, mut start) = (Decoder::new(&plain), Vec::new(), 0);
-        while let Ok(StoredEntry { path, .. }) = decoder.decode() {
-            let bytes = start..decoder.position();
-            start = bytes.end;
-            entries.push(LazyEntry { path: ApiPath::new(path), bytes, spans: OnceLock::new() });
+    /// `None` unless all of it is entries.
+    pub(super) fn new(plain: Vec<u8>) -> Option<Self> {
+        let (mut decoder, mut entries, mut path) = (Decoder::new(&plain), vec![], String::new());
+        while decoder.position() < plain.len() {
+            let start = decoder.position();
+            let StoredEntry { shared, rest_of_path, .. } = decoder.decode().ok()?;
+            if !path.is_char_boundary(shared.into()) || entries.len() == MAX_ENTRIES {
+                return None;
+            }
+            path.replace_range(usize::from(shared).., rest_of_path);
+            entries.push(LazyEntry { path: ApiPath::new(&*path), start, spans: OnceLock::new() });
         }
         let positions = entries.iter().map(|entry| entry.path.clone()).zip(0..).collect();
-        Self { plain, entries, positions }
+        Some(Self { plain, entries, positions })
     }
 
-    pub(super) fn get(&self, path: &ApiPath) -> Option<&[ValueSpan<Symbol>]> {
-        Some(self.spans(&self.entries[*self.positions.get(path)? as usize]))
+    pub(super) fn get(&self, path: &ApiPath) -> Option<PathEntry<'_>> {
+        let lazy = &self.entries[*self.positions.get(path)? as usize];
+        Some(PathEntry { plain: &self.plain, lazy })
     }
 
     pub(super) fn with_prefix(
         &self,
         prefix: &str,
-    ) -> impl Iterator<Item = (&ApiPath, &[ValueSpan<Symbol>])> + use<'_> {
+    ) -> impl Iterator<Item = PathEntry<'_>> + use<'_> {
         let first = self.entries.partition_point(|entry| entry.path.as_str() < prefix);
         let later = &self.entries[first..];
         let count = later.partition_point(|entry| entry.path.as_str().starts_with(prefix));
-        later[..count].iter().map(|entry| (&entry.path, self.spans(entry)))
+        later[..count].iter().map(|lazy| PathEntry { plain: &self.plain, lazy })
     }
 
-    fn spans<'a>(&self, entry: &'a LazyEntry) -> &'a [ValueSpan<Symbol>] {
-        entry.spans.get_or_init(|| {
-            let stored = minicbor::decode::<StoredEntry>(&self.plain[entry.bytes.clone()]);
-            let spans = stored.and_then(|stored| minicbor::decode(stored.spans));
-            let mut spans: Vec<ValueSpan<Symbol>> = spans.unwrap_or_else(|_| vec![undecodable()]);
-            spans.iter_mut().for_each(|span| quirks::amend(&entry.path, &mut span.value));
-            spans
-        })
+    #[cfg(test)]
+    pub(super) fn decoded_symbols(&self) -> usize {
+        let opened = self.entries.iter().filter_map(|entry| entry.spans.get()?.as_ref());
+        let spans = opened.flat_map(|spans| &spans.symbols);
+        spans.filter(|span| span.value.decoded.get().is_some()).count()
     }
 }
 
-/// Stands for an entry with a variant that only a later versicode knows. It claims nothing.
-fn undecodable() -> ValueSpan<Symbol> {
-    let value = Symbol { status: Status::Uncertain, ..Symbol::attribute(Type::Unknown) };
-    ValueSpan { releases: 0..usize::MAX, value }
+impl<'a> PathEntry<'a> {
+    pub(super) fn path(self) -> &'a ApiPath {
+        &self.lazy.path
+    }
+
+    /// The symbol of one release, and the releases around it that have the same.
+    pub(super) fn symbol(self, release: usize) -> (Option<&'a Symbol>, Range<usize>) {
+        let Some(all) = self.spans() else { return (Some(&UNDECODABLE), 0..usize::MAX) };
+        let (span, releases) = spans::find(&all.symbols, release);
+        let Some(ValueSpan { value: lazy, .. }) = span else { return (None, releases) };
+        let symbol = lazy.decoded.get_or_init(|| {
+            let decoded = decode(&self.plain[lazy.bytes.clone()]);
+            let mut symbol = decoded.unwrap_or_else(|| UNDECODABLE.clone());
+            if let Kind::Class(class) = &mut symbol.kind {
+                class.subclasses = all.subclasses.at(release);
+            }
+            quirks::amend(self.path(), &mut symbol);
+            Box::new(symbol)
+        });
+        (Some(symbol), releases)
+    }
+
+    /// Whether any release has a symbol here. A path may have only a body.
+    pub(super) fn has_symbol(self) -> bool {
+        self.spans().is_none_or(|all| !all.symbols.is_empty())
+    }
+
+    pub(super) fn body(self, release: usize) -> Option<BodyFacts> {
+        let all: Vec<ValueSpan<BodyFacts>> = decode(self.stored()?.bodies?)?;
+        Some(spans::find(&all, release).0?.value.clone())
+    }
+
+    fn stored(self) -> Option<StoredEntry<'a>> {
+        minicbor::decode(&self.plain[self.lazy.start..]).ok()
+    }
+
+    fn spans(self) -> Option<&'a EntrySpans> {
+        let lazy = |bytes: &&ByteSlice| {
+            let start = bytes.as_ptr().addr() - self.plain.as_ptr().addr();
+            LazySymbol { bytes: start..start + bytes.len(), decoded: OnceLock::new() }
+        };
+        let open = || {
+            let stored = self.stored()?;
+            let symbols: Vec<ValueSpan<&ByteSlice>> = decode(stored.symbols)?;
+            Some(Box::new(EntrySpans {
+                symbols: symbols.iter().map(|span| span.map(lazy)).collect(),
+                subclasses: stored
+                    .subclasses
+                    .map(|all| SharedList::stored(all))
+                    .unwrap_or_default(),
+            }))
+        };
+        self.lazy.spans.get_or_init(open).as_deref()
+    }
 }

@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use minicbor::Decode;
 
-use super::block::Block;
-use super::layout::{self, FORMAT_VERSION, FileIndex, PartRange, PathEntry, ValueSpan};
+use super::block::{Block, PathEntry, UNDECODABLE};
+use super::layout::{self, FORMAT_VERSION, FileIndex, PartRange};
 use super::renames::{self, ReleaseView};
 use super::{
-    ApiPath, Bodies, BodyFacts, FormatError, Release, Rename, Surface, Symbol, Symbols, format1,
+    ApiPath, Bodies, FormatError, Release, Rename, SharedList, Surface, Symbol, Symbols, format1,
     packing,
 };
 use crate::source::Digest;
@@ -20,10 +21,11 @@ pub(crate) struct HistoryFile {
     index: FileIndex,
     bytes: Cow<'static, [u8]>,
     parts_start: usize,
-    blocks: Vec<OnceLock<Block>>,
+    dictionary: OnceLock<Vec<u8>>,
+    /// `None` stands for a block that can't be decoded.
+    blocks: Vec<OnceLock<Option<Block>>>,
     classes: OnceLock<Vec<ApiPath>>,
     assigned_names: OnceLock<BTreeSet<String>>,
-    bodies: OnceLock<Vec<PathEntry<BodyFacts>>>,
 }
 
 /// One release in a history file, by its index.
@@ -31,7 +33,7 @@ struct ReleaseIn<'a>(&'a HistoryFile, usize);
 
 impl Symbols for ReleaseIn<'_> {
     fn symbol(&self, path: &ApiPath) -> Option<&Symbol> {
-        self.0.symbol(self.1, path)
+        self.0.symbol(self.1, path).0
     }
 }
 
@@ -48,7 +50,6 @@ impl HistoryFile {
         }
         // The bundled files are our own, and looking at all of one would page it in.
         let is_bundled = matches!(bytes, Cow::Borrowed(_));
-        // A damaged block would read as a release without those names.
         if !is_bundled && !layout::is_intact(&bytes) {
             return Err(FormatError::Corrupt);
         }
@@ -57,6 +58,10 @@ impl HistoryFile {
             return Err(FormatError::UnpacksTooFar);
         }
         let mut index: FileIndex = unpack(index).ok_or(FormatError::Corrupt)?;
+        let requirements = SharedList::stored(&std::mem::take(&mut *index.requirements));
+        for (at, release) in index.releases.iter_mut().enumerate() {
+            release.requires = requirements.at(at);
+        }
         let each: Option<Vec<_>> = index.parts().map(|part| parts.get(part.clone())).collect();
         let each = each.ok_or(FormatError::Corrupt)?;
         if !is_bundled && !packing::fit(each, &bytes) {
@@ -67,7 +72,7 @@ impl HistoryFile {
             blocks: index.blocks.iter().map(|_| OnceLock::new()).collect(),
             classes: OnceLock::new(),
             assigned_names: OnceLock::new(),
-            bodies: OnceLock::new(),
+            dictionary: OnceLock::new(),
             index,
             bytes,
         })
@@ -81,9 +86,11 @@ impl HistoryFile {
             tamper(&mut plain);
             packing::compress(&plain, 1)
         };
-        let mut parts = Vec::new();
+        let (dictionary, mut parts) = (self.dictionary().to_vec(), Vec::new());
+        self.index.dictionary = None;
         for part in self.index.parts() {
-            let plain = packing::decompress(&self.bytes[self.parts_start..][part.clone()]);
+            let packed = &self.bytes[self.parts_start..][part.clone()];
+            let plain = packing::decompress_with(packed, &dictionary);
             let start = parts.len();
             parts.extend(repack(plain.unwrap_or_default()));
             *part = start..parts.len();
@@ -117,27 +124,29 @@ impl HistoryFile {
         classes[start..].iter().take_while(move |path| path.name() == name)
     }
 
-    pub(super) fn symbol(&self, release: usize, path: &ApiPath) -> Option<&Symbol> {
-        value_in(self.block(self.block_of(path.as_str()))?.get(path)?, release)
+    /// The symbol of one release, and the releases around it that have the same.
+    pub(super) fn symbol(&self, release: usize, path: &ApiPath) -> (Option<&Symbol>, Range<usize>) {
+        let number = self.block_of(path.as_str());
+        match self.block(number).map(|block| block.get(path)) {
+            Some(Some(entry)) => entry.symbol(release),
+            None if number < self.blocks.len() => (Some(&UNDECODABLE), 0..usize::MAX),
+            _ => (None, 0..usize::MAX),
+        }
     }
 
-    pub(super) fn symbols_with_prefix(
-        &self,
-        release: usize,
-        prefix: ApiPath,
-    ) -> impl Iterator<Item = (&ApiPath, &Symbol)> {
+    pub(super) fn with_prefix(&self, prefix: ApiPath) -> impl Iterator<Item = PathEntry<'_>> {
         let first = self.block_of(prefix.as_str());
         let later = self.index.blocks.iter().skip(first + 1);
         let more = later.take_while(|(path, _)| path.as_str().starts_with(prefix.as_str())).count();
         (first..=first + more)
             .filter_map(|number| self.block(number))
             .flat_map(move |block| block.with_prefix(prefix.as_str()))
-            .filter_map(move |(path, spans)| Some((path, value_in(spans, release)?)))
     }
 
     /// The renames that the file's own releases show.
     pub(super) fn renames(&self) -> Vec<Rename> {
-        self.decode(&self.index.renames)
+        let plain = packing::decompress(self.part(&self.index.renames)).unwrap_or_default();
+        packing::decode_known(&plain).unwrap_or_default()
     }
 
     /// The renames between one of this file's releases and the next release, which another file
@@ -150,19 +159,17 @@ impl HistoryFile {
     }
 
     fn bodies(&self, release: usize) -> Bodies {
-        let decode =
-            || self.index.bodies.iter().flat_map(|part| self.decode::<Vec<_>>(part)).collect();
-        (self.bodies.get_or_init(decode).iter())
-            .filter_map(|(path, spans)| Some((path.clone(), value_in(spans, release)?.clone())))
-            .collect()
+        let entries = self.with_prefix(ApiPath::new(""));
+        entries.filter_map(|entry| Some((entry.path().clone(), entry.body(release)?))).collect()
     }
 
     /// The release at this position, as it was given to the writer.
     pub(crate) fn surface(&self, release: usize) -> Surface {
-        let symbols = self.symbols_with_prefix(release, ApiPath::new(""));
+        let symbol =
+            |entry: PathEntry| Some((entry.path().clone(), entry.symbol(release).0?.clone()));
         Surface {
             release: self.index.releases[release].clone(),
-            symbols: symbols.map(|(p, s)| (p.clone(), s.clone())).collect(),
+            symbols: self.with_prefix(ApiPath::new("")).filter_map(symbol).collect(),
             assigned_names: self.assigned_names().clone(),
             bodies: self.bodies(release),
         }
@@ -173,8 +180,23 @@ impl HistoryFile {
     }
 
     fn block(&self, number: usize) -> Option<&Block> {
-        let unpack = || packing::decompress(self.part(&self.index.blocks[number].1));
-        Some(self.blocks.get(number)?.get_or_init(|| Block::new(unpack().unwrap_or_default())))
+        let unpack = || {
+            let packed = self.part(&self.index.blocks[number].1);
+            Block::new(packing::decompress_with(packed, self.dictionary())?)
+        };
+        self.blocks.get(number)?.get_or_init(unpack).as_ref()
+    }
+
+    fn dictionary(&self) -> &[u8] {
+        let unpack = || packing::decompress(self.part(self.index.dictionary.as_ref()?));
+        self.dictionary.get_or_init(|| unpack().unwrap_or_default())
+    }
+
+    /// How many blocks were unpacked so far, and how many symbols were decoded.
+    #[cfg(test)]
+    pub(super) fn work_done(&self) -> (usize, usize) {
+        let blocks = Vec::from_iter(self.blocks.iter().filter_map(|block| block.get()?.as_ref()));
+        (blocks.len(), blocks.into_iter().map(Block::decoded_symbols).sum())
     }
 
     fn part(&self, range: &PartRange) -> &[u8] {
@@ -187,10 +209,5 @@ impl HistoryFile {
 }
 
 fn unpack<T: for<'b> Decode<'b, ()>>(part: &[u8]) -> Option<T> {
-    minicbor::decode(&packing::decompress(part)?).ok()
-}
-
-fn value_in<T>(spans: &[ValueSpan<T>], release: usize) -> Option<&T> {
-    let span = spans.get(spans.partition_point(|span| span.releases.end <= release))?;
-    span.releases.contains(&release).then_some(&span.value)
+    packing::decode(&packing::decompress(part)?)
 }

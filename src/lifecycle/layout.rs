@@ -7,10 +7,12 @@
 //! 3. The other parts. The index says where each is.
 //! 4. A checksum of all that: XXH3, in eight little-endian bytes.
 //!
-//! The index and each part are CBOR inside zstd.
+//! The index and each part are CBOR inside zstd. The blocks of a large file share a zstd
+//! dictionary.
 
 use std::ops::Range;
 
+use minicbor::bytes::ByteVec;
 use minicbor::{Decode, Encode};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -26,7 +28,7 @@ pub(super) const FORMAT_VERSION: semver::Version = semver::Version::new(2, 0, 0)
 pub(crate) enum FormatError {
     #[error("it is not a history file, or it is damaged")]
     Corrupt,
-    #[error("it has format {0}, and this versicode reads formats up to {FORMAT_VERSION}")]
+    #[error("it has format {0}, and this versicode reads formats 1 and 2")]
     OtherFormat(semver::Version),
     #[error(
         "it unpacks to more than the limit of {GROWTH_LIMIT} times its size, \
@@ -34,17 +36,6 @@ pub(crate) enum FormatError {
     )]
     UnpacksTooFar,
 }
-
-/// A run of consecutive releases, by position, in which a fact is unchanged.
-#[derive(Encode, Decode)]
-pub(super) struct ValueSpan<T> {
-    #[n(0)]
-    pub(super) releases: Range<usize>,
-    #[n(1)]
-    pub(super) value: T,
-}
-
-pub(super) type PathEntry<T> = (ApiPath, Vec<ValueSpan<T>>);
 
 /// The bytes of a part, counted from the end of the index.
 pub(super) type PartRange = Range<usize>;
@@ -65,16 +56,18 @@ pub(super) struct FileIndex {
     pub(super) assigned_names: PartRange,
     #[n(5)]
     pub(super) renames: PartRange,
-    /// The bodies that the renames were found from, in several parts if there are many.
+    /// The encoded spans of each requirement, which the releases don't have themselves.
     #[n(6)]
-    pub(super) bodies: Vec<PartRange>,
+    pub(super) requirements: ByteVec,
+    #[n(7)]
+    pub(super) dictionary: Option<PartRange>,
 }
 
 impl FileIndex {
     pub(super) fn parts(&mut self) -> impl Iterator<Item = &mut PartRange> {
         let blocks = self.blocks.iter_mut().map(|(_, part)| part);
         let others = [&mut self.classes, &mut self.assigned_names, &mut self.renames];
-        blocks.chain(others).chain(&mut self.bodies)
+        blocks.chain(others).chain(&mut self.dictionary)
     }
 }
 

@@ -42,26 +42,34 @@ mod path;
 mod quirks;
 mod rare;
 mod renames;
+mod shared_list;
 mod signature;
+mod spans;
 mod status;
 pub(crate) mod stdlib;
 mod store;
 mod surface;
 mod symbol;
+#[cfg(test)]
+mod tests;
 mod types;
 mod writer;
 
 pub(crate) use bundled::{bundled_history, bundled_names};
 pub(crate) use cache_dir::{cache_folder, write_atomically};
 pub(crate) use file::HistoryFile;
-pub(crate) use history::{Coverage, History, ReleaseIndex};
+pub(crate) use history::{
+    Coverage, History, ReleaseIndex, ReleaseRange, is_calendar_version, is_same_series,
+};
 pub(crate) use layout::FormatError;
 pub(crate) use lookup::{Ancestry, Found, Lookup, Receiver, Symbols};
 pub(crate) use path::ApiPath;
 pub(crate) use quirks::{LateCheck, quirks};
 pub(crate) use rare::{Lookalike, RareDefault, RareKind, lookalikes, rare_defaults, rare_kinds};
 pub(crate) use renames::{Bodies, BodyFacts, BodyFingerprint, Rename, RenameEvidence};
+pub(crate) use shared_list::SharedList;
 pub(crate) use signature::{Choices, Forward, Overload, Parameter, Signature, parameter_named};
+pub(crate) use spans::overlap;
 pub(crate) use status::{Notice, Status, Trigger};
 pub(crate) use store::{Store, digest};
 pub(crate) use surface::{Inspection, Release, Surface, directly_under};

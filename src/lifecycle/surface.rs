@@ -3,18 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
-use minicbor::{Decode, Encode};
+use minicbor::{Decode, Decoder, Encode, decode};
 use pep440_rs::Version;
 
 use super::packing::{is_default, version_text};
-use super::{ApiPath, Bodies, Symbol, Symbols};
+use super::{ApiPath, Bodies, SharedList, Symbol, Symbols};
 
 /// What is known of a release apart from its symbols.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub(crate) struct Release {
     #[cbor(n(0), with = "version_text")]
     pub(crate) version: Version,
-    #[n(1)]
+    #[cbor(n(1), decode_with = "known_inspection")]
     pub(crate) evidence: Inspection,
     /// The packages and modules that it installs. Inside a shared namespace they are dotted.
     #[cbor(n(2), skip_if = "is_default")]
@@ -23,10 +23,10 @@ pub(crate) struct Release {
     #[n(3)]
     pub(crate) requires_python: Option<String>,
     /// Each `Requires-Dist` from its metadata.
-    #[cbor(n(4), skip_if = "is_default")]
-    pub(crate) requires: Vec<String>,
+    #[cbor(skip)]
+    pub(crate) requires: SharedList<String>,
     /// The day of its upload, as `2024-06-16`. Only `db build` knows it.
-    #[n(5)]
+    #[n(4)]
     pub(crate) date: Option<String>,
 }
 
@@ -40,6 +40,17 @@ pub(crate) enum Inspection {
     /// The release was also imported and inspected.
     #[n(1)]
     Probed,
+}
+
+/// A way that only a later versicode knows counts as the one that proves least.
+fn known_inspection<C>(
+    decoder: &mut Decoder,
+    context: &mut C,
+) -> Result<Inspection, decode::Error> {
+    match Inspection::decode(decoder, context) {
+        Err(error) if error.is_unknown_variant() => Ok(Inspection::Read),
+        other => other,
+    }
 }
 
 /// One release with all of its symbols in memory, as the miner builds it.

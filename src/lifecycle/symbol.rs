@@ -3,7 +3,7 @@
 use minicbor::{Decode, Encode};
 
 use super::packing::is_default;
-use super::{ApiPath, Overload, Signature, Status, Type};
+use super::{ApiPath, Overload, SharedList, Signature, Status, Type};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub(crate) struct Symbol {
@@ -71,10 +71,10 @@ pub(crate) struct Class {
     #[cbor(n(3), skip_if = "is_default")]
     pub(crate) has_open_instances: bool,
     /// Direct subclasses in the same library. A value declared as this class may be any of them.
-    #[cbor(n(4), skip_if = "is_default")]
-    pub(crate) subclasses: Vec<ApiPath>,
+    #[cbor(skip)]
+    pub(crate) subclasses: SharedList<ApiPath>,
     /// The shortest public path to the class, where that differs from where it is defined.
-    #[n(5)]
+    #[n(4)]
     pub(crate) public_path: Option<ApiPath>,
 }
 

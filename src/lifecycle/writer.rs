@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use minicbor::Encode;
-use rayon::prelude::*;
+use minicbor::bytes::ByteVec;
 
 use super::block::StoredEntry;
-use super::layout::{FileIndex, ValueSpan, assemble};
-use super::packing::{compress, encode};
+use super::layout::{FileIndex, assemble};
+use super::packing::{compress, compress_each, encode, train_dictionary};
 use super::renames::{self, ReleaseView};
+use super::shared_list::item_spans;
+use super::spans::{self, ValueSpan};
 use super::{ApiPath, BodyFacts, Kind, Release, Rename, Surface, Symbol};
 
 /// The size of an unpacked block. It is small enough that one look-up unpacks little, and large
 /// enough to compress well.
 const BLOCK_BYTES: usize = 128 * 1024;
-/// Bodies are read all at once. They are only split to stay within the limit on a part.
-const BODIES_PER_PART: usize = 50_000;
 pub(super) const FAST_COMPRESSION: i32 = 3;
 const BEST_COMPRESSION: i32 = 19;
 
@@ -66,49 +66,81 @@ impl HistoryWriter {
 
 impl HistoryContents {
     pub(super) fn write(self, distribution: &str, level: i32) -> Vec<u8> {
-        let Self { releases, symbols, assigned_names, renames, bodies } = self;
+        let (first_paths, blocks): (Vec<_>, Vec<_>) = self.blocks().into_iter().unzip();
+        let dictionary = if level > FAST_COMPRESSION { train_dictionary(&blocks) } else { None };
+        let blocks = compress_each(&blocks, level, dictionary.as_deref().unwrap_or_default());
+
+        let Self { releases, symbols, assigned_names, renames, .. } = self;
         let is_class = |span: &ValueSpan<Symbol>| matches!(span.value.kind, Kind::Class(_));
         let classes = symbols.iter().filter(|(_, spans)| spans.iter().any(is_class));
         let mut classes: Vec<_> = classes.map(|(path, _)| path).collect();
         classes.sort_by(|a, b| a.name().cmp(b.name()));
+        let requires = (releases.iter().enumerate())
+            .map(|(at, release)| ValueSpan { releases: at..at + 1, value: &release.requires });
+        let requirements = encode(item_spans(requires)).into();
 
         let mut parts = Vec::new();
         let mut append = |packed: Vec<u8>| {
             parts.extend(&packed);
             parts.len() - packed.len()..parts.len()
         };
-        let blocks = blocks(&symbols).into_par_iter();
-        let blocks: Vec<_> =
-            blocks.map(|(first, plain)| (first, compress(&plain, level))).collect();
-        let bodies = Vec::from_iter(bodies);
         let index = FileIndex {
             distribution: distribution.to_owned(),
             releases,
-            blocks: blocks.into_iter().map(|(first, packed)| (first, append(packed))).collect(),
+            requirements,
+            dictionary: dictionary.map(|plain| append(compress(&plain, level))),
+            blocks: first_paths.into_iter().zip(blocks.into_iter().map(&mut append)).collect(),
             classes: append(pack(&classes, level)),
             assigned_names: append(pack(&assigned_names, level)),
-            renames: append(pack(&renames::distinct(renames), level)),
-            bodies: bodies.chunks(BODIES_PER_PART).map(|some| append(pack(some, level))).collect(),
+            renames: append(pack(renames::distinct(renames), level)),
         };
         assemble(&pack(&index, level), &parts)
+    }
+
+    /// The encoded blocks, each with its first path.
+    fn blocks(&self) -> Vec<(ApiPath, Vec<u8>)> {
+        let mut blocks: Vec<(ApiPath, Vec<u8>)> = Vec::new();
+        let mut previous = "";
+        for path in BTreeSet::from_iter(self.symbols.keys().chain(self.bodies.keys())) {
+            let entry = self.entry(path, previous);
+            match blocks.last_mut() {
+                // A huge entry starts a block, so that a look-up of its neighbours doesn't unpack it.
+                Some((_, block)) if block.len().max(entry.len()) < BLOCK_BYTES => {
+                    block.extend(entry);
+                }
+                _ => blocks.push((path.clone(), self.entry(path, ""))),
+            }
+            previous = path.as_str();
+        }
+        blocks
+    }
+
+    fn entry(&self, path: &ApiPath, previous: &str) -> Vec<u8> {
+        let symbols = self.symbols.get(path).map_or(&[][..], Vec::as_slice);
+        let subclasses = item_spans(symbols.iter().filter_map(|span| match &span.value.kind {
+            Kind::Class(class) => Some(span.map(|_| &class.subclasses)),
+            _ => None,
+        }));
+        let subclasses = (!subclasses.is_empty()).then(|| encode(subclasses));
+        let symbols = symbols.iter().map(|span| span.map(|one| ByteVec::from(encode(one))));
+        let symbols = encode(Vec::from_iter(symbols));
+        let bodies = self.bodies.get(path).map(encode);
+
+        let path = path.as_str();
+        let same = path.bytes().zip(previous.bytes()).take_while(|(a, b)| a == b).count();
+        let shared = path.floor_char_boundary(same.min(u8::MAX.into()));
+        encode(StoredEntry {
+            shared: shared as u8,
+            rest_of_path: &path[shared..],
+            symbols: symbols.as_slice().into(),
+            bodies: bodies.as_deref().map(Into::into),
+            subclasses: subclasses.as_deref().map(Into::into),
+        })
     }
 }
 
 fn pack(value: impl Encode<()>, level: i32) -> Vec<u8> {
     compress(&encode(value), level)
-}
-
-/// The encoded blocks, each with its first path.
-fn blocks(symbols: &Spans<Symbol>) -> Vec<(ApiPath, Vec<u8>)> {
-    let mut blocks: Vec<(ApiPath, Vec<u8>)> = Vec::new();
-    for (path, spans) in symbols {
-        let entry = encode(StoredEntry { path: path.as_str(), spans: &encode(spans) });
-        match blocks.last_mut() {
-            Some((_, block)) if block.len() < BLOCK_BYTES => block.extend(entry),
-            _ => blocks.push((path.clone(), entry)),
-        }
-    }
-    blocks
 }
 
 fn extend_spans<T: Clone + PartialEq>(
@@ -117,12 +149,6 @@ fn extend_spans<T: Clone + PartialEq>(
     position: usize,
 ) {
     for (path, value) in values {
-        let spans = all.entry(path.clone()).or_default();
-        match spans.last_mut() {
-            Some(last) if last.releases.end == position && last.value == *value => {
-                last.releases.end += 1;
-            }
-            _ => spans.push(ValueSpan { releases: position..position + 1, value: value.clone() }),
-        }
+        spans::extend(all.entry(path.clone()).or_default(), position..position + 1, value);
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn keep_known_absences(surface: &mut Surface, history: &History) {
         if !is_open(symbol) || !neighbours.iter().all(|release| is_closed_in(*release, module)) {
             continue;
         }
-        for (path, _) in (0..history.releases().len()).flat_map(|at| history.children(at, module)) {
+        for path in history.children_ever(module) {
             if neighbours.iter().all(|release| lacks(*release, path)) {
                 absent.push(path.clone());
             }

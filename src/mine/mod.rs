@@ -45,5 +45,5 @@ pub(crate) use plan::plan_new_releases;
 pub(crate) use probe::{Audit, AuditCounts, Installation};
 pub(crate) use published::is_published;
 pub(crate) use reading::{ReleaseReading, is_covered, python_files, read_release};
-pub(crate) use recipes::{Recipes, bundled_date};
+pub(crate) use recipes::Recipes;
 pub(crate) use sync::{SyncRequest, Synced, Syncer};

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use pep440_rs::Version;
@@ -64,14 +63,6 @@ impl PlannedRelease {
     pub(super) fn target(&self) -> WheelTarget<'_> {
         WheelTarget { python: &self.python, platform: self.platform.unwrap_or_default() }
     }
-}
-
-/// The day on which a bundled release was published.
-pub(crate) fn bundled_date(name: &str, version: &Version) -> Option<&'static str> {
-    static BUNDLED: LazyLock<BTreeMap<String, Recipe>> = LazyLock::new(|| {
-        toml::from_str(include_str!("../../data/libraries.toml")).expect("the recipes are valid")
-    });
-    Some(&BUNDLED.get(name)?.releases.iter().find(|one| one.version == *version)?.date)
 }
 
 impl Recipes {

@@ -124,13 +124,12 @@ pub(super) fn positional_names(
     let access = evaluator.accesses_at(callee).into_iter().next();
     let owner = dotted.clone().or_else(|| Some(access.as_ref()?.owner_name(pinned)))?;
     let library = context.library_of(&ApiPath::new(owner))?;
-    let names_in = |release| {
-        let world = World::at(context, library.id, release);
+    let names_in = |world: &World| {
         let access = match (&dotted, &access) {
-            (Some(dotted), _) => Access::named(&world, dotted),
-            (_, access) => access.as_ref()?.moved(library.id, pinned, &world),
+            (Some(dotted), _) => Access::named(world, dotted),
+            (_, access) => access.as_ref()?.moved(library.id, pinned, world),
         };
-        let parameters = access?.parameters(&world)?;
+        let parameters = access?.parameters(world)?;
         let positional = parameters.iter().take_while(|one| one.kind <= ParameterKind::Ordinary);
         let names: Vec<_> = positional.map(|one| one.name.clone()).collect();
         let takes = |keyword| parameters.iter().any(|one: &Parameter| one.is_named(keyword));
@@ -140,7 +139,10 @@ pub(super) fn positional_names(
         (!names.is_empty()).then_some(((count > names.len(), misfits), names))
     };
     let releases = library.releases_from(library.release?);
-    let candidates = || releases.iter().copied().filter_map(names_in);
+    let candidates = || {
+        let answers = World::across(context, library.id, releases.iter().copied(), names_in);
+        answers.filter_map(|answer| answer.value)
+    };
     let fitting = candidates().find(|(misfit, _)| *misfit == (false, 0));
     fitting.or_else(|| candidates().min_by_key(|(misfit, _)| *misfit)).map(|(_, names)| names)
 }

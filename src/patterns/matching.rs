@@ -70,12 +70,12 @@ impl Matcher<'_, '_> {
     pub(crate) fn is_same_name(&self, one: &str, other: &str) -> bool {
         let in_some_release = || {
             let library = self.world.context.library_of(&ApiPath::new(one))?;
-            let agrees = |release| {
-                let world = World::at(self.world.context, library.id, release);
+            let agrees = |world: &World| {
                 let path = |name| world.resolve_dotted(name).map(|found| found.path);
                 path(one).is_some_and(|path_of_one| Some(path_of_one) == path(other))
             };
-            Some((0..library.history().releases().len()).any(agrees))
+            let all = library.history().indices();
+            Some(World::across(self.world.context, library.id, all, agrees).any(|one| one.value))
         };
         one == other
             || one.rsplit('.').next() == other.rsplit('.').next() && in_some_release() == Some(true)

@@ -146,10 +146,7 @@ impl Access {
     /// written for the class is then broken, even if some subclass keeps its own.
     pub(super) fn was_retired(&self, world: &World, ancestry: &Ancestry) -> bool {
         ancestry.iter().any(|(class, _)| {
-            let Some(library) = world.context.library_of(class) else { return false };
-            let path = class.child(&self.name);
-            let earlier = 0..world.release(library.id).unwrap_or(0);
-            let last = earlier.rev().find_map(|release| library.history().symbol(release, &path));
+            let last = world.earlier_symbol(&class.child(&self.name));
             last.is_some_and(|symbol| symbol.status.notice().is_some())
         })
     }
@@ -183,10 +180,12 @@ impl Access {
 
     /// The classes that inherit `__getattr__` from the same base as the receiver. Such classes hold
     /// data, and the data's shape decides which of them a function returns, whatever it declares.
-    pub(super) fn siblings<'w>(&self, world: &'w World) -> &'w [ApiPath] {
+    pub(super) fn siblings<'w>(&self, world: &'w World) -> Vec<&'w ApiPath> {
         let mut bases = self.ancestry(world).into_iter().skip(1);
         let family = bases.find(|(path, _)| world.symbol(&path.child("__getattr__")).is_some());
-        family.and_then(|(_, class)| class).map_or(&[], |class| &class.subclasses)
+        family
+            .and_then(|(_, class)| class)
+            .map_or_else(Vec::new, |class| class.subclasses.iter().collect())
     }
 
     /// Whether other packages are likely to add names to this module or class.
@@ -291,13 +290,11 @@ fn combined_bases<'w>(world: &'w World, path: &ApiPath) -> &'w [ApiPath] {
         return &[];
     }
     let Some(found) = world.follow(path) else { return &[] };
-    let Some(library) = world.context.library_of(path) else { return &[] };
-    let Some(release) = world.release(library.id) else { return &[] };
     let is_inherited = |name: &str| {
         let has_it = |base| world.member(base, name, Receiver::Instance).found().is_some();
         class.bases.iter().any(has_it)
     };
-    let mut own = library.history().children(release, &found.path);
+    let mut own = world.children(&found.path).into_iter();
     let adds_nothing =
         own.all(|(member, _)| member.name().starts_with('_') || is_inherited(member.name()));
     if adds_nothing { &class.bases } else { &[] }
@@ -310,13 +307,35 @@ pub(super) fn moved_class(
     from: &World,
     to: &World,
 ) -> Option<ApiPath> {
-    let Some(owner) = from.context.library_of(class).filter(|owner| owner.id == library) else {
+    if from.context.library_of(class).is_none_or(|owner| owner.id != library) {
         return Some(class.clone());
-    };
-    let defined_at = from.follow(class)?.path;
-    let path =
-        owner.history().counterpart(&defined_at, from.release(library)?, to.release(library)?)?;
+    }
+    let path = counterpart(&from.follow(class)?.path, library, from, to)?;
     Some(to.follow(&path)?.path)
+}
+
+/// Where `to` keeps the class that `from` defines at `class`. Classes move between private modules,
+/// so the public path is tried first. It may be an alias.
+fn counterpart(class: &ApiPath, library: LibraryId, from: &World, to: &World) -> Option<ApiPath> {
+    let defines = |world: &World, path: &ApiPath| {
+        world.symbol_in(library, path).is_some_and(|one| matches!(one.kind, Kind::Class(_)))
+    };
+    let public = match from.symbol_in(library, class).map(|symbol| &symbol.kind) {
+        Some(Kind::Class(definition)) => definition.public_path.as_ref(),
+        _ => None,
+    };
+    let mut known_paths = public.into_iter().chain([class]);
+    if let Some(path) = known_paths.find(|path| to.symbol_in(library, path).is_some()) {
+        return Some(path.clone());
+    }
+    // Otherwise the class is found by its name, if exactly one class of that name is new in `to`.
+    let history = to.context.library(library).history();
+    let namesakes = history.classes_named(to.untracked_release(library)?, class.name());
+    let mut moved = namesakes.filter(|path| defines(to, path) && !defines(from, path));
+    match (moved.next(), moved.next()) {
+        (Some(only), None) => Some(only.clone()),
+        _ => None,
+    }
 }
 
 impl fmt::Display for Access {

@@ -18,7 +18,7 @@ pub(crate) struct PinnedLibrary {
     pub(super) library: Arc<Library>,
     /// The release in which code is evaluated. `None` if nothing is known of the pinned one.
     pub(crate) release: Option<ReleaseIndex>,
-    /// Other releases that stand for the pin. A problem is only reported if they have it too.
+    /// Other releases that stand for the pin, oldest first. A problem is only reported if they have it too.
     pub(crate) witnesses: Vec<ReleaseIndex>,
     /// Whether the pinned release is known to have no name that these releases lack.
     pub(crate) is_fully_known: bool,
@@ -84,7 +84,7 @@ impl PinnedLibrary {
             _ => false,
         };
         let is_allowed = |at: &ReleaseIndex| {
-            self.release == Some(*at) || self.witnesses.contains(at) || is_in_range(at)
+            self.release == Some(*at) || self.witnesses.binary_search(at).is_ok() || is_in_range(at)
         };
         (0..self.history().releases().len()).filter(is_allowed).collect()
     }

@@ -74,15 +74,13 @@ impl Problem {
 
     /// The state of the same use in each release of a library, oldest first.
     pub(crate) fn timeline(&self, world: &World, library: LibraryId) -> Vec<UseState> {
-        let state_in = |release| {
-            let other = World::at(world.context, library, release);
-            match self.access.moved(library, world, &other) {
-                Some(access) => self.state_of(&access, &other),
+        World::in_each_release(world.context, library, |other| {
+            match self.access.moved(library, world, other) {
+                Some(access) => self.state_of(&access, other),
                 None if self.aspect == Aspect::Name => UseState::Fails(None),
                 None => UseState::Unknown,
             }
-        };
-        (0..world.context.library(library).history().releases().len()).map(state_in).collect()
+        })
     }
 
     /// The state of this aspect and these arguments, if the name is looked up by `access` in
@@ -124,14 +122,15 @@ impl Problem {
         {
             return None;
         }
-        (0..world.release(library)?).rev().find(|&release| {
-            let other = World::at(world.context, library, release);
-            let access = self.access.moved(library, world, &other);
-            access.and_then(|access| callee(&access, &other)).is_some_and(|callee| {
+        let is_open = |other: &World| {
+            let access = self.access.moved(library, world, other);
+            access.and_then(|access| callee(&access, other)).is_some_and(|callee| {
                 callee.takes_any_keyword()
                     && callee.state(&self.aspect, &self.arguments) == UseState::Unknown
             })
-        })
+        };
+        let earlier = (0..world.release(library)?).rev();
+        Some(World::across(world.context, library, earlier, is_open).find(|one| one.value)?.release)
     }
 
     /// The same problem in `to`, where `library` has another release. `None` if that release lacks

@@ -78,7 +78,7 @@ impl Library {
 /// requires, and those of its extras that are named like the module.
 fn possible_heirs(release: &Release, import_name: &str) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    for line in &release.requires {
+    for line in release.requires.iter() {
         let is_in_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
         let name = normalize_name(line.split(|c| !is_in_name(c)).next().unwrap_or_default());
         if !line.contains("extra ==") || name.contains(&normalize_name(import_name)) {

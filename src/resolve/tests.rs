@@ -8,7 +8,7 @@ use pep440_rs::Version;
 use super::lower::lower;
 use super::summary::TermId;
 use super::{Context, Evaluator, Library, LibraryPin, Occurrence, ProjectView, Summaries, World};
-use crate::lifecycle::{History, bundled_history};
+use crate::lifecycle::{ApiPath, History, Symbols, bundled_history};
 use crate::syntax::Tree;
 
 /// A project that pins one library, and has no modules of its own.
@@ -117,4 +117,33 @@ fn the_logged_value_comes_from_the_cache_alone() {
     assert!(context.libraries().is_empty());
     evaluator.problems(1);
     assert_eq!(evaluator.examined_value(file, used), "t3 = module numpy");
+}
+
+#[test]
+fn a_search_by_change_points_gives_what_each_release_would() {
+    let source = "import pandas as pd\n\
+        frame = pd.read_csv('a', squeeze=True)\n\
+        frame.append(frame).groupby('a').mad()\n\
+        pd.DataFrame().iteritems(), pd.Series([1]).str.split('a', 1), pd.Int64Index, pd.np\n\
+        if pd.__version__ >= '2.1': pd.DataFrame().map(len)\n";
+    let (project, summaries) = (OneLibrary::new("pandas", "1.5.3"), Summaries::default());
+    let tree = Tree::parse(source);
+    let context = Context::new(Path::new("example.py"), &tree, &project, &summaries);
+    let library = context.library_named("pandas").unwrap();
+    let all = library.history().indices();
+    for used in context.uses() {
+        let ask =
+            |world: &World| {
+                let mut evaluator = Evaluator::new(world);
+                let problems = evaluator.problems(used).into_iter();
+                Vec::from_iter(problems.map(|one| {
+                    (one.to_string(), evaluator.suppression_reason(used, &one).is_some())
+                }))
+            };
+        let each = all.clone().map(|release| ask(&World::at(&context, library.id, release)));
+        assert_eq!(World::in_each_release(&context, library.id, ask), Vec::from_iter(each));
+    }
+
+    let has_it = |world: &World| world.symbol(&ApiPath::new("pandas:Int64Index")).is_some();
+    assert!(World::across(&context, library.id, all.clone(), has_it).count() < all.len() / 3);
 }

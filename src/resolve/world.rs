@@ -1,4 +1,9 @@
 //! The choice of releases under which code is evaluated.
+//!
+//! A history may have hundreds of releases, and few of them change what one question reads. So a
+//! world notes the releases that agree with its own on all that it was asked, and
+//! [`World::across`] skips those. Taking a release's index or version withdraws that knowledge,
+//! since the caller may do anything with it.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -8,7 +13,9 @@ use pep440_rs::Version;
 use super::context::Context;
 use super::pinned_library::LibraryId;
 use super::project::LibraryPin;
-use crate::lifecycle::{ApiPath, Kind, Lookup, Module, ReleaseIndex, Status, Symbol, Symbols};
+use crate::lifecycle::{
+    ApiPath, Kind, Lookup, Module, ReleaseIndex, ReleaseRange, Status, Symbol, Symbols, overlap,
+};
 
 /// Stands for a module that exists, though no history has it.
 static UNREAD_MODULE: Symbol = Symbol {
@@ -26,11 +33,22 @@ pub(crate) struct World<'c> {
     keeps_version: bool,
     /// The libraries whose symbols were asked for so far.
     consulted: RefCell<Vec<LibraryId>>,
+    /// The releases of the moved library that would have given the same answers so far.
+    unchanged: RefCell<ReleaseRange>,
+}
+
+/// The answer to a question in one release.
+pub(crate) struct ReleaseAnswer<T> {
+    pub(crate) release: ReleaseIndex,
+    /// The releases around it, and itself, that give the same answer.
+    pub(crate) unchanged: ReleaseRange,
+    pub(crate) value: T,
 }
 
 impl<'c> World<'c> {
     pub(crate) fn pinned(context: &'c Context<'c>) -> Self {
-        Self { context, moved: None, keeps_version: true, consulted: RefCell::default() }
+        let unchanged = RefCell::new(0..usize::MAX);
+        Self { context, moved: None, keeps_version: true, consulted: RefCell::default(), unchanged }
     }
 
     /// The world in which the project pins this release instead.
@@ -47,7 +65,60 @@ impl<'c> World<'c> {
         Self { moved: Some((library, release)), ..Self::pinned(context) }
     }
 
+    /// Asks a question in these releases, in their order. It skips each release for which an
+    /// earlier answer holds.
+    pub(crate) fn across<T>(
+        context: &'c Context<'c>,
+        library: LibraryId,
+        releases: impl IntoIterator<Item = ReleaseIndex>,
+        ask: impl FnMut(&World<'c>) -> T,
+    ) -> impl Iterator<Item = ReleaseAnswer<T>> {
+        let count = context.library(library).history().releases().len();
+        distinct_answers(count, releases, move |release| Self::at(context, library, release), ask)
+    }
+
+    /// Like [`across`](Self::across), for the other releases that stand for a library's pin.
+    pub(crate) fn across_witnesses<T>(
+        context: &'c Context<'c>,
+        library: LibraryId,
+        ask: impl FnMut(&World<'c>) -> T,
+    ) -> impl Iterator<Item = ReleaseAnswer<T>> {
+        let pinned = context.library(library);
+        let (count, releases) = (pinned.history().releases().len(), pinned.witnesses.iter());
+        let world_at = move |release| Self::witness(context, library, release);
+        distinct_answers(count, releases.copied(), world_at, ask)
+    }
+
+    /// The answer to a question in each release of a library, oldest first.
+    pub(crate) fn in_each_release<T: Clone>(
+        context: &'c Context<'c>,
+        library: LibraryId,
+        ask: impl FnMut(&World<'c>) -> T,
+    ) -> Vec<T> {
+        let mut values = Vec::new();
+        let releases = context.library(library).history().indices();
+        for answer in Self::across(context, library, releases, ask) {
+            values.resize(answer.unchanged.end, answer.value);
+        }
+        values
+    }
+
     pub(crate) fn release(&self, library: LibraryId) -> Option<ReleaseIndex> {
+        let release = self.untracked_release(library)?;
+        self.holds_only_in(library, &(release..release + 1));
+        Some(release)
+    }
+
+    /// Notes that what was worked out here may differ in the library's other releases.
+    pub(crate) fn holds_only_in(&self, library: LibraryId, releases: &ReleaseRange) {
+        if self.moved.is_some_and(|(moved, _)| moved == library) {
+            self.unchanged.replace_with(|unchanged| overlap(unchanged, releases));
+        }
+    }
+
+    /// The caller must tell [`holds_only_in`](Self::holds_only_in) how far its use of the index
+    /// holds.
+    pub(crate) fn untracked_release(&self, library: LibraryId) -> Option<ReleaseIndex> {
         match self.moved {
             Some((moved, release)) if moved == library => Some(release),
             _ => self.context.library(library).release,
@@ -85,6 +156,7 @@ impl<'c> World<'c> {
         let pinned = self.context.library(library);
         match (self.moved, pinned.pin()) {
             (Some((moved, release)), _) if moved == library && !self.keeps_version => {
+                self.holds_only_in(library, &(release..release + 1));
                 Some(&pinned.history().release(release).version)
             }
             (_, LibraryPin::Declared { version, .. }) => Some(version),
@@ -94,8 +166,10 @@ impl<'c> World<'c> {
 
     /// The libraries whose symbols a question needs, in the order in which it asks for them.
     pub(super) fn libraries_behind(&self, ask: impl FnOnce(&Self)) -> Vec<LibraryId> {
-        let fresh = Self { consulted: RefCell::default(), ..*self };
+        let unchanged = self.unchanged.clone();
+        let fresh = Self { consulted: RefCell::default(), unchanged, ..*self };
         ask(&fresh);
+        self.unchanged.swap(&fresh.unchanged);
         fresh.consulted.take()
     }
 
@@ -109,8 +183,63 @@ impl<'c> World<'c> {
         if !self.consulted.borrow().contains(&library.id) {
             self.consulted.borrow_mut().push(library.id);
         }
-        library.history().symbol(self.release(library.id)?, path)
+        self.symbol_in(library.id, path)
     }
+
+    /// What one library stores at exactly this path.
+    pub(super) fn symbol_in(&self, library: LibraryId, path: &ApiPath) -> Option<&'c Symbol> {
+        let history = self.context.library(library).history();
+        let (symbol, unchanged) = history.symbol_span(self.untracked_release(library)?, path);
+        self.holds_only_in(library, &unchanged);
+        symbol
+    }
+
+    /// What the last earlier release that had this path stored there.
+    pub(super) fn earlier_symbol(&self, path: &ApiPath) -> Option<&'c Symbol> {
+        let library = self.context.library_of(path)?;
+        // All releases of a run without the symbol have the same one before them.
+        let here = match self.symbol_in(library.id, path) {
+            Some(_) => self.release(library.id)?,
+            None => self.untracked_release(library.id)?,
+        };
+        library.history().symbols_before(here, path).next()
+    }
+
+    /// The names directly in a module or class, without inherited members and submodules.
+    pub(crate) fn children(&self, scope: &ApiPath) -> Vec<(&'c ApiPath, &'c Symbol)> {
+        self.listing(scope, scope.child(""))
+    }
+
+    pub(crate) fn submodules(&self, package: &ApiPath) -> Vec<(&'c ApiPath, &'c Symbol)> {
+        self.listing(package, package.submodule(""))
+    }
+
+    fn listing(&self, scope: &ApiPath, prefix: ApiPath) -> Vec<(&'c ApiPath, &'c Symbol)> {
+        let Some(library) = self.context.library_of(scope) else { return Vec::new() };
+        let Some(release) = self.untracked_release(library.id) else { return Vec::new() };
+        let (symbols, unchanged) = library.history().listing(release, prefix);
+        self.holds_only_in(library.id, &unchanged);
+        symbols
+    }
+}
+
+fn distinct_answers<'c, T>(
+    count: usize,
+    releases: impl IntoIterator<Item = ReleaseIndex>,
+    world_at: impl Fn(ReleaseIndex) -> World<'c>,
+    mut ask: impl FnMut(&World<'c>) -> T,
+) -> impl Iterator<Item = ReleaseAnswer<T>> {
+    let mut is_answered = vec![false; count];
+    releases.into_iter().filter_map(move |release| {
+        if is_answered[release] {
+            return None;
+        }
+        let world = world_at(release);
+        let value = ask(&world);
+        let unchanged = overlap(&world.unchanged.into_inner(), &(0..count));
+        is_answered[unchanged.clone()].fill(true);
+        Some(ReleaseAnswer { release, unchanged, value })
+    })
 }
 
 impl Symbols for World<'_> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::gaps::{Imported, UNKNOWN_NAMES};
 use super::{Diagnostic, FileError, Workspace, sort_diagnostics};
 use crate::check::{self, Rule};
-use crate::lifecycle::History;
+use crate::lifecycle::{Coverage, History};
 use crate::source::{Document, Place};
 
 /// What rules out each release, for each imported library. Reports on several files add up.
@@ -26,9 +26,10 @@ pub(crate) struct Compatibility {
 
 pub(crate) struct Fit {
     history: Arc<History>,
-    /// The findings that rule out each release, in the order of the history's releases.
-    obstacles: Vec<Vec<Diagnostic>>,
-    /// Each release's [`check::ReleaseFit::unproved`] uses, in the same order.
+    /// The findings that rule out each release, in the order of the history's releases. A run of
+    /// releases shares them.
+    obstacles: Vec<Vec<Arc<Diagnostic>>>,
+    /// The uses that may fail in each release, though that isn't proved, in the same order.
     unproved: Vec<Vec<Place>>,
 }
 
@@ -67,14 +68,14 @@ impl Workspace {
                 if whole.libraries.contains_key(library.history.distribution()) {
                     continue;
                 }
-                let locate = |fit: check::ReleaseFit| {
+                let (mut obstacles, mut unproved) = (Vec::new(), Vec::new());
+                for fit in check::fit_by_release(input, import_name) {
                     let located = |f: check::Finding| scope.diagnostic(document.place(f.range), f);
-                    let obstacles = fit.obstacles.into_iter().filter_map(located);
-                    let unproved = fit.unproved.into_iter().map(|range| document.place(range));
-                    (Vec::from_iter(obstacles), Vec::from_iter(unproved))
-                };
-                let by_release = check::fit_by_release(input, import_name);
-                let (obstacles, unproved) = by_release.into_iter().map(locate).unzip();
+                    let found = fit.obstacles.into_iter().filter_map(located).map(Arc::new);
+                    obstacles.resize(fit.releases.end, Vec::from_iter(found));
+                    let places = fit.unproved.into_iter().map(|range| document.place(range));
+                    unproved.resize(fit.releases.end, Vec::from_iter(places));
+                }
                 whole.add_fit(Fit { history: library.history.clone(), obstacles, unproved });
             }
             whole
@@ -101,7 +102,7 @@ impl Compatibility {
         // Two projects may know different releases of a library, so they are matched by version.
         let outcomes = fit.obstacles.into_iter().zip(fit.unproved);
         for (release, (obstacles, unproved)) in fit.history.releases().zip(outcomes) {
-            if let Some(at) = known.history.releases().position(|r| r.version == release.version) {
+            if let Coverage::Exact(at) = known.history.coverage(&release.version) {
                 known.obstacles[at].extend(obstacles);
                 known.unproved[at].extend(unproved);
             }
@@ -177,7 +178,8 @@ impl Fit {
         }
         edges.push((Bound::Conflict, last));
         let lines = |(bound, at): (Bound, usize)| {
-            let mut lines = self.obstacles.get(at)?.clone();
+            let lines = self.obstacles.get(at)?.iter().map(|line| Diagnostic::clone(line));
+            let mut lines = Vec::from_iter(lines);
             let is_anyway = |line: &Diagnostic| {
                 self.obstacles[last].iter().any(|o| o.place.key() == line.place.key())
             };

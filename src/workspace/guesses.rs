@@ -86,9 +86,7 @@ impl Libraries {
 /// Whether any release has this module, or a name that is spelled like it.
 pub(super) fn ever_has(history: &History, dotted: &str) -> bool {
     let as_name = dotted.rsplit_once('.').map(|(module, name)| ApiPath::new(module).child(name));
-    let paths: Vec<_> = as_name.into_iter().chain([ApiPath::new(dotted)]).collect();
-    (0..history.releases().len())
-        .any(|release| paths.iter().any(|path| history.symbol(release, path).is_some()))
+    as_name.into_iter().chain([ApiPath::new(dotted)]).any(|path| history.ever_has(&path))
 }
 
 fn letters(name: &str) -> String {

@@ -3,8 +3,7 @@
 use jiff::civil::Date;
 use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
 
-use crate::lifecycle::{Coverage, History, Release};
-use crate::mine::bundled_date;
+use crate::lifecycle::{Coverage, History, Release, is_calendar_version, is_same_series};
 use crate::pins::{Pin, PinDoubt, Python, exact_version, intersection, lowest_version, series};
 use crate::resolve;
 
@@ -14,8 +13,8 @@ pub(crate) struct Choice {
     pub(crate) version: Version,
     /// How the release was chosen, such as `pinned`.
     pub(crate) reason: &'static str,
-    /// The known releases in its range that the project's tool would never install.
-    skipped: Vec<Version>,
+    /// These rule out the known releases in its range that the project's tool would never install.
+    exclusions: Vec<VersionSpecifier>,
     /// The read releases around it, if `version` only stands for some release between them.
     pub(super) between: Option<[Version; 2]>,
 }
@@ -36,7 +35,7 @@ pub(super) struct Preferences<'a> {
 
 impl Choice {
     fn new(version: &Version, reason: &'static str) -> Self {
-        Self { version: version.clone(), reason, skipped: Vec::new(), between: None }
+        Self { version: version.clone(), reason, exclusions: Vec::new(), between: None }
     }
 
     /// The release as messages give it.
@@ -78,12 +77,13 @@ impl Choice {
         prefer(&|release| !release.version.any_prerelease());
         limits().for_each(|limit| prefer(&|release| limit.contains(&release.version)));
         prefer(&|release| python.can_install(release.requires_python.as_deref()));
-        prefer(suits_other_pins);
         let mut exact = limits().filter_map(exact_version);
         if let Some(version) = exact.find(|version| pin.specifier.contains(version)) {
             return Some(Self::new(version, "required"));
         }
-        let Some(newest) = candidates.last() else {
+        // This preference parses a release's requirements, so it is asked of as few as can be.
+        let suited = candidates.iter().rfind(|release| suits_other_pins(release));
+        let Some(newest) = suited.or(candidates.last()) else {
             if last_day.is_some() {
                 return None;
             }
@@ -97,11 +97,10 @@ impl Choice {
         if let Some(last_day) = last_day {
             let later = history.releases().map(|release| &release.version);
             let later: Vec<_> = later.filter(|version| **version > newest.version).collect();
-            let is_same_series = |version: &Version| series(version) == series(&newest.version);
             // A synced release has no date, so it may or may not be too new.
             let undated = later.iter().take_while(|version| date_of(history, version).is_none());
             let undated: Vec<_> = undated.filter(|version| is_allowed(version)).collect();
-            if !undated.iter().all(|version| is_same_series(version)) {
+            if !undated.iter().all(|version| is_same_series(version, &newest.version)) {
                 return None;
             }
             // Where a series' first release is not bundled, it may have come before that day.
@@ -115,8 +114,9 @@ impl Choice {
             }
             // Any of the patches up to the next dated one may be the last before that day.
             let between = next_patch(&newest.version);
-            let has_gap =
-                later.first().is_some_and(|next| is_same_series(next) && between < **next);
+            let has_gap = later
+                .first()
+                .is_some_and(|next| series(next) == series(&newest.version) && between < **next);
             if has_gap && is_allowed(&between) {
                 return Some(Self::new(&between, "about"));
             }
@@ -124,7 +124,8 @@ impl Choice {
                 return Some(Self::new(&newest.version, "about"));
             }
         }
-        Some(match unread_series_after(history, &newest.version, has_newest).filter(is_allowed) {
+        let unread = unread_series_after(history, &newest.version, has_newest);
+        Some(match unread.into_iter().find(is_allowed) {
             Some(version) => Self::new(&version, "allowed at least"),
             None => Self::new(&newest.version, "newest allowed"),
         })
@@ -164,13 +165,22 @@ impl Choice {
     pub(super) fn skip(&mut self, pin: &Pin, history: &History, last_day: Option<Date>) {
         let is_skipped = |version: &Version| {
             if !pin.forks.is_empty() {
-                return !pin.forks.iter().any(|fork| series(fork) == series(version));
+                return !pin.forks.iter().any(|fork| is_same_series(fork, version));
             }
             let is_early = |last_day| date_of(history, version).is_some_and(|d| d <= last_day);
             *version > self.version && !last_day.is_none_or(is_early)
         };
         let versions = history.releases().map(|release| release.version.clone());
-        self.skipped = versions.filter(is_skipped).collect();
+        let (skipped, kept): (Vec<_>, Vec<_>) =
+            versions.filter(|version| pin.specifier.contains(version)).partition(is_skipped);
+        // One bound stands for the newest ones, of which there may be hundreds.
+        let own = self.version.clone().without_local();
+        let last = kept.into_iter().fold(own, Ord::max);
+        let (between, later): (Vec<_>, Vec<_>) = skipped.into_iter().partition(|one| *one <= last);
+        self.exclusions = between.into_iter().map(VersionSpecifier::not_equals_version).collect();
+        if !later.is_empty() {
+            self.exclusions.push(VersionSpecifier::less_than_equal_version(last));
+        }
     }
 
     pub(super) fn into_pin(self, pin: Option<&Pin>) -> resolve::LibraryPin {
@@ -180,19 +190,18 @@ impl Choice {
                 && exact_version(&pin.specifier).is_none()
         };
         let label = format!("{}: {}", self.reason, self.release());
-        let skipped = self.skipped.into_iter().map(VersionSpecifier::not_equals_version);
         resolve::LibraryPin::Declared {
             label,
             version: self.version,
             range: pin
                 .filter(is_range)
-                .map(|pin| pin.specifier.iter().cloned().chain(skipped).collect()),
+                .map(|pin| pin.specifier.iter().cloned().chain(self.exclusions).collect()),
         }
     }
 }
 
 fn date_of(history: &History, version: &Version) -> Option<Date> {
-    bundled_date(history.distribution(), version)?.parse().ok()
+    history.date(version)?.parse().ok()
 }
 
 fn next_patch(version: &Version) -> Version {
@@ -203,6 +212,11 @@ fn next_patch(version: &Version) -> Version {
 /// The starts of the nearest and the farthest series that begin between two read releases.
 fn unread_series_before(older: &Version, newer: &Version) -> Vec<Version> {
     let ([major, minor], [next_major, next_minor]) = (series(older), series(newer));
+    // A calendar skips the months without a release.
+    if is_calendar_version(older) {
+        let start = Version::new([next_major, next_minor]);
+        return Vec::from_iter((*older < start && start < *newer).then_some(start));
+    }
     let nearest = match major == next_major {
         true => [major, minor.saturating_add(1)],
         false => [major.saturating_add(1), 0],
@@ -211,15 +225,30 @@ fn unread_series_before(older: &Version, newer: &Version) -> Vec<Version> {
     starts.filter(|start| older < start && start < newer).collect()
 }
 
-/// The next minor series, if the history skips it or may do so.
-fn unread_series_after(history: &History, version: &Version, has_newest: bool) -> Option<Version> {
+/// The starts of the next series, where the history skips them or may do so. Before 0.1 there are
+/// two: the next minor release, and the next patch.
+fn unread_series_after(history: &History, version: &Version, has_newest: bool) -> Vec<Version> {
     let [major, minor] = series(version);
-    let later = history.releases().find(|release| release.version > *version);
-    let is_skipped = match later.map(|later| series(&later.version)) {
-        Some([same, next]) if same == major => next.saturating_sub(minor) > 1,
+    let later = history.releases().map(|release| &release.version).find(|later| *later > version);
+    let is_skipped = match later.map(series) {
+        // A calendar skips the months without a release.
+        Some([same, next]) if same == major && !is_calendar_version(version) => {
+            next.saturating_sub(minor) > 1
+        }
         _ => !has_newest,
     };
-    is_skipped.then(|| Version::new([major, minor.saturating_add(1)]))
+    let mut starts =
+        Vec::from_iter(is_skipped.then(|| Version::new([major, minor.saturating_add(1)])));
+    let patch = next_patch(version);
+    // The last read release before 0.1 is the last that there is, if the history is a built one.
+    let is_patch_skipped = match later {
+        Some(later) if series(later) == [0, 0] => patch < *later,
+        _ => !has_newest,
+    };
+    if [major, minor] == [0, 0] && is_patch_skipped {
+        starts.push(patch);
+    }
+    starts
 }
 
 /// How well the database knows the release that a project runs.

@@ -1,5 +1,7 @@
 //! The history of one dotted name and of its parameters.
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use pep440_rs::Version;
@@ -9,10 +11,10 @@ use super::release::Choice;
 use super::resolution::requirements;
 use crate::check::closest;
 use crate::lifecycle::{
-    ApiPath, History, Kind, Lookup, Notice, Parameter, Receiver, ReleaseIndex, Signature, Status,
-    Symbol, Symbols,
+    ApiPath, History, Kind, Lookup, Notice, Parameter, Receiver, ReleaseIndex, ReleaseRange,
+    Signature, Status, Symbol, Symbols,
 };
-use crate::resolve::{Access, Owner, World};
+use crate::resolve::{Access, LibraryId, Owner, World};
 use crate::syntax::ParameterKind;
 
 pub(crate) struct Timeline {
@@ -85,11 +87,19 @@ impl ApiState {
 }
 
 /// One release of a library, then one of each library that it may inherit from.
-struct ReleaseWithDependencies<'a>(Vec<(&'a History, ReleaseIndex)>);
+struct ReleaseWithDependencies<'a> {
+    history: &'a History,
+    release: ReleaseIndex,
+    dependencies: &'a [(Arc<History>, ReleaseIndex)],
+    /// The first later release that may differ in what was read so far.
+    next_change: Cell<ReleaseIndex>,
+}
 
 impl Symbols for ReleaseWithDependencies<'_> {
     fn symbol(&self, path: &ApiPath) -> Option<&Symbol> {
-        self.0.iter().find_map(|(history, release)| history.symbol(*release, path))
+        let (symbol, unchanged) = self.history.symbol_span(self.release, path);
+        self.next_change.set(self.next_change.get().min(unchanged.end));
+        symbol.or_else(|| self.dependencies.iter().find_map(|(other, at)| other.symbol(*at, path)))
     }
 }
 
@@ -179,15 +189,14 @@ impl Scope {
         let (import_name, rest, history) =
             (parts[..end].join("."), &parts[end..], &*library.history);
         let companions = self.companions(history);
-        let view = |release| {
-            ReleaseWithDependencies(
-                [(history, release)]
-                    .into_iter()
-                    .chain(companions.iter().map(|(h, at)| (&**h, *at)))
-                    .collect(),
-            )
-        };
-        let views: Vec<_> = (0..history.releases().len()).map(view).collect();
+        let (mut views, mut release, end) = (Vec::new(), 0, history.releases().len());
+        while release < end {
+            let (dependencies, next_change) = (&companions[..], Cell::new(end));
+            let view = ReleaseWithDependencies { history, release, dependencies, next_change };
+            signature(&view, view.look_up(&import_name, rest));
+            release = view.next_change.get();
+            views.push(view);
+        }
         let lookups: Vec<_> = views.iter().map(|view| view.look_up(&import_name, rest)).collect();
         if !lookups.iter().any(is_listed) {
             let advice = suggestion(history, &views, &import_name, rest)
@@ -198,7 +207,8 @@ impl Scope {
                 advice.unwrap_or_default()
             ));
         }
-        Ok(self.assemble(dotted.to_owned(), history, &views, &lookups))
+        let runs = Vec::from_iter(views.iter().map(|view| view.release..view.next_change.get()));
+        Ok(self.assemble(dotted.to_owned(), history, &runs, &views, &lookups))
     }
 
     /// The history of a lookup that some code makes. It follows a class that moves, and a member
@@ -213,24 +223,27 @@ impl Scope {
         let mut libraries: Vec<_> = homes.iter().filter_map(|at| context.library_of(at)).collect();
         libraries.dedup_by_key(|library| library.id);
         libraries.into_iter().find_map(|library| {
-            let releases = 0..library.history().releases().len();
-            let worlds: Vec<_> = releases.map(|at| World::at(context, library.id, at)).collect();
-            let look_up = |world| match access.moved(library.id, pinned, world) {
-                Some(moved) => look_up_listed(world, moved),
-                None => Lookup::Absent(None),
+            let read = |world: &World| {
+                signature(world, look_up_moved(access, library.id, pinned, world));
             };
+            let answers = World::across(context, library.id, library.history().indices(), read);
+            let runs = Vec::from_iter(answers.map(|one| one.release..one.unchanged.end));
+            let worlds: Vec<_> =
+                runs.iter().map(|run| World::at(context, library.id, run.start)).collect();
+            let look_up = |world| look_up_moved(access, library.id, pinned, world);
             let lookups: Vec<_> = worlds.iter().map(look_up).collect();
             let name = format!("{}.{}", access.owner_name(pinned), access.name);
             let is_known = lookups.iter().any(is_listed);
-            is_known.then(|| self.assemble(name, library.history(), &worlds, &lookups))
+            is_known.then(|| self.assemble(name, library.history(), &runs, &worlds, &lookups))
         })
     }
 
-    /// `views` and `lookups` have one entry for each release.
+    /// `views` and `lookups` have one entry for each run of releases that agree.
     fn assemble<'v>(
         &self,
         name: String,
         history: &History,
+        runs: &[ReleaseRange],
         views: &'v [impl Symbols],
         lookups: &[Lookup<'v>],
     ) -> Timeline {
@@ -250,7 +263,7 @@ impl Scope {
                 let states = signatures
                     .iter()
                     .map(|signature| Some(ApiState::of_parameter((*signature)?, name)));
-                parameters.push((name.clone(), spans(history, states)));
+                parameters.push((name.clone(), spans(history, runs, states)));
             }
         }
         let library = history.distribution().to_owned();
@@ -259,9 +272,18 @@ impl Scope {
             choice.as_ref().is_none_or(|c| *version <= c.version.clone().without_local())
         };
         let at = history.releases().rposition(|release| is_in_reach(&release.version));
-        let signature =
-            at.and_then(|at| Some((history.release(at).version.clone(), spelled(signatures[at]?))));
-        Timeline { name, library, choice, spans: spans(history, states), parameters, signature }
+        let signature = at.and_then(|at| {
+            let signature = signatures[runs.partition_point(|run| run.end <= at)]?;
+            Some((history.release(at).version.clone(), spelled(signature)))
+        });
+        Timeline {
+            name,
+            library,
+            choice,
+            spans: spans(history, runs, states),
+            parameters,
+            signature,
+        }
     }
 
     /// The libraries that a library requires, each at the project's release or else the newest.
@@ -280,6 +302,15 @@ impl Scope {
     }
 }
 
+fn look_up_moved<'w>(
+    access: &Access,
+    library: LibraryId,
+    from: &World,
+    to: &'w World,
+) -> Lookup<'w> {
+    access.moved(library, from, to).map_or(Lookup::Absent(None), |moved| look_up_listed(to, moved))
+}
+
 /// Instances may take any name, but their class knows its own members.
 fn look_up_listed<'w>(world: &'w World, mut access: Access) -> Lookup<'w> {
     match (access.look_up(world), &mut access.owner) {
@@ -291,14 +322,19 @@ fn look_up_listed<'w>(world: &'w World, mut access: Access) -> Lookup<'w> {
     }
 }
 
-/// `states` has one entry for each release. Those without a state are left out.
-fn spans(history: &History, states: impl Iterator<Item = Option<ApiState>>) -> Vec<Span> {
-    let known: Vec<_> = history.releases().map(|release| &release.version).zip(states).collect();
-    let span = |run: &[(&Version, Option<ApiState>)]| {
+/// `states` has one entry for each run. Those without a state are left out.
+fn spans(
+    history: &History,
+    runs: &[ReleaseRange],
+    states: impl Iterator<Item = Option<ApiState>>,
+) -> Vec<Span> {
+    let known: Vec<_> = runs.iter().zip(states).collect();
+    let version = |release| history.release(release).version.clone();
+    let span = |run: &[(&ReleaseRange, Option<ApiState>)]| {
         let ((first, _), (last, _)) = (run.first()?, run.last()?);
         let states = run.iter().filter_map(|(_, state)| state.as_ref());
         let state = states.max_by_key(|state| state.replacement.is_some())?.clone();
-        Some(Span { first: (*first).clone(), last: (*last).clone(), state })
+        Some(Span { first: version(first.start), last: version(last.end - 1), state })
     };
     // A release that only starts or stops giving advice has not changed the name.
     let agree = |a: &Option<ApiState>, b: &Option<ApiState>| {
@@ -314,13 +350,12 @@ fn suggestion<'h>(
     rest: &[&str],
 ) -> Option<&'h str> {
     let (name, scope) = rest.split_last()?;
-    let siblings = views.iter().enumerate().flat_map(|(release, view)| {
-        let scope = view.look_up(import_name, scope).found().map(|found| found.path);
-        let scopes = scope.iter().flat_map(|path| view.ancestry(path)).collect::<Vec<_>>();
-        scopes
-            .into_iter()
-            .flat_map(move |(path, _)| history.children(release, &path).collect::<Vec<_>>())
-    });
+    let mut scopes = BTreeSet::new();
+    for view in views {
+        let Some(found) = view.look_up(import_name, scope).found() else { continue };
+        scopes.extend(view.ancestry(&found.path).into_iter().map(|(path, _)| path));
+    }
+    let siblings = scopes.iter().flat_map(|scope| history.children_ever(scope));
     let is_offered = |other: &&str| name.starts_with('_') || !other.starts_with('_');
-    closest(name, siblings.map(|(path, _)| path.name()).filter(is_offered))
+    closest(name, siblings.map(ApiPath::name).filter(is_offered))
 }

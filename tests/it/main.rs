@@ -19,6 +19,8 @@ mod fix_cases;
 mod fixes;
 mod formats;
 mod generate;
+#[cfg(unix)]
+mod histories;
 mod installed;
 mod layers;
 mod logging;

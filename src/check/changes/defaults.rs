@@ -9,6 +9,7 @@ use super::span::ReleaseSpan;
 use crate::check::finding::{Finding, Rule};
 use crate::lifecycle::{Parameter, RareDefault, Status, quirks, rare_defaults};
 use crate::patterns::Rulebook;
+use crate::resolve::{Access, World};
 use crate::syntax::{Argument, Node, NodeKind, ParameterKind};
 use crate::wording::counted;
 
@@ -28,15 +29,19 @@ pub(super) fn new_defaults(
         if after.get(name).is_none_or(|new| new == spelled) {
             continue;
         }
-        let default_at = |release| left_out(release)?.remove(name);
+        let default_in = |access: &Access, world: &World| {
+            omitted(access.parameters(world)?, &arguments)?.remove(name)
+        };
         let value_at = |release| {
-            let mut earlier = (0..=release).rev().map_while(default_at);
+            let mut earlier =
+                span.across((0..=release).rev(), default_in).map_while(|(_, one)| one);
             earlier.find(|default| !is_stand_in(default))
         };
         let (Some(old), Some(new)) = (value_at(span.first), value_at(span.last)) else {
             continue;
         };
-        let is_announced = span.releases().filter_map(default_at).any(|one| is_warning(&one));
+        let is_announced = (span.across(span.releases(), default_in))
+            .any(|(_, one)| one.is_some_and(|one| is_warning(&one)));
         if (is_announced && old != new || is_other_value(&old, &new))
             && !is_left_to_rules(span, name, rulebook)
         {

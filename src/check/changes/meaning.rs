@@ -4,7 +4,7 @@ use text_size::TextRange;
 
 use super::change::{BehaviourChange, ChangeEvidence};
 use super::span::ReleaseSpan;
-use crate::lifecycle::{ApiPath, Found, Kind, Lookup, ReleaseIndex};
+use crate::lifecycle::{ApiPath, Found, Kind, Lookup};
 use crate::resolve::{Access, Owner, World};
 
 pub(super) fn new_meaning(span: &ReleaseSpan, range: TextRange) -> Option<BehaviourChange> {
@@ -13,15 +13,12 @@ pub(super) fn new_meaning(span: &ReleaseSpan, range: TextRange) -> Option<Behavi
     }
     let meaning =
         |release| span.at(release, |access, world| Meaning::of(access.look_up(world).found()?));
-    let is_absent = |&release: &ReleaseIndex| {
-        let absence = |access: &Access, world: &World| {
-            Some(matches!(access.look_up(world), Lookup::Absent(_)))
-        };
-        span.at(release, absence) == Some(true)
-    };
+    let is_absent =
+        |access: &Access, world: &World| Some(matches!(access.look_up(world), Lookup::Absent(_)));
     meaning(span.first)?;
-    let gone = span.releases().find(is_absent)?;
-    let back = (gone..=*span.releases().end()).find(|release| !is_absent(release))?;
+    let mut absences = span.across(span.releases(), is_absent);
+    let (gone, _) = absences.find(|(_, is_absent)| *is_absent == Some(true))?;
+    let (back, _) = absences.find(|(_, is_absent)| *is_absent != Some(true))?;
     // A name that was removed by accident comes back as it was.
     if meaning(gone.checked_sub(1)?)? == meaning(back)? {
         return None;

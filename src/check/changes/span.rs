@@ -56,19 +56,27 @@ impl<'a> ReleaseSpan<'a> {
         self.first.min(self.last)..=self.first.max(self.last)
     }
 
-    /// The callee's parameters in one release. `None` also for a compiled function of which only
-    /// some keywords were observed.
-    pub(super) fn parameters_at(&self, release: ReleaseIndex) -> Option<Vec<Parameter>> {
-        let is_observed = |one: &Parameter| {
-            one.kind == ParameterKind::KeywordOnly && one.default.as_deref() == Some("...")
-        };
-        let all = self.at(release, |access, world| Some(access.parameters(world)?.to_vec()));
-        all.filter(|all| !all.iter().all(is_observed))
+    /// Asks about the look-up in these releases, and gives each answer with the first release that
+    /// has it. A release that changes nothing may be skipped.
+    pub(super) fn across<T>(
+        &self,
+        releases: impl Iterator<Item = ReleaseIndex>,
+        ask: impl Fn(&Access, &World) -> Option<T>,
+    ) -> impl Iterator<Item = (ReleaseIndex, Option<T>)> {
+        let ask =
+            move |other: &World| ask(&self.access.moved(self.library, self.world, other)?, other);
+        let answers = World::across(self.world.context, self.library, releases, ask);
+        answers.map(|answer| (answer.release, answer.value))
     }
 
-    /// The callee's parameters in each release of the move that has them.
+    /// The callee's parameters in one release.
+    pub(super) fn parameters_at(&self, release: ReleaseIndex) -> Option<Vec<Parameter>> {
+        self.at(release, known_parameters)
+    }
+
+    /// The callee's parameters, as they change in the releases of the move that have them.
     pub(super) fn signatures(&self) -> impl Iterator<Item = Vec<Parameter>> {
-        self.releases().filter_map(|release| self.parameters_at(release))
+        self.across(self.releases(), known_parameters).filter_map(|(_, parameters)| parameters)
     }
 
     /// The full name that is looked up. A constructor goes by its class's name.
@@ -108,6 +116,14 @@ impl<'a> ReleaseSpan<'a> {
             message: format!("{claim} ({}){advice}", pin_label(library.pin())),
         }
     }
+}
+
+/// `None` also for a compiled function of which only some keywords were observed.
+fn known_parameters(access: &Access, world: &World) -> Option<Vec<Parameter>> {
+    let is_observed = |one: &Parameter| {
+        one.kind == ParameterKind::KeywordOnly && one.default.as_deref() == Some("...")
+    };
+    Some(access.parameters(world)?.to_vec()).filter(|all| !all.iter().all(is_observed))
 }
 
 /// The read release that stands for a version. If the version lies between two, it is the one

@@ -12,6 +12,10 @@ use crate::lifecycle::{Inspection, Release, cache_folder};
 use crate::pins::normalize_name;
 use crate::workspace::{Known, Options, Origin, Workspace};
 
+/// A library with more releases than this gets several in each row.
+const MAX_SINGLE_ROWS: usize = 40;
+const RELEASES_PER_ROW: usize = 8;
+
 #[derive(Args)]
 pub(super) struct Arguments {
     /// Show each release of these libraries [default: a line for every library]
@@ -53,11 +57,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<CommandStatus> {
     } else {
         let mut rows = vec![["Library", "Release", "From", "Evidence"].map(String::from)];
         for (name, all) in &libraries {
-            rows.extend(all.iter().map(|(from, release)| {
-                let version = release.version.to_string();
-                [name.as_str(), version.as_str(), origin(*from), evidence(release)]
-                    .map(String::from)
-            }));
+            rows.extend(release_rows(name, all));
         }
         print(&table(&rows))?;
     }
@@ -86,6 +86,20 @@ fn releases(known: &Known) -> Vec<(Origin, &Release)> {
     all.sort_by_key(|(_, release)| &release.version);
     all.dedup_by_key(|(_, release)| &release.version);
     all
+}
+
+fn release_rows(name: &str, all: &[(Origin, &Release)]) -> Vec<[String; 4]> {
+    let per_row = if all.len() > MAX_SINGLE_ROWS { RELEASES_PER_ROW } else { 1 };
+    let kind = |(from, release): &(Origin, &Release)| (origin(*from), evidence(release));
+    let row = |some: &[(Origin, &Release)]| {
+        let versions = Vec::from_iter(some.iter().map(|(_, release)| release.version.to_string()));
+        let (from, evidence) = kind(&some[0]);
+        [name, &versions.join(", "), from, evidence].map(String::from)
+    };
+    all.chunk_by(|a, b| kind(a) == kind(b))
+        .flat_map(|alike| alike.chunks(per_row))
+        .map(row)
+        .collect()
 }
 
 fn summary(name: &str, all: &[(Origin, &Release)]) -> [String; 5] {

@@ -14,7 +14,7 @@ use crate::eval::python::Interpreter;
 use crate::eval::snippet::{self, Pinned};
 use crate::lifecycle::{ApiPath, Found, History, HistoryFile, Kind, Status, Symbol, Symbols};
 use crate::mine::{
-    Catalog, Installer, ReleaseFiles, SyncRequest, Syncer, bundled_date, is_covered, read_release,
+    Catalog, Installer, ReleaseFiles, SyncRequest, Syncer, is_covered, read_release,
 };
 use crate::pins::{Requirement, RequirementEntry, parse_python_version, series};
 use crate::syntax::Tree;
@@ -76,7 +76,7 @@ impl LibraryRelease {
     }
 
     pub(super) fn new(history: Arc<History>, version: Version) -> Self {
-        let date = bundled_date(history.distribution(), &version).map(str::to_owned);
+        let date = history.date(&version).map(str::to_owned);
         Self { history, version, python: None, installed: None, date }
     }
 

@@ -13,7 +13,8 @@ use postcard::de_flavors::{Flavor, Slice};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::layout::{PathEntry, ValueSpan, split_by_length};
+use super::layout::split_by_length;
+use super::spans::ValueSpan;
 use super::writer::{FAST_COMPRESSION, HistoryContents};
 use super::{ApiPath, FormatError, packing};
 use stored::converted;
@@ -34,6 +35,12 @@ struct Index {
 
 /// `content` is the file without its first line.
 pub(super) fn convert(content: &[u8]) -> Result<Vec<u8>, FormatError> {
+    let (distribution, contents) = contents(content)?;
+    Ok(contents.write(&distribution, FAST_COMPRESSION))
+}
+
+/// The distribution's name, and all that the file has of it.
+pub(super) fn contents(content: &[u8]) -> Result<(String, HistoryContents), FormatError> {
     let (index, rest) = split_by_length(content).ok_or(FormatError::Corrupt)?;
     if !packing::fit([index], content) {
         return Err(FormatError::UnpacksTooFar);
@@ -61,7 +68,7 @@ pub(super) fn convert(content: &[u8]) -> Result<Vec<u8>, FormatError> {
         contents.renames = converted(unpack::<Vec<stored::Rename>>(renames)?);
         contents.bodies.extend(entries::<stored::BodyFacts, _>(bodies)?);
     }
-    Ok(contents.write(&index.distribution, FAST_COMPRESSION))
+    Ok((index.distribution, contents))
 }
 
 fn split_appendix(bytes: &[u8]) -> Option<[&[u8]; 2]> {
@@ -71,7 +78,7 @@ fn split_appendix(bytes: &[u8]) -> Option<[&[u8]; 2]> {
 
 fn entries<Old: DeserializeOwned + Into<New>, New>(
     part: &[u8],
-) -> Result<impl Iterator<Item = PathEntry<New>>, FormatError> {
+) -> Result<impl Iterator<Item = (ApiPath, Vec<ValueSpan<New>>)>, FormatError> {
     let span = |(releases, value): (Range<usize>, Old)| ValueSpan { releases, value: value.into() };
     let entries: Vec<(ApiPath, Vec<_>)> = unpack(part)?;
     Ok(entries.into_iter().map(move |(path, spans)| (path, spans.into_iter().map(span).collect())))

@@ -35,7 +35,7 @@ impl From<Release> for new::Release {
             evidence: old.evidence.into(),
             import_names: old.import_names,
             requires_python: old.requires_python,
-            requires: old.requires,
+            requires: old.requires.into_iter().collect(),
             date: None,
         }
     }
@@ -83,7 +83,7 @@ impl From<Class> for new::Class {
             metaclass: old.metaclass,
             is_open: old.is_open,
             has_open_instances: old.has_open_instances,
-            subclasses: old.subclasses,
+            subclasses: old.subclasses.into_iter().collect(),
             public_path: old.public_path,
         }
     }

@@ -10,6 +10,8 @@ use crate::workspace::{Span, Timeline};
 const SIGNATURE_WIDTH: usize = 72;
 /// A hover lists no more changes than this, and no more parameters for each.
 const BRIEF_ITEMS: usize = 5;
+/// A hover lists no more runs of releases than this.
+const BRIEF_RUNS: usize = 8;
 
 /// The whole history, as a document.
 pub(crate) fn full(timeline: &Timeline) -> String {
@@ -20,18 +22,19 @@ pub(crate) fn full(timeline: &Timeline) -> String {
 pub(crate) fn brief(Described { timeline, keyword, .. }: &Described) -> Option<String> {
     let Some(keyword) = keyword else { return Some(page(timeline, BRIEF_ITEMS)) };
     let (_, spans) = timeline.parameters.iter().find(|(name, _)| name == keyword)?;
-    Some(releases(&format!("{}({keyword}=)", timeline.name), timeline, spans))
+    Some(releases(&format!("{}({keyword}=)", timeline.name), timeline, spans, BRIEF_RUNS))
 }
 
 /// Renders a timeline. Its releases come first, since a signature may fill the whole hover.
 fn page(timeline: &Timeline, limit: usize) -> String {
-    let mut parts = vec![releases(&timeline.name, timeline, &timeline.spans)];
+    let mut parts =
+        vec![releases(&timeline.name, timeline, &timeline.spans, limit.max(BRIEF_RUNS))];
     if let Some((release, parameters)) = &timeline.signature {
         parts.push(python_block(&signature(&timeline.name, release, parameters)));
     }
     let mut groups: Vec<(String, Vec<String>)> = Vec::new();
     for (name, spans) in &timeline.parameters {
-        let story = changes(spans).join("; ");
+        let story = shortened(changes(spans), limit).join("; ");
         match groups.iter_mut().find(|(other, _)| *other == story) {
             Some((_, names)) => names.push(code(name)),
             None if story.is_empty() => {}
@@ -64,8 +67,8 @@ fn signature(name: &str, release: &Version, parameters: &[String]) -> String {
     format!("{name}(  # in {release}\n   {}\n)", lines.join("\n   "))
 }
 
-/// The name's state in the pinned release, and then in each span of releases.
-fn releases(name: &str, timeline: &Timeline, spans: &[Span]) -> String {
+/// The name's state in the pinned release, and then in the `limit` spans around it.
+fn releases(name: &str, timeline: &Timeline, spans: &[Span], limit: usize) -> String {
     let (name, library) = (code(name), plain(&timeline.library));
     let pinned = spans.iter().position(|span| timeline.has_pin(span));
     let head = match &timeline.choice {
@@ -89,7 +92,12 @@ fn releases(name: &str, timeline: &Timeline, spans: &[Span]) -> String {
         let mark = if pinned == Some(at) { " ← this project" } else { "" };
         format!("- {releases}: {}{mark}", words.join(", "))
     };
-    format!("{head}\n\n{}", spans.iter().enumerate().map(row).collect::<Vec<_>>().join("\n"))
+    let last_start = spans.len().saturating_sub(limit);
+    let start = pinned.map_or(last_start, |at| at.saturating_sub(limit / 2).min(last_start));
+    let mut rows = Vec::from_iter((start > 0).then(|| format!("- {start} earlier")));
+    rows.extend(spans.iter().enumerate().skip(start).take(limit).map(row));
+    rows.extend((start < last_start).then(|| format!("- {} later", last_start - start)));
+    format!("{head}\n\n{}", rows.join("\n"))
 }
 
 fn state(spans: &[Span], at: usize) -> &'static str {

@@ -27,11 +27,15 @@ impl<'a, 'w> LibraryContext<'a, 'w> {
         self.starts.iter().find_map(|releases| releases.get(library)).cloned()
     }
 
-    /// The project under each known release that the library's pin allows.
-    pub(crate) fn allowed_worlds(&self, library: LibraryId) -> Vec<World<'w>> {
+    /// Whether something holds under each known release that the library's pin allows.
+    pub(crate) fn holds_wherever_allowed(
+        &self,
+        library: LibraryId,
+        holds: impl Fn(&World) -> bool,
+    ) -> bool {
         let context = self.world.context;
-        let releases = context.library(library).allowed_releases().into_iter();
-        releases.map(|release| World::at(context, library, release)).collect()
+        let releases = context.library(library).allowed_releases();
+        World::across(context, library, releases, holds).all(|answer| answer.value)
     }
 
     /// The releases in which to look for what the code meant, nearest first. In a migration, all
@@ -54,14 +58,14 @@ impl<'a, 'w> LibraryContext<'a, 'w> {
     /// pin allows. `None` if no history tells.
     pub(crate) fn is_usable(&self, dotted: &str) -> Option<bool> {
         let library = self.world.context.library_of(&ApiPath::new(dotted))?;
-        let worlds = self.allowed_worlds(library.id);
-        if worlds.is_empty() {
+        if library.allowed_releases().is_empty() {
             return None;
         }
         let is_present = |prefix: &str, world: &World| {
             world.resolve_dotted(prefix).is_some_and(|found| *found.status == Status::Present)
         };
-        Some(prefixes(dotted).all(|prefix| worlds.iter().all(|world| is_present(prefix, world))))
+        let has_all = |world: &World| prefixes(dotted).all(|prefix| is_present(prefix, world));
+        Some(self.holds_wherever_allowed(library.id, has_all))
     }
 
     /// The rules of the libraries that the file uses.

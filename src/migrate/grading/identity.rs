@@ -66,9 +66,8 @@ fn other_object(libraries: &LibraryContext, old: &str, new: &str) -> Option<bool
     let (history, all) = (library.history(), 0..library.history().releases().len());
     let start = libraries.starting_release(history.distribution());
     let own = start.and_then(|start| all.clone().find(|&at| history.release(at).version == start));
-    for release in own.map_or(all, |own| own..own + 1) {
-        let world = World::at(context, library.id, release);
-        let Some(found) = world.resolve_dotted(old) else { continue };
+    World::across(context, library.id, own.map_or(all, |own| own..own + 1), |world| {
+        let Some(found) = world.resolve_dotted(old) else { return };
         let new_found = world.resolve_dotted(new);
         let is_same = found.path.dotted() == new
             || new_found.as_ref().is_some_and(|one| one.path == found.path);
@@ -78,7 +77,8 @@ fn other_object(libraries: &LibraryContext, old: &str, new: &str) -> Option<bool
             Some(Kind::Function(_)) => is_class = is_class.or(Some(false)),
             _ => {}
         }
-    }
+    })
+    .for_each(drop);
     is_class
 }
 
@@ -127,10 +127,10 @@ fn doubt_of_keywords(
             && (may_pass_any || keywords.contains(&one.name.as_str()))
             && !is_taken(&one.name)
     };
-    let keyword = (0..library.history().releases().len()).find_map(|release| {
-        let then = World::at(world.context, library.id, release);
-        let parameters = Access::named(&then, old)?.parameters(&then)?;
+    let keyword = World::across(world.context, library.id, library.history().indices(), |then| {
+        let parameters = Access::named(then, old)?.parameters(then)?;
         parameters.iter().find(may_be_refused).map(|one| one.name.clone())
-    })?;
+    })
+    .find_map(|answer| answer.value)?;
     Some(format!("The new callee is not known to take `{keyword}` by that name."))
 }

@@ -155,7 +155,7 @@ fn relate_classes(surface: &mut Surface) {
     }
     for (path, symbol) in &mut surface.symbols {
         if let Kind::Class(Class { subclasses: below, public_path, .. }) = &mut symbol.kind {
-            *below = subclasses.remove(path).unwrap_or_default();
+            *below = subclasses.remove(path).into_iter().flatten().collect();
             *public_path = public_paths.remove(path).filter(|public| public != path);
         }
     }

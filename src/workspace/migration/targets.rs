@@ -3,7 +3,6 @@
 use pep440_rs::{Version, VersionSpecifiers};
 
 use crate::lifecycle::{Coverage, History};
-use crate::mine::bundled_date;
 use crate::pins::{Requirement, exact_version, intersection, lowest_version};
 use crate::workspace::{Scope, Workspace};
 
@@ -102,12 +101,11 @@ fn is_likely(history: &History, version: &Version) -> bool {
     is_among || wanted[at] - before[at] <= MAX_STEPS[at] && !(at == 1 && has_ended(history, wanted))
 }
 
-/// Whether the last series of this major release is known. A bundled history has it once it has
+/// Whether the last series of this major release is known. A built history has it once it has
 /// a later major release, and a synced one only what a project has asked for.
 fn has_ended(history: &History, [major, ..]: [u64; 3]) -> bool {
-    let versions = history.releases().map(|release| &release.version);
-    let bundled = versions.filter(|one| bundled_date(history.distribution(), one).is_some());
-    let majors = Vec::from_iter(bundled.map(|one| one.release()[0]));
+    let built = history.releases().filter(|release| release.date.is_some());
+    let majors = Vec::from_iter(built.map(|release| release.version.release()[0]));
     majors.contains(&major) && majors.iter().any(|&later| later > major)
 }
 

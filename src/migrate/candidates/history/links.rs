@@ -90,9 +90,11 @@ pub(super) fn defining_releases<'w>(
     find: impl Fn(&World) -> Option<(ApiPath, Status)>,
 ) -> Vec<(World<'w>, ReleaseIndex, ApiPath)> {
     let (context, mut found) = (libraries.world.context, Vec::new());
-    for release in libraries.releases_to_consult(cause) {
+    for answer in World::across(context, cause.library, libraries.releases_to_consult(cause), find)
+    {
+        let release = answer.release;
         let world = World::at(context, cause.library, release);
-        match find(&world) {
+        match answer.value {
             Some((path, Status::Deprecated(_))) if found.is_empty() => {
                 found.push((world, release, path))
             }

@@ -20,12 +20,12 @@ fn search_members(cx: &FixContext, cause: &Cause) -> Vec<Successor> {
         let access = renamed.moved(cause.library, &here, world)?;
         access.look_up(world).found().map(|found| (found.path, found.status.clone()))
     };
-    let worlds = cx.libraries.allowed_worlds(cause.library);
     let is_usable = |name: &str| {
         let is_overridden = old.is_inherited() && cx.file.names.is_member(name);
-        let is_present =
-            |world| member(world, name).is_some_and(|(_, status)| status == Status::Present);
-        !is_overridden && worlds.iter().all(is_present)
+        let is_present = |world: &World| {
+            member(world, name).is_some_and(|(_, status)| status == Status::Present)
+        };
+        !is_overridden && cx.libraries.holds_wherever_allowed(cause.library, is_present)
     };
     let linked = |name: &str| {
         let mut links = Vec::new();

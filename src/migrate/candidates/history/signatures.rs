@@ -19,7 +19,7 @@ const ALIKE: f64 = 0.6;
 const ONLY_A_MESSAGE: &str =
     "Only the library's message suggests it, so check that the value means the same.";
 
-/// The callee's parameters in consecutive releases, starting at the release that has the problem.
+/// The callee's parameters as they change, starting at the release that has the problem.
 type Signatures<'w> = Vec<&'w [Parameter]>;
 
 /// Compares the signature at the pin with those up to the nearest release in which the call works.
@@ -32,12 +32,19 @@ pub(crate) fn by_signature(cx: &FixContext, cause: &Cause) -> Option<Rewrite> {
     };
     let working = nearest(|state| *state == UseState::Works).or(nearest(UseState::runs))?;
     let end = if working > cause.release { states.len() - 1 } else { 0 };
-    let worlds: Vec<_> =
-        between(cause.release, end).map(|at| World::at(context, cause.library, at)).collect();
+    let look = |world: &World| {
+        problem.access.moved(cause.library, &here, world)?.parameters(world).map(drop)
+    };
+    // The two sides of `working` are searched apart, so that it is among the releases.
+    let changes = |releases| World::across(context, cause.library, releases, look);
+    let near = changes(between(cause.release, working)).map(|answer| answer.release);
+    let mut releases = Vec::from_iter(near.filter(|&release| release != working));
+    let count = releases.len() + 1;
+    releases.extend(changes(between(working, end)).map(|answer| answer.release));
+    let worlds = Vec::from_iter(releases.iter().map(|&at| World::at(context, cause.library, at)));
     let parameters = |world| problem.access.moved(cause.library, &here, world)?.parameters(world);
     // `to_working` stops at that release, and `to_end` goes on to the end of the history.
-    let to_working: Signatures =
-        worlds[..=working.abs_diff(cause.release)].iter().filter_map(parameters).collect();
+    let to_working: Signatures = worlds[..count].iter().filter_map(parameters).collect();
     let to_end: Signatures = worlds.iter().filter_map(parameters).collect();
     match &problem.aspect {
         Aspect::Parameter(name) => {

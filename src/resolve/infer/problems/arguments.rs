@@ -89,7 +89,8 @@ impl<'w> Evaluator<'w> {
                 .state_of(&Access::member(class, &access.name, ClassOrigin::Exact), self.world)
                 .runs()
         };
-        access.origin() == ClassOrigin::Returned && access.siblings(self.world).iter().any(suits)
+        access.origin() == ClassOrigin::Returned
+            && access.siblings(self.world).into_iter().any(suits)
     }
 }
 

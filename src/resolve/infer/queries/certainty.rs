@@ -100,7 +100,7 @@ impl<'w> Evaluator<'w> {
             return has_its_own && !is_present(class);
         }
         has_its_own
-            || access.siblings(world).iter().any(|sibling| {
+            || access.siblings(world).into_iter().any(|sibling| {
                 let object = Value::Instance(sibling.clone(), ClassOrigin::Exact);
                 expected.classes.iter().all(|class| self.is_of(&object, class) != Some(true))
             })

@@ -76,7 +76,9 @@ impl<'w> Evaluator<'w> {
             && let Some(path) = pending.pop()
         {
             names.push(path.name().to_owned());
-            pending.extend(class_at(self.world, path).iter().flat_map(|class| &class.subclasses));
+            pending.extend(
+                class_at(self.world, path).iter().flat_map(|class| class.subclasses.iter()),
+            );
         }
         names
     }

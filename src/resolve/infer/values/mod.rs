@@ -9,6 +9,7 @@ mod builtins;
 mod calls;
 mod classes;
 mod hints;
+mod lenders;
 mod modules;
 mod operations;
 mod overloads;

@@ -1,16 +1,13 @@
 //! What a library's functions and attributes give, by their stored types.
 
 use super::hints;
+use super::lenders::{Lenders, Reach};
 use crate::lifecycle::{ApiPath, Found, Kind, Parameter, Symbols, Type, quirks};
 use crate::resolve::access::{ClassOrigin, moved_class};
 use crate::resolve::arguments::CallArguments;
 use crate::resolve::callee::Callee;
 use crate::resolve::infer::value::{Value, WrapperKind};
 use crate::resolve::{Access, Evaluator, LibraryId, Owner, World};
-
-/// If a release doesn't know a type, it is borrowed from another. These are the distances that are
-/// tried, in order.
-const NEIGHBOURS: [isize; 9] = [1, -1, 2, -2, 4, -4, 8, 16, 32];
 
 /// A call of a library's function, or without arguments the reading of an attribute.
 pub(super) struct ApiCall<'a, 'w> {
@@ -92,30 +89,24 @@ impl<'w> Evaluator<'w> {
             return result;
         }
         let Some(library) = self.world.context.library_of(&found.path) else { return result };
-        let (history, here) = (library.history(), self.world.release(library.id).unwrap_or(0));
-        let newest = history.releases().len() - 1;
-        let releases = NEIGHBOURS.iter().map(|&step| here.saturating_add_signed(step).min(newest));
-        for release in releases {
-            let other = World::at(self.world.context, library.id, release);
-            let kind_there =
-                || match history.symbol(release, &found.path).map(|symbol| &symbol.kind) {
-                    // The symbol has moved, so it is looked up as the code does.
-                    None | Some(Kind::Alias(_)) => {
-                        let access = call.access.moved(library.id, self.world, &other)?;
-                        Some(&history.symbol(release, &access.look_up(&other).found()?.path)?.kind)
-                    }
-                    kind => kind,
-                };
-            let Some(kind) = kind_there() else { continue };
+        let pinned = self.world;
+        let typed_kind = |other: &World<'w>| {
+            let kind = match other.symbol_in(library.id, &found.path).map(|symbol| &symbol.kind) {
+                // The symbol has moved, so it is looked up as the code does.
+                None | Some(Kind::Alias(_)) => {
+                    let access = call.access.moved(library.id, pinned, other)?;
+                    &other.symbol_in(library.id, &access.look_up(other).found()?.path)?.kind
+                }
+                Some(kind) => kind,
+            };
             let is_alike =
                 found.kind.map(std::mem::discriminant) == Some(std::mem::discriminant(kind));
-            if is_alike && !is_untyped(kind) {
-                let borrowed = Found { kind: Some(kind), ..found.clone() };
-                let source = Some((library.id, &other));
-                return self.result_in(self.world, source, call, call.access, &borrowed);
-            }
-        }
-        result
+            (is_alike && !is_untyped(kind)).then_some(kind)
+        };
+        let lenders = Lenders::find(pinned, library.id, typed_kind);
+        let Some((other, kind)) = lenders.nearest(Reach::Recent) else { return result };
+        let borrowed = Found { kind: Some(kind), ..found.clone() };
+        self.result_in(pinned, Some((library.id, &other)), call, call.access, &borrowed)
     }
 
     /// What a method that this release lacks gives in the nearest one that has it, so that the code
@@ -126,20 +117,16 @@ impl<'w> Evaluator<'w> {
         let Some(library) = classes.iter().find_map(|class| context.library_of(class)) else {
             return Value::Unknown;
         };
-        let (here, newest) =
-            (self.world.release(library.id).unwrap_or(0), library.history().releases().len() - 1);
-        for release in
-            [-1, 1, -4, 4, -12, 12].map(|step| here.saturating_add_signed(step).min(newest))
-        {
-            let other = World::at(context, library.id, release);
-            let Some(access) = call.access.moved(library.id, self.world, &other) else { continue };
-            if let Some(found) =
-                access.look_up(&other).found().filter(|f| matches!(f.kind, Some(Kind::Function(_))))
-            {
-                return self.result_in(&other, Some((library.id, &other)), call, &access, &found);
-            }
-        }
-        Value::Unknown
+        let pinned = self.world;
+        let method = |other: &World<'w>| {
+            let access = call.access.moved(library.id, pinned, other)?;
+            let kind = access.look_up(other).found()?.kind;
+            matches!(kind, Some(Kind::Function(_))).then_some(access)
+        };
+        let lenders = Lenders::find(pinned, library.id, method);
+        let Some((other, access)) = lenders.nearest(Reach::Any) else { return Value::Unknown };
+        let Some(found) = access.look_up(&other).found() else { return Value::Unknown };
+        self.result_in(&other, Some((library.id, &other)), call, &access, &found)
     }
 
     /// The result that `found` declares. `source` is the release that it is borrowed from, if any.
