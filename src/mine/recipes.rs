@@ -83,11 +83,6 @@ pub(super) fn bundled_layout(files: &ReleaseFiles) -> Option<&'static Layout> {
     recipe.from.as_ref().is_none_or(|from| version >= *from).then_some(&recipe.layout)
 }
 
-/// The day on which a bundled release was published.
-pub(crate) fn bundled_date(name: &str, version: &Version) -> Option<&'static str> {
-    Some(&BUNDLED.get(name)?.releases.iter().find(|one| one.version == *version)?.date)
-}
-
 impl Recipes {
     pub(crate) fn load(folder: &Path) -> Result<Self> {
         let path = folder.join("libraries.toml");

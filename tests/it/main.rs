@@ -20,6 +20,8 @@ mod fix_cases;
 mod fixes;
 mod formats;
 mod generate;
+#[cfg(unix)]
+mod histories;
 mod installed;
 mod layers;
 mod layouts;
