@@ -10,7 +10,7 @@ use pep508_rs::PackageName;
 use super::installer::Installer;
 use super::probe::{self, Examples, NamesByModule, Probe};
 use super::recipes::{PlannedRelease, Recipes};
-use super::{Mined, reader};
+use super::{Mined, python, reader};
 use crate::lifecycle::{
     HistoryFile, HistoryWriter, Inspection, Status, Surface, Symbol, Type, write_atomically,
 };
@@ -108,6 +108,10 @@ impl Build<'_> {
         probe: Option<&Probe>,
         earlier: &mut NamesByModule,
     ) -> Result<Mined> {
+        if python::is_python(name) {
+            let data = &self.recipes.folder;
+            return python::mine(&release.version, data, self.installer, probe.is_some());
+        }
         let download = self.installer.fetch(name, &release.version, release.target())?;
         let files = download.open()?;
         let report = probe.map(|probe| probe.report(release, &download, &files, earlier));

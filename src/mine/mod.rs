@@ -31,6 +31,7 @@ mod messages;
 mod plan;
 mod probe;
 mod published;
+mod python;
 mod reader;
 mod reading;
 mod recipes;

@@ -7,6 +7,7 @@ use pep440_rs::Version;
 use pep508_rs::PackageName;
 
 use super::installer::{Installer, Platform, WheelTarget};
+use super::python;
 use super::recipes::{PlannedRelease, Recipe, Recipes};
 use crate::pins::series;
 
@@ -21,6 +22,9 @@ const PATCH_STEP: u64 = 10;
 /// Adds to libraries.toml the published releases that it lacks: the first and the last of each
 /// series, and some in between.
 pub(crate) fn plan_new_releases(recipes: &mut Recipes, name: &PackageName) -> Result<()> {
+    if python::is_python(name) {
+        return python::plan_interpreters(recipes, name);
+    }
     let recipe = recipes.get(name)?.clone();
     let uv = Installer::uv()?;
     let from = recipe.from.as_ref().or(recipe.releases.first().map(|first| &first.version));

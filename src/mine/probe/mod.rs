@@ -15,6 +15,7 @@ mod observations;
 mod report;
 mod request;
 mod run;
+mod standard;
 
 pub(crate) use audit::Installation;
 pub(crate) use claims::{Audit, AuditCounts};
@@ -22,3 +23,4 @@ pub(super) use examples::Examples;
 pub(super) use merge::merge;
 pub(super) use request::NamesByModule;
 pub(super) use run::Probe;
+pub(super) use standard::probe_standard_library;
