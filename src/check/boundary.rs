@@ -2,12 +2,12 @@
 
 use pep440_rs::Version;
 
-use crate::lifecycle::{History, ReleaseIndex};
+use crate::lifecycle::{History, ReleaseIndex, stdlib};
 
 /// `in numpy 1.24`, for a change that release `before` lacks and release `after` has.
 pub(super) fn between(history: &History, before: ReleaseIndex, after: ReleaseIndex) -> String {
     phrase(
-        history.distribution(),
+        stdlib::title(history.distribution()),
         &history.release(before).version,
         &history.release(after).version,
     )

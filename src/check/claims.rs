@@ -2,6 +2,7 @@
 
 use super::finding::Rule;
 use super::timeline::UseTimeline;
+use crate::lifecycle::stdlib::title;
 use crate::resolve::{Aspect, Owner, Problem, World};
 
 /// The ways in which a message names what a problem is about.
@@ -57,7 +58,9 @@ pub(super) fn deprecation(
 ) -> String {
     let claim = match timeline.when_deprecated() {
         Some(when) => format!("{} was deprecated {when}", names.subject),
-        None => format!("{} is deprecated in {}", names.subject, timeline.history.distribution()),
+        None => {
+            format!("{} is deprecated in {}", names.subject, title(timeline.history.distribution()))
+        }
     };
     match timeline.when_removed_later() {
         Some(when) if is_about_binding(problem) => format!("{claim} and fails {when}"),
@@ -98,7 +101,7 @@ pub(super) fn mistake(
     MessageNames { object, subject, .. }: &MessageNames,
     fails_everywhere: bool,
 ) -> (Rule, String) {
-    let library = timeline.history.distribution();
+    let library = title(timeline.history.distribution());
     let (none, any) = if fails_everywhere {
         ("in no known release", "any known release")
     } else {

@@ -25,6 +25,8 @@ pub(crate) struct CheckReport {
     pub(crate) findings: Vec<Finding>,
     /// The imported dotted paths that are neither the project's nor Python's, known to us or not.
     pub(crate) imports: BTreeSet<String>,
+    /// Whether the code imports from the standard library.
+    pub(crate) imports_python: bool,
     /// Pairs of a library and one of its modules, in which the code looks up a name that may or may
     /// not exist.
     pub(crate) unknown_modules: Vec<(String, String)>,
@@ -49,6 +51,7 @@ pub(crate) fn check_file_and(
     let world = World::pinned(&context);
     let mut evaluator = Evaluator::new(&world);
     let imports = evaluator.third_party_imports();
+    let imports_python = evaluator.imports_python();
     let (mut findings, causes) = examine(input, &world, &mut evaluator);
     let named = |(id, module)| (context.library(id).history().distribution().to_owned(), module);
     let unknown_modules = evaluator.unknown_modules().into_iter().map(named).collect();
@@ -59,7 +62,14 @@ pub(crate) fn check_file_and(
         findings.sort_by_key(Finding::order);
     }
     reword(matcher, &mut findings, &causes);
-    CheckReport { findings, imports, unknown_modules, undecided, modules: context.modules_read() }
+    CheckReport {
+        findings,
+        imports,
+        imports_python,
+        unknown_modules,
+        undecided,
+        modules: context.modules_read(),
+    }
 }
 
 /// The findings and their causes, for a caller that has more to ask of the evaluator afterwards.

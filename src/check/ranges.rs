@@ -46,7 +46,9 @@ pub(super) fn outside_range(
         let LibraryPin::Declared { range: Some(allowed), .. } = library.pin() else { continue };
         let prefilter = evaluator.prefilter(library.id);
         for (index, release) in library.history().releases().enumerate() {
-            if Some(index) == library.release || !allowed.contains(&release.version) {
+            // What fails in only some of the allowed Pythons is no error in any of them.
+            let is_python = context.python().is_some_and(|python| python.id == library.id);
+            if Some(index) == library.release && !is_python || !allowed.contains(&release.version) {
                 continue;
             }
             let other = World::at(context, library.id, index);

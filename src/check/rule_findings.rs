@@ -9,6 +9,7 @@ use text_size::{TextRange, TextSize};
 use super::at_pins::pin_label;
 use super::finding::{Finding, Rule, Severity};
 use super::input::Input;
+use crate::lifecycle::stdlib;
 use crate::patterns::{Expression, Lifetime, Match, Matcher, RewriteRule, show_pattern};
 use crate::resolve::LibraryPin;
 use crate::syntax::{Argument, Node, NodeKind};
@@ -137,7 +138,7 @@ fn runs(matched: Node, marked: Node, matcher: &mut Matcher) -> bool {
 /// Classifies a rule by its own `added`, `deprecated` and `removed` releases.
 pub(super) fn by_lifetime(rule: &RewriteRule, pinned: &Version) -> Option<(Rule, String)> {
     let (Lifetime { added, deprecated, removed, .. }, library) =
-        (&rule.expression()?.lifetime, &rule.library);
+        (&rule.expression()?.lifetime, stdlib::title(&rule.library));
     let has_come = |version: &&Version| *version <= pinned;
     if let Some(added) = added.as_ref().filter(|added| !has_come(added)) {
         return Some((Rule::NotYetAdded, format!("was added in {library} {added}")));

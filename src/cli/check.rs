@@ -199,6 +199,7 @@ fn summarize(here: &WorkingFolder, analysed: &Analysed<Checked>, diagnostics: &[
     }
     let reports = || analysed.results.iter().map(|file| &file.report);
     gaps::note_names(reports().flat_map(|report| &report.unchecked));
+    gaps::note_python(reports().filter_map(|report| report.python_gap.as_deref()));
     let in_code =
         diagnostics.iter().filter(|one| one.rule == Rule::NoData && one.library.is_none());
     gaps::note_unreadable(here, in_code.map(|one| &one.place));

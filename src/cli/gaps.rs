@@ -19,6 +19,12 @@ pub(super) fn note_names<'a>(names: impl Iterator<Item = &'a (String, &'static s
     }
 }
 
+pub(super) fn note_python<'a>(reasons: impl Iterator<Item = &'a str>) {
+    for reason in BTreeSet::from_iter(reasons) {
+        note(format_args!("The standard library is not checked: {reason}."));
+    }
+}
+
 pub(super) fn note_unreadable<'a>(here: &WorkingFolder, places: impl Iterator<Item = &'a Place>) {
     let files: BTreeSet<_> = places.map(|place| here.show(place.path())).collect();
     if !files.is_empty() {

@@ -91,6 +91,11 @@ fn text(here: &WorkingFolder, scope: &Scope, pins: &[PinStatus]) -> String {
             "No pins found. Add a requirements.txt or a pyproject.toml, or pass --pin.".into();
     }
     lines.push(format!("Python: {} ({})", project.python.version, project.python.source));
+    lines.push(match (scope.libraries.python_gap(), project.python.range()) {
+        (Some(reason), _) => format!("Standard library: not checked ({reason})"),
+        (None, Some(range)) => format!("Standard library: checked, for all of {range}"),
+        (None, None) => "Standard library: checked".to_owned(),
+    });
     let prefix = project.environment.as_ref().map(|environment| here.show(&environment.prefix));
     lines.push(format!("Environment: {}", prefix.as_deref().unwrap_or("none")));
     for problem in &project.problems {

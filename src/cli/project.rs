@@ -24,7 +24,7 @@ pub(super) struct Overrides {
     /// Use this pin instead of the project's, as in `--pin name==1.2.3` (repeatable)
     #[arg(long = "pin", value_name = "SPEC")]
     pins: Vec<Requirement>,
-    /// The Python to evaluate markers for, as in 3.12
+    /// The Python to judge the code and evaluate markers for, as in 3.12
     #[arg(long, value_name = "VERSION", value_parser = python_version)]
     python_version: Option<Version>,
 }

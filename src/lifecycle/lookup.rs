@@ -55,6 +55,11 @@ pub(crate) trait Symbols {
     /// What is stored at exactly this path.
     fn symbol(&self, path: &ApiPath) -> Option<&Symbol>;
 
+    /// Whether a look-up that starts at one path follows an alias or a base to another.
+    fn leads(&self, _start: &ApiPath, _to: &ApiPath) -> bool {
+        true
+    }
+
     /// What is bound at `path`, with aliases followed.
     fn follow(&self, path: &ApiPath) -> Option<Found<'_>> {
         let mut symbol = self.symbol(path)?;
@@ -70,6 +75,9 @@ pub(crate) trait Symbols {
                 break;
             };
             found.path = target.clone();
+            if !self.leads(path, target) {
+                break;
+            }
             let Some(next) = self.symbol(target) else {
                 break;
             };
@@ -121,7 +129,8 @@ pub(crate) trait Symbols {
         let mut steps = 0;
         while let Some(path) = pending.pop() {
             steps += 1;
-            let (path, class) = match self.follow(&path) {
+            let found = if self.leads(class, &path) { self.follow(&path) } else { None };
+            let (path, class) = match found {
                 Some(found) => match found.kind {
                     Some(Kind::Class(class)) if steps < MAX_BASES => (found.path, Some(class)),
                     _ => (found.path, None),
@@ -171,6 +180,9 @@ pub(crate) trait Symbols {
         let fallback = match (receiver, metaclass) {
             // `object` is the last base of every class, and so comes before the metaclass.
             _ if stdlib::class_has("builtins:object", name) == Some(true) => Lookup::Unknown,
+            (Receiver::Class, Some(metaclass)) if !self.leads(&ancestry[0].0, metaclass) => {
+                absent_unless_in(metaclass.as_str(), name)
+            }
             (Receiver::Class, Some(metaclass)) => self.member(metaclass, name, Receiver::Instance),
             (Receiver::Class, None) => absent_unless_in("builtins:type", name),
             (Receiver::Instance, _) => absent_unless_in("builtins:object", name),

@@ -1,6 +1,6 @@
 //! Which folders' pin files count for a file, and with which Python and environment.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,11 +10,13 @@ use super::folder::Folder;
 use super::formats::{self, PinReader};
 use super::layer::{LayerKind, PinLayer};
 use super::merge::merge;
+use super::python::PythonSource;
 use super::specifiers::intersection;
 use super::{
     Cutoffs, Environment, FileProblem, Installed, Pin, Python, RequirementEntry, Strategy, forks,
     parse_python_version, stale,
 };
+use crate::lifecycle::stdlib;
 use crate::source::{Document, Files};
 
 /// Requirements files at or below a folder of these names only add to the project above.
@@ -64,6 +66,8 @@ pub(crate) struct Project {
     pub(crate) root: Option<PathBuf>,
     /// The pin of each library, by PEP 503 name.
     pub(crate) pins: BTreeMap<String, Pin>,
+    /// Every distribution that a pin file names, whatever its marker says.
+    pub(crate) named: BTreeSet<String>,
     pub(crate) problems: Vec<FileProblem>,
     pub(crate) python: Python,
     pub(crate) environment: Option<Arc<Environment>>,
@@ -111,11 +115,12 @@ impl Project {
         let required = required
             .fold(VersionSpecifiers::empty(), |all, one| intersection(&all, one).unwrap_or(all));
         let chosen_python = (settings.python.clone())
-            .map(|version| Python::exactly(version, "from the settings"))
+            .map(|version| Python::exactly(version, PythonSource::Settings))
             .or_else(|| version_file(&mut reader, start, top, &required));
         let installed = environment.as_ref().and_then(|environment| environment.python.clone());
         let python = (chosen_python.clone())
-            .or(installed.map(|version| Python::exactly(version, "from the environment")))
+            .or(installed.map(|version| Python::exactly(version, PythonSource::Environment)))
+            .map(|python| python.supporting(required.clone()))
             .unwrap_or_else(|| Python::within(required));
 
         let mut overrides = vec![PinLayer::of(settings.command_line_pins.clone())];
@@ -123,6 +128,11 @@ impl Project {
         if configured_in.is_some_and(|folder| top.is_none_or(|top| folder.starts_with(top))) {
             overrides.push(PinLayer::of(settings.pins.clone()));
         }
+        let (python, chosen_python) = match pinned_python(&overrides) {
+            Some(pinned) => (pinned.clone(), Some(pinned)),
+            None => (python, chosen_python),
+        };
+
         let own_names: Vec<_> = folders.iter().flat_map(|(_, f)| f.own_names()).collect();
         // uv's settings need no project, since scripts obey them too.
         let (of_uv, strategy) = formats::uv::preferences(&mut reader, top.unwrap_or(start));
@@ -139,7 +149,8 @@ impl Project {
         let layers: Vec<_> = overrides.iter().chain(&layers).collect();
         let mut pins = merge(layers.iter().copied(), &python, environment.as_ref(), &mut problems);
         forks::widen(&mut pins, &layers, &python);
-        pins.retain(|name, _| !own_names.contains(name));
+        pins.retain(|name, _| !own_names.contains(name) && name != stdlib::DISTRIBUTION);
+        let named = names_in(&layers).collect();
         // Several files may include the same one.
         problems.sort_by(|a, b| a.place.key().cmp(&b.place.key()));
         problems.dedup_by(|a, b| a.place.key() == b.place.key());
@@ -150,6 +161,7 @@ impl Project {
         Self {
             root,
             pins,
+            named,
             problems,
             python,
             environment,
@@ -186,9 +198,10 @@ impl Project {
             let required = script.requires_python.take().unwrap_or_default();
             let allowed = required.to_string();
             let chosen = self.chosen_python.clone().filter(|p| p.can_install(Some(&allowed)));
+            let chosen = chosen.map(|python| python.supporting(required.clone()));
             let python = chosen.unwrap_or_else(|| Python::within(required));
-            let (pins, problems) = Default::default();
-            project = Self { pins, problems, python, environment: None, ..self.clone() };
+            let (pins, named, problems) = Default::default();
+            project = Self { pins, named, problems, python, environment: None, ..self.clone() };
             project.cutoffs = script.cutoffs.clone().or(project.cutoffs).with_variable();
             project.strategy = Strategy::of_variable().or(script.strategy).unwrap_or(self.strategy);
             let mut lock = formats::script::read_lock(&mut reader, document).unwrap_or_default();
@@ -212,9 +225,25 @@ impl Project {
         let layers: Vec<_> = self.overrides.iter().chain(&own_layers).collect();
         let mut pins = merge(layers.iter().copied(), &project.python, None, &mut project.problems);
         forks::widen(&mut pins, &layers, &project.python);
+        pins.remove(stdlib::DISTRIBUTION);
         project.pins.extend(pins);
+        project.named.extend(names_in(&layers));
         Some(project)
     }
+}
+
+fn entries_of(layer: &PinLayer) -> impl Iterator<Item = &RequirementEntry> {
+    layer.groups.iter().flat_map(|group| &group.entries)
+}
+
+fn names_in<'l>(layers: &'l [&PinLayer]) -> impl Iterator<Item = String> + 'l {
+    layers.iter().flat_map(|layer| entries_of(layer)).map(|one| one.requirement.name.clone())
+}
+
+/// The Python that `--pin` or the `pins` setting names.
+fn pinned_python(overrides: &[PinLayer]) -> Option<Python> {
+    let mut all = overrides.iter().flat_map(entries_of).map(|entry| &entry.requirement);
+    Some(Python::pinned(&all.find(|one| one.name == stdlib::DISTRIBUTION)?.specifier))
 }
 
 /// The nearest folder with pin files. If it only adds to a project above it, that project's folder
@@ -282,7 +311,7 @@ fn version_file(
     let folder = in_repository(files, start).into_iter().find(has_file)?;
     let version =
         reader.read_optional(&folder.join(NAME))?.text().lines().find_map(parse_python_version)?;
-    let python = Python::exactly(version, "from .python-version");
+    let python = Python::exactly(version, PythonSource::VersionFile);
     let is_own = top.is_none_or(|top| folder.starts_with(top));
     (is_own || python.can_install(Some(&required.to_string()))).then_some(python)
 }

@@ -1,13 +1,14 @@
 //! The Python that a project runs under, which decides markers and what can be installed.
 
 use std::env::consts;
+use std::fmt;
 use std::sync::LazyLock;
 
 use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
 use pep508_rs::{MarkerEnvironment, MarkerEnvironmentBuilder, MarkerTree};
 use regex::Regex;
 
-use super::specifiers::{intersection, lowest_version};
+use super::specifiers::{exact_version, intersection, lowest_version, series};
 
 /// The series that markers are evaluated for when nothing names one.
 const ASSUMED: [u64; 2] = [3, 12];
@@ -15,32 +16,89 @@ const ASSUMED: [u64; 2] = [3, 12];
 /// release is chosen.
 pub(super) const NEWEST_MINOR: u64 = 20;
 
+/// Where the knowledge of a project's Python comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum PythonSource {
+    Settings,
+    VersionFile,
+    Environment,
+    Range,
+    Assumed,
+}
+
+impl PythonSource {
+    /// How a finding's message names it, as in `pinned: 3.12`.
+    pub(crate) fn label(self) -> &'static str {
+        if self == Self::Environment { "installed" } else { "pinned" }
+    }
+}
+
+impl fmt::Display for PythonSource {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Settings => "from the settings",
+            Self::VersionFile => "from .python-version",
+            Self::Environment => "from the environment",
+            Self::Range => "the oldest that the project allows",
+            Self::Assumed => "assumed",
+        })
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Python {
     /// The version that markers see, with two or three parts.
     pub(crate) version: Version,
-    /// Where the version comes from, in words for the user.
-    pub(crate) source: &'static str,
+    pub(crate) source: PythonSource,
+    /// The versions that the project says it supports, whichever it runs under.
+    supported: VersionSpecifiers,
     /// Every version that the project may be running under.
     possible: VersionSpecifiers,
     markers: MarkerEnvironment,
 }
 
 impl Python {
-    pub(super) fn exactly(version: Version, source: &'static str) -> Self {
+    pub(super) fn exactly(version: Version, source: PythonSource) -> Self {
         Self::new(version.clone(), source, VersionSpecifier::equals_star_version(version).into())
     }
 
     /// A Python that is only known by a range. Markers are evaluated for the oldest series in it.
     pub(super) fn within(possible: VersionSpecifiers) -> Self {
         let floor = lowest_version(&possible).filter(|floor| **floor >= Version::new([3, 1]));
-        match floor.map(|floor| Version::new(floor.release().iter().chain(&[0]).take(2))) {
-            Some(series) => Self::new(series, "the oldest that the project allows", possible),
-            None => Self::new(Version::new(ASSUMED), "assumed", possible),
+        let (version, source) = match floor {
+            Some(floor) => (Version::new(series(floor)), PythonSource::Range),
+            None => (Version::new(ASSUMED), PythonSource::Assumed),
+        };
+        Self::new(version, source, possible.clone()).supporting(possible)
+    }
+
+    /// The Python of a pin such as `python==3.13` or `python>=3.10`.
+    pub(super) fn pinned(specifier: &VersionSpecifiers) -> Self {
+        match exact_version(specifier) {
+            Some(version) if version.release().len() > 1 => {
+                Self::exactly(version.only_release(), PythonSource::Settings)
+            }
+            _ => Self::within(specifier.clone()),
         }
     }
 
-    fn new(version: Version, source: &'static str, possible: VersionSpecifiers) -> Self {
+    pub(super) fn supporting(self, supported: VersionSpecifiers) -> Self {
+        Self { supported, ..self }
+    }
+
+    /// Whether nothing in the project says which Python it is for.
+    pub(crate) fn is_assumed(&self) -> bool {
+        self.source == PythonSource::Assumed && lowest_version(&self.supported).is_none()
+    }
+
+    /// The supported versions, if they have a lower bound and span several series.
+    pub(crate) fn range(&self) -> Option<&VersionSpecifiers> {
+        let floor = Version::new(series(lowest_version(&self.supported)?));
+        let others = VersionSpecifier::not_equals_star_version(floor).into();
+        intersection(&self.supported, &others).map(|_| &self.supported)
+    }
+
+    fn new(version: Version, source: PythonSource, possible: VersionSpecifiers) -> Self {
         // A series stands for its latest patch, since that is what people install.
         let full = Version::new(version.release().iter().chain(&[99]).take(3)).to_string();
         let series = Version::new(version.release().iter().take(2)).to_string();
@@ -65,7 +123,7 @@ impl Python {
             sys_platform,
         };
         let markers = markers.try_into().expect("a printed version parses");
-        Self { version, source, possible, markers }
+        Self { version, source, supported: VersionSpecifiers::empty(), possible, markers }
     }
 
     pub(crate) fn series(&self) -> Version {

@@ -9,7 +9,7 @@ use super::pinned_library::LibraryId;
 use super::summary::Name;
 use super::world::World;
 use crate::lifecycle::{
-    Ancestry, ApiPath, Class, Found, Kind, Lookalike, Lookup, Receiver, Symbols, lookalikes,
+    Ancestry, ApiPath, Class, Found, Kind, Lookalike, Lookup, Receiver, Symbols, lookalikes, stdlib,
 };
 
 /// The search of a class's descendants stops after this many.
@@ -116,6 +116,9 @@ impl Access {
         let receiver = if on_instance { Receiver::Instance } else { Receiver::Class };
         match world.member_in(&ancestry, &self.name, receiver) {
             _ if classes().next().is_none() => Lookup::Unknown,
+            Lookup::Unknown if !classes().any(|class| class.is_open) => {
+                self.inherited_from_python(world, &ancestry, receiver).unwrap_or(Lookup::Unknown)
+            }
             // Only `__getattr__` and the like leave every method of a class known.
             Lookup::Unlisted if classes().any(|class| class.is_open) => Lookup::Unknown,
             missing @ (Lookup::Absent(None) | Lookup::Unlisted)
@@ -139,6 +142,42 @@ impl Access {
                 }
             }
             other => other,
+        }
+    }
+
+    /// The look-up in the standard bases of a library's class, if some Python gives them the name.
+    fn inherited_from_python<'w>(
+        &self,
+        world: &'w World,
+        ancestry: &Ancestry<'w>,
+        receiver: Receiver,
+    ) -> Option<Lookup<'w>> {
+        if self.name.starts_with('_') || receiver == Receiver::Class {
+            return None;
+        }
+        let history = world.context.python()?.history();
+        let mut whole = Vec::new();
+        for (path, class) in ancestry {
+            match class {
+                Some(_) => whole.push((path.clone(), *class)),
+                None if stdlib::has_path(path) => whole.extend(world.ancestry(path)),
+                None => return None,
+            }
+        }
+        let ever_has_it = |(class, _): &(ApiPath, _)| {
+            let path = class.child(&self.name);
+            stdlib::has_path(class)
+                && (0..history.releases().len()).any(|at| history.symbol(at, &path).is_some())
+        };
+        whole.iter().any(ever_has_it).then(|| world.member_in(&whole, &self.name, receiver))
+    }
+
+    /// Whether the name is looked up in one of Python's own modules or classes.
+    pub(super) fn is_standard(&self) -> bool {
+        match &self.owner {
+            Owner::Module(module) | Owner::Package(module) => stdlib::has_path(&module.path),
+            Owner::SearchPath => stdlib::is_module(&self.name),
+            Owner::Members { classes, .. } => classes.iter().all(stdlib::has_path),
         }
     }
 
@@ -199,7 +238,10 @@ impl Access {
             Owner::Package(_) | Owner::SearchPath => false,
             Owner::Members { .. } => {
                 self.ancestry(world).iter().filter_map(|(_, class)| *class).any(|class| {
-                    let is_custom = |metaclass: &ApiPath| class_at(world, metaclass).is_some();
+                    let is_custom = |metaclass: &ApiPath| {
+                        (self.is_standard() || !stdlib::has_path(metaclass))
+                            && class_at(world, metaclass).is_some()
+                    };
                     class.has_open_instances || class.metaclass.as_ref().is_some_and(is_custom)
                 })
             }

@@ -147,6 +147,7 @@ impl<'w> Callee<'w> {
                 self.found.bound_at.name(),
             )?,
             Forward::Method(name) => Self::method(world, receiver, 0, name)?,
+            Forward::Callable(path) if !world.leads(&self.found.path, path) => return None,
             Forward::Callable(path) => {
                 let found = world.follow(path)?;
                 match found.kind? {
@@ -223,8 +224,10 @@ pub(super) fn origin_of_instances(world: &World, class: &ApiPath) -> ClassOrigin
 
 fn has_calling_metaclass(world: &World, ancestry: &Ancestry) -> bool {
     let metaclass = ancestry.iter().find_map(|(_, class)| (*class)?.metaclass.as_ref());
-    metaclass
-        .is_some_and(|class| world.member(class, "__call__", Receiver::Instance).found().is_some())
+    metaclass.is_some_and(|class| {
+        world.leads(&ancestry[0].0, class)
+            && world.member(class, "__call__", Receiver::Instance).found().is_some()
+    })
 }
 
 fn is_positional(parameter: &Parameter) -> bool {

@@ -1,6 +1,6 @@
 //! The libraries and project modules that the analysis of one file has met so far.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -35,6 +35,9 @@ pub(crate) struct Context<'p> {
     summaries: &'p Summaries,
     libraries: FrozenVec<Box<PinnedLibrary>>,
     library_ids: RefCell<FxHashMap<String, Option<LibraryId>>>,
+    python: OnceCell<Option<LibraryId>>,
+    /// Stands for Python where the project gives none.
+    any_python: Option<Arc<Library>>,
     /// The checked file comes first.
     modules: FrozenVec<Box<SourceModule>>,
     module_ids: RefCell<FxHashMap<Arc<Path>, usize>>,
@@ -54,9 +57,16 @@ impl<'p> Context<'p> {
             summaries,
             libraries: FrozenVec::new(),
             library_ids: RefCell::default(),
+            python: OnceCell::new(),
+            any_python: None,
             module_ids: RefCell::new([(file.path.clone(), 0)].into_iter().collect()),
             modules: FrozenVec::from(vec![Box::new(file)]),
         }
+    }
+
+    /// For describing names, which needs Python's history but no particular release.
+    pub(crate) fn with_any_python(self, any_python: Option<Arc<Library>>) -> Self {
+        Self { any_python, ..self }
     }
 
     /// The checked file's uses of names and calls, in the order in which Python meets them.
@@ -99,13 +109,31 @@ impl<'p> Context<'p> {
     pub(crate) fn library_named(&self, import_name: &str) -> Option<&PinnedLibrary> {
         let known = self.library_ids.borrow().get(import_name).copied();
         let id = known.unwrap_or_else(|| {
-            let is_python = import_name.split('.').next().is_some_and(stdlib::is_module);
-            let library = if is_python { None } else { self.project.library(import_name) };
+            let library = if stdlib::is_within_module(import_name) {
+                self.standard_module(import_name)
+            } else {
+                self.project.library(import_name)
+            };
             let id = library.map(|library| self.register(library));
             self.library_ids.borrow_mut().insert(import_name.to_owned(), id);
             id
         });
         Some(self.library(id?))
+    }
+
+    /// Python, if the project's version is known and has a history.
+    pub(crate) fn python(&self) -> Option<&PinnedLibrary> {
+        let id = self.python.get_or_init(|| Some(self.library_named("builtins")?.id));
+        Some(self.library((*id)?))
+    }
+
+    /// Python, if this is one of its top-level modules, and the project has none of that name.
+    fn standard_module(&self, name: &str) -> Option<Arc<Library>> {
+        if !stdlib::is_module(name) {
+            return None;
+        }
+        let python = self.project.library(name).or_else(|| self.any_python.clone())?;
+        self.project.find_module(&self.file().path, 0, name).is_none().then_some(python)
     }
 
     /// The library that installs the module in which this path lies.

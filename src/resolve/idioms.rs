@@ -124,6 +124,44 @@ pub(super) fn is_typing_module(module: &str) -> bool {
     module == "typing" || library_idioms().modules.typing_backports.matches(module)
 }
 
+/// Whether a module of Python's has the classes that annotations use for containers and protocols.
+/// Objects of any class may fit those.
+pub(super) fn has_hint_classes(module: &str) -> bool {
+    matches!(
+        module,
+        "abc"
+            | "builtins"
+            | "collections"
+            | "collections.abc"
+            | "contextlib"
+            | "numbers"
+            | "typing"
+    )
+}
+
+/// Whether a built-in name came after Python 3.7. No other bare name is worth a look-up.
+pub(super) fn is_newer_builtin(name: &str) -> bool {
+    matches!(
+        name,
+        "aiter"
+            | "anext"
+            | "BaseExceptionGroup"
+            | "EncodingWarning"
+            | "ExceptionGroup"
+            | "PythonFinalizationError"
+    )
+}
+
+/// Whether a name or a string in a condition is evidently about the platform or the interpreter.
+pub(super) fn is_about_platforms(word: &str) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let words = "platform|implementation|windows|win32|darwin|macos|linux|posix|android|bsd\
+            |sunos|solaris|pypy|jython|java|graal|ironpython|micropython|(^|_)(nt|win|mac|osx|ios|aix)($|_)";
+        Regex::new(&format!("(?i){words}")).expect("the pattern is valid")
+    });
+    PATTERN.is_match(word)
+}
+
 /// The kind of function that a decorator makes. `None` if it may change the function's result.
 pub(super) fn style_of(decorator: &str) -> Option<FunctionStyle> {
     Some(match decorator {

@@ -74,15 +74,29 @@ impl Problem {
 
     /// The state of the same use in each release of a library, oldest first.
     pub(crate) fn timeline(&self, world: &World, library: LibraryId) -> Vec<UseState> {
-        let state_in = |release| {
-            let other = World::at(world.context, library, release);
-            match self.access.moved(library, world, &other) {
-                Some(access) => self.state_of(&access, &other),
-                None if self.aspect == Aspect::Name => UseState::Fails(None),
-                None => UseState::Unknown,
-            }
-        };
+        let state_in = |release| self.state_in(world, library, release);
         (0..world.context.library(library).history().releases().len()).map(state_in).collect()
+    }
+
+    /// The state of the same use in one release of a library.
+    pub(super) fn state_in(
+        &self,
+        world: &World,
+        library: LibraryId,
+        release: ReleaseIndex,
+    ) -> UseState {
+        let other = World::at(world.context, library, release);
+        match self.access.moved(library, world, &other) {
+            Some(access) => self.state_of(&access, &other),
+            None if self.aspect == Aspect::Name => UseState::Fails(None),
+            None => UseState::Unknown,
+        }
+    }
+
+    /// Python, if its release can change the outcome.
+    pub(super) fn python(&self, world: &World) -> Option<LibraryId> {
+        let python = world.context.python()?.id;
+        self.libraries(world).contains(&python).then_some(python)
     }
 
     /// The state of this aspect and these arguments, if the name is looked up by `access` in

@@ -53,6 +53,7 @@ pub(crate) enum Reason {
     NoLookup,
     UnknownObject,
     NotFromLibrary,
+    UnknownPython,
     /// The imported package with this top-level name has no pin or no history.
     NoData(String),
 
@@ -118,6 +119,7 @@ impl Reason {
             Self::NoLookup => "no-lookup",
             Self::UnknownObject => "unknown-object",
             Self::NotFromLibrary => "not-from-library",
+            Self::UnknownPython => "unknown-python",
             Self::NoData(_) => "no-data",
             Self::FollowsFailure => "follows-failure",
             Self::Suppressed => "suppressed",
@@ -197,6 +199,9 @@ impl fmt::Display for Reason {
             Self::NoLookup => "no name is imported, called or taken from an object here when the code runs",
             Self::UnknownObject => "the object cannot be traced to a library",
             Self::NotFromLibrary => "it belongs to Python or to the project",
+            Self::UnknownPython => {
+                "the project's Python is only assumed, or has no data; `versicode pins` shows which"
+            }
             Self::NoData(name) => {
                 return write!(
                     out,

@@ -8,7 +8,10 @@ use pep440_rs::Version;
 use super::context::Context;
 use super::pinned_library::LibraryId;
 use super::project::LibraryPin;
-use crate::lifecycle::{ApiPath, Kind, Lookup, Module, ReleaseIndex, Status, Symbol, Symbols};
+use crate::lifecycle::{
+    ApiPath, Kind, Lookup, Module, ReleaseIndex, Status, Symbol, Symbols, stdlib,
+};
+use crate::pins::series;
 
 /// Stands for a module that exists, though no history has it.
 static UNREAD_MODULE: Symbol = Symbol {
@@ -92,6 +95,42 @@ impl<'c> World<'c> {
         }
     }
 
+    /// The read releases of Python that the project may be running here. It is empty if the patch
+    /// release is known.
+    pub(super) fn possible_pythons(&self) -> Vec<ReleaseIndex> {
+        let Some(python) = self.context.python() else { return Vec::new() };
+        match self.context.project.python_version() {
+            _ if self.is_moved(python.id) => Vec::new(),
+            Some(version) if version.release().len() > 2 => Vec::new(),
+            Some(version) => {
+                let history = python.history();
+                let is_in_series =
+                    |&at: &usize| series(&history.release(at).version) == series(&version);
+                (0..history.releases().len()).filter(is_in_series).collect()
+            }
+            None => python.allowed_releases(),
+        }
+    }
+
+    /// What `sys.version_info` may say here. It is empty if nothing is known.
+    pub(super) fn python_versions(&self) -> Vec<Version> {
+        let python = self.context.python();
+        if let Some(python) = python
+            && self.is_moved(python.id)
+        {
+            return Vec::from_iter(self.version(python.id).cloned());
+        }
+        if let Some(version) = self.context.project.python_version() {
+            return vec![version];
+        }
+        let Some(python) = python else { return Vec::new() };
+        let allowed = python.allowed_releases().into_iter();
+        let mut versions: Vec<_> =
+            allowed.map(|at| python.history().release(at).version.clone()).collect();
+        versions.dedup_by_key(|version| series(version));
+        versions
+    }
+
     /// The libraries whose symbols a question needs, in the order in which it asks for them.
     pub(super) fn libraries_behind(&self, ask: impl FnOnce(&Self)) -> Vec<LibraryId> {
         let fresh = Self { consulted: RefCell::default(), ..*self };
@@ -114,6 +153,12 @@ impl<'c> World<'c> {
 }
 
 impl Symbols for World<'_> {
+    /// A library's aliases and bases end where Python begins. What the library lacks then depends on
+    /// its own release alone.
+    fn leads(&self, start: &ApiPath, to: &ApiPath) -> bool {
+        !stdlib::has_path(to) || stdlib::has_path(start)
+    }
+
     fn symbol(&self, path: &ApiPath) -> Option<&Symbol> {
         match self.stored_symbol(path) {
             None if path.is_module() && self.context.leads_to_guest(path) => Some(&UNREAD_MODULE),

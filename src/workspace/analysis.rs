@@ -11,7 +11,6 @@ use super::cache::FileToCheck;
 use super::modules::Modules;
 use super::{Diagnostic, FileError, Scope, Workspace, is_code};
 use crate::check::{self, Input, Releases};
-use crate::lifecycle::stdlib;
 use crate::migrate;
 use crate::pins::normalize_name;
 use crate::resolve::{Library, Occurrence, ProjectView};
@@ -27,6 +26,8 @@ pub(crate) struct FileReport {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// The imported names that were not fully checked, each with a heading that says why.
     pub(crate) unchecked: Vec<(String, &'static str)>,
+    /// Why the standard modules that the file imports were not checked, if they weren't.
+    pub(crate) python_gap: Option<String>,
     /// Pairs of a library and a module, from which the file takes a name that may or may not exist.
     pub(crate) unknown_modules: Vec<(String, String)>,
     /// The uses that fail if they run, where we can't tell whether they do.
@@ -45,8 +46,14 @@ impl Workspace {
         document: &Arc<Document>,
     ) -> Result<FileReport, FileError> {
         self.in_project(document, |scope, project| {
-            let check::CheckReport { findings, imports, unknown_modules, undecided, .. } =
-                self.report(start, document, scope, project);
+            let check::CheckReport {
+                findings,
+                imports,
+                imports_python,
+                unknown_modules,
+                undecided,
+                ..
+            } = self.report(start, document, scope, project);
             let problems = scope.project.problems.iter().rev();
             let own = problems.take_while(|problem| Arc::ptr_eq(&problem.place.document, document));
             let diagnostics = (findings.into_iter())
@@ -55,6 +62,7 @@ impl Workspace {
             let mut report = FileReport {
                 diagnostics: diagnostics.collect(),
                 unchecked: Vec::new(),
+                python_gap: if imports_python { scope.libraries.python_gap() } else { None },
                 unknown_modules: Vec::new(),
                 undecided: undecided.into_iter().map(|range| document.place(range)).collect(),
             };
@@ -147,7 +155,7 @@ impl ProjectView for ProjectOfFile<'_> {
         let root = self.scope.project.root.as_deref();
         let modules =
             Modules { files: &self.workspace.sources, known: &self.workspace.modules, root };
-        let is_taken = |top: &str| stdlib::is_module(top) || self.scope.libraries.has_module(top);
+        let is_taken = |top: &str| self.scope.libraries.has_module(top);
         modules.find(importer, level, dotted, is_taken)
     }
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
 use serde::Serialize;
 
-use super::gaps::{Imported, UNKNOWN_NAMES};
+use super::gaps::UNKNOWN_NAMES;
 use super::{Diagnostic, FileError, Workspace, sort_diagnostics};
 use crate::check::{self, Rule};
-use crate::lifecycle::History;
+use crate::lifecycle::{History, stdlib};
 use crate::source::{Document, Place};
 
 /// What rules out each release, for each imported library. Reports on several files add up.
@@ -52,14 +52,19 @@ impl Workspace {
         self.analyse(document, |scope, input| {
             let report = check::check_file(input);
             let unreadable = report.findings.iter().filter(|one| one.rule == Rule::NoData);
-            let modules = report.unknown_modules.into_iter();
+            let modules = report
+                .unknown_modules
+                .into_iter()
+                .filter(|(library, _)| library != stdlib::DISTRIBUTION);
             let mut whole = Compatibility {
                 libraries: BTreeMap::new(),
                 unchecked: modules.map(|(_, module)| (module, UNKNOWN_NAMES)).collect(),
                 unreadable: unreadable.map(|one| document.place(one.range)).collect(),
                 undecided: report.undecided.iter().map(|&range| document.place(range)).collect(),
             };
-            for Imported { import_name, .. } in scope.libraries.origins(&report.imports) {
+            let origins = scope.libraries.origins(&report.imports).into_iter();
+            let python = report.imports_python.then_some("builtins");
+            for import_name in origins.map(|one| one.import_name).chain(python) {
                 let Some(library) = input.project.library(import_name) else {
                     whole.unchecked.push((import_name.to_owned(), "Not checked (no data)"));
                     continue;

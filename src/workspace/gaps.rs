@@ -6,6 +6,7 @@ use super::guesses::ever_has;
 use super::libraries::Libraries;
 use super::supply::Supply;
 use super::{FileReport, Knowledge, Scope};
+use crate::lifecycle::stdlib;
 use crate::resolve::{LibraryPin, is_within};
 
 const NO_PIN: &str = "Not checked (no pin found)";
@@ -41,6 +42,9 @@ impl Scope {
         report: &mut FileReport,
     ) {
         for (library, module) in modules {
+            if library == stdlib::DISTRIBUTION {
+                continue;
+            }
             let Some(choice) = self.libraries.choice(&library) else { continue };
             // Then the pin has its `no-data` for the whole release.
             if self.libraries.knowledge_in_use(&library).gap().is_some() {

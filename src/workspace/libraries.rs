@@ -9,10 +9,12 @@ use tracing::debug;
 use super::histories::Histories;
 use super::installed::{Installations, ReadingState};
 use super::memo::Memo;
+use super::options::Options;
+use super::python_release::{JudgedPython, python_library};
 use super::release::{Choice, Knowledge};
 use super::resolution::Resolution;
 use super::supply::{Providers, Supply};
-use crate::lifecycle::{ApiPath, Coverage, History, Kind};
+use crate::lifecycle::{ApiPath, Coverage, History, Kind, stdlib};
 use crate::mine::is_covered;
 use crate::pins::{Installed, Project, exact_version};
 use crate::resolve::{Library, LibraryPin, is_within};
@@ -26,7 +28,9 @@ pub(crate) struct Libraries {
     pub(super) providers: Providers,
     installations: Arc<Installations>,
     assumes_any_release: bool,
+    ignores_python: bool,
     resolution: OnceLock<Resolution>,
+    python: OnceLock<Option<JudgedPython>>,
     loaded: Memo<String, Loaded>,
 }
 
@@ -42,7 +46,7 @@ impl Libraries {
         files: Files,
         histories: Arc<Histories>,
         installations: Arc<Installations>,
-        assumes_any_release: bool,
+        options: &Options,
     ) -> Self {
         Self {
             project,
@@ -50,19 +54,61 @@ impl Libraries {
             files,
             providers: Providers::default(),
             installations,
-            assumes_any_release,
+            assumes_any_release: options.assumes_any_release,
+            ignores_python: options.ignores_python,
             resolution: OnceLock::new(),
+            python: OnceLock::new(),
             loaded: Memo::default(),
         }
     }
 
     /// The release that errors are judged at.
     pub(crate) fn choice(&self, distribution: &str) -> Option<&Choice> {
+        if distribution == stdlib::DISTRIBUTION {
+            return Some(&self.judged_python()?.choice);
+        }
         self.resolution().chosen.get(distribution)
+    }
+
+    fn judged_python(&self) -> Option<&JudgedPython> {
+        let judge = || {
+            let python = &self.project.python;
+            if python.is_assumed() || self.ignores_python {
+                return None;
+            }
+            JudgedPython::of(python, self.histories.get(stdlib::DISTRIBUTION)?)
+        };
+        self.python.get_or_init(judge).as_ref()
+    }
+
+    /// Python at the project's version, or else at any.
+    pub(super) fn any_python(&self) -> Option<Arc<Library>> {
+        if let Some(python) = self.judged_python() {
+            return Some(python.library.clone());
+        }
+        let pin = LibraryPin::Dependency { allowed: VersionSpecifiers::empty() };
+        Some(python_library(self.histories.get(stdlib::DISTRIBUTION)?, pin))
+    }
+
+    /// Why the standard library is not checked, if it isn't.
+    pub(crate) fn python_gap(&self) -> Option<String> {
+        if self.judged_python().is_some() {
+            return None;
+        }
+        let version = &self.project.python.version;
+        if self.project.python.is_assumed() {
+            return Some(format!(
+                "Python {version} is only assumed; name one in .python-version or requires-python"
+            ));
+        }
+        Some(format!("no data for Python {}", self.project.python.series()))
     }
 
     /// How well the release is known, without reading anything from the environment.
     pub(crate) fn knowledge(&self, distribution: &str) -> Knowledge {
+        if distribution == stdlib::DISTRIBUTION {
+            return self.judged_python().map_or(Knowledge::None, |_| Knowledge::Series);
+        }
         let doubt = self.resolution().doubt(&self.project, distribution);
         match (self.choice(distribution), self.histories.get(distribution)) {
             _ if self.installation_to_read(distribution).is_some() => Knowledge::Installed,
@@ -99,11 +145,18 @@ impl Libraries {
 
     /// A distribution that has both a history and something to judge it at.
     pub(super) fn library(&self, distribution: &str) -> Option<Arc<Library>> {
+        if distribution == stdlib::DISTRIBUTION {
+            let is_judged = self.assumes_any_release || self.judged_python().is_some();
+            return if is_judged { self.any_python() } else { None };
+        }
         self.load(distribution).library
     }
 
     /// The library that gives this import name, or that surely lacks it in this release alone.
     pub(super) fn imported(&self, import_name: &str) -> Option<Arc<Library>> {
+        if stdlib::is_module(import_name) {
+            return self.standard_module(import_name);
+        }
         match self.supply(import_name) {
             Supply::Current(name) => self.library(&name).filter(|library| {
                 let mut given = library.history.releases().flat_map(|r| &r.import_names);
@@ -123,7 +176,7 @@ impl Libraries {
         let assumed =
             if self.assumes_any_release { self.histories.names() } else { BTreeSet::new() };
         let named = self.project.pins.keys().chain(chosen.keys()).chain(demands.keys());
-        named.cloned().chain(assumed).collect()
+        named.cloned().chain(assumed).filter(|name| name != stdlib::DISTRIBUTION).collect()
     }
 
     fn load(&self, distribution: &str) -> Loaded {

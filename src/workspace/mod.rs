@@ -44,10 +44,12 @@ mod modules;
 mod options;
 mod paths;
 mod providers;
+mod python_release;
 mod release;
 pub(crate) mod reports;
 mod resolution;
 mod search;
+mod standard_modules;
 mod supply;
 mod sync_request;
 mod timeline;
@@ -243,7 +245,7 @@ impl Workspace {
             self.pin_files.with_unsaved(std::iter::empty()),
             self.histories.clone(),
             self.installations.clone(),
-            self.options.assumes_any_release,
+            &self.options,
         );
         Arc::new(Scope { config, project, libraries })
     }

@@ -14,6 +14,8 @@ pub(crate) struct Options {
     pub(crate) environment: Option<PathBuf>,
     /// Lets a known library that has no usable pin be at any release, rather than unchecked.
     pub(crate) assumes_any_release: bool,
+    /// Leaves the standard library unchecked, so that only the libraries' findings count.
+    pub(crate) ignores_python: bool,
     /// Reads installed libraries in the background, and does without them meanwhile.
     pub(crate) never_waits: bool,
     /// Keeps each file's findings on disk for later runs. It is for a workspace that is never

@@ -15,7 +15,7 @@ use pep440_rs::Version;
 
 use super::libraries::Libraries;
 use super::supply::{NameSet, Supply};
-use crate::lifecycle::{ApiPath, Coverage, History, ReleaseIndex};
+use crate::lifecycle::{ApiPath, Coverage, History, ReleaseIndex, stdlib};
 use crate::mine::ReleaseFiles;
 use crate::resolve::is_within;
 
@@ -37,8 +37,14 @@ impl Libraries {
         })
     }
 
-    /// Whether a library has a module of this top-level name, which goes before a mere folder.
+    /// Whether Python or a library has a module of this top-level name, which goes before a mere folder.
     pub(super) fn has_module(&self, top_level: &str) -> bool {
+        if stdlib::is_module(top_level) {
+            // Where a Python may lack the module, the project may have its own.
+            let python = self.library(stdlib::DISTRIBUTION);
+            let mut releases = python.iter().flat_map(|python| python.history.releases());
+            return releases.all(|one| one.import_names.iter().any(|name| name == top_level));
+        }
         matches!(self.supply(top_level), Supply::Current(_)) || self.namesake(top_level).is_some()
     }
 

@@ -35,7 +35,7 @@ pub(super) struct Preferences<'a> {
 }
 
 impl Choice {
-    fn new(version: &Version, reason: &'static str) -> Self {
+    pub(super) fn new(version: &Version, reason: &'static str) -> Self {
         Self { version: version.clone(), reason, skipped: Vec::new(), between: None }
     }
 

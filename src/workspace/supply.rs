@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::memo::Memo;
+use crate::resolve::Library;
 
 pub(super) type NameSet = BTreeSet<String>;
 
@@ -13,6 +14,10 @@ pub(super) struct Providers {
     pub(super) by_top_level: OnceLock<BTreeMap<String, NameSet>>,
     pub(super) import_names: Memo<String, Arc<NameSet>>,
     pub(super) answers: Memo<String, Supply>,
+    /// For each standard module, Python if it alone supplies that.
+    pub(super) standard_modules: Memo<String, Option<Arc<Library>>>,
+    /// The distributions that the project is known to have, even as dependencies of dependencies.
+    pub(super) reached: OnceLock<NameSet>,
 }
 
 #[derive(Clone)]

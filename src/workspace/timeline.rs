@@ -10,7 +10,7 @@ use super::resolution::requirements;
 use crate::check::closest;
 use crate::lifecycle::{
     ApiPath, History, Kind, Lookup, Notice, Parameter, Receiver, ReleaseIndex, Signature, Status,
-    Symbol, Symbols,
+    Symbol, Symbols, stdlib,
 };
 use crate::resolve::{Access, Owner, World};
 use crate::syntax::ParameterKind;
@@ -166,9 +166,15 @@ fn is_listed(lookup: &Lookup) -> bool {
 impl Scope {
     /// The history of a dotted name. The error says why there is none.
     pub(crate) fn timeline(&self, dotted: &str) -> Result<Timeline, String> {
-        let parts: Vec<_> = dotted.split('.').collect();
-        let found = (1..=parts.len())
-            .find_map(|end| Some((end, self.libraries.imported(&parts[..end].join("."))?)));
+        let mut parts: Vec<_> = dotted.split('.').collect();
+        if stdlib::is_builtin(parts[0]) && self.libraries.imported(parts[0]).is_none() {
+            parts.insert(0, "builtins");
+        }
+        let python = if stdlib::is_module(parts[0]) { self.libraries.any_python() } else { None };
+        let found = python.map(|python| (1, python)).or_else(|| {
+            (1..=parts.len())
+                .find_map(|end| Some((end, self.libraries.imported(&parts[..end].join("."))?)))
+        });
         let Some((end, library)) = found else {
             return Err(format!(
                 "no known library gives `{}`; start with its import name, \

@@ -68,7 +68,7 @@ fn silence_has_its_reason() {
         ("np.float96", "float96", "platform"),
         ("def f(x): x.append(1)", "append", "unknown-object"),
         ("import acme\nacme.run()", "run", "no-data"),
-        ("import os\nos.getcwd()", "getcwd", "not-from-library"),
+        ("import os\nos.getcwd()", "getcwd", "unknown-python"),
         ("np.float.real", "real", "follows-failure"),
         ("def f(x: 'np.float'): pass", "float", "no-lookup"),
     ] {

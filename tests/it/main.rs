@@ -28,6 +28,7 @@ mod origins;
 mod pins;
 mod project;
 mod providers;
+mod python;
 mod rule_grades;
 mod server;
 mod specifications;

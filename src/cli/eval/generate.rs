@@ -16,6 +16,7 @@ use crate::cli::project::{WorkingFolder, library_hint};
 use crate::eval::generate::{GenerateOptions, Generated, LibraryRelease, WantedLibrary, generate};
 use crate::eval::monitor::{Monitor, Progress};
 use crate::eval::tasks::task_file;
+use crate::lifecycle::stdlib;
 use crate::lifecycle::{History, write_atomically};
 use crate::mine::SyncRequest;
 use crate::pins::Requirement;
@@ -176,7 +177,9 @@ fn histories(wishes: &[WantedLibrary]) -> Vec<Arc<History>> {
     let workspace = Workspace::new(workspace::Options::default());
     let mut names: BTreeSet<_> = wishes.iter().map(|wish| wish.need.name.to_string()).collect();
     if names.is_empty() {
-        names.extend(workspace.known_names());
+        names.extend(
+            workspace.known_names().into_iter().filter(|name| name != stdlib::DISTRIBUTION),
+        );
     }
     let history = |name: &String| {
         let history = workspace.known(name).history.clone();

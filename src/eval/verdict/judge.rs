@@ -55,8 +55,11 @@ impl AnswerChecker {
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         // This ends the search for a configuration.
         fs::write(folder.path().join("versicode.toml"), "")?;
-        let workspace = Workspace::new(Options::default());
-        Ok(Self { distributions: workspace.known_names(), workspace, folder })
+        let workspace = Workspace::new(Options { ignores_python: true, ..Options::default() });
+        let mut distributions = workspace.known_names();
+        // A task about the standard library gets no verdict.
+        distributions.retain(|name| name != stdlib::DISTRIBUTION);
+        Ok(Self { distributions, workspace, folder })
     }
 
     /// Sets up the judge for a task. It is an error unless the task's release is fully known. With

@@ -124,11 +124,15 @@ impl Lowerer {
         let term = self.read(&name);
         let may_be_starred = !self.summary.stars.is_empty()
             && matches!(self.summary.underlying(term), Term::Unbound | Term::Starred { .. });
-        if may_be_starred {
+        if may_be_starred || idioms::is_newer_builtin(&name) && self.is_unbound(term) {
             self.record(term, role, node);
         }
         self.mention(name, None);
         term
+    }
+
+    fn is_unbound(&self, term: TermId) -> bool {
+        matches!(self.summary.underlying(term), Term::Unbound)
     }
 
     fn mention(&mut self, name: Name, owner: Option<TermId>) {

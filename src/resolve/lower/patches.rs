@@ -71,7 +71,9 @@ impl Lowerer {
                 None => Term::Import { level: 0, name },
             }))
         });
-        if let Some(owner) = owner {
+        // A top-level module has no owner, so it stands for itself.
+        let outermost = || Some(self.add(Term::Import { level: 0, name: last.clone()? }));
+        if let Some(owner) = owner.or_else(outermost) {
             self.patch(owner, last, TermId::UNKNOWN, is_temporary);
         }
     }

@@ -26,7 +26,8 @@ impl Workspace {
         let described = self.analyse(document, |scope, input| {
             let eager = with_evaluated_annotations(document.code()).map(Tree::parse);
             let tree = eager.as_ref().unwrap_or(input.tree);
-            let context = Context::new(input.path, tree, input.project, input.summaries);
+            let context = Context::new(input.path, tree, input.project, input.summaries)
+                .with_any_python(scope.libraries.any_python());
             let world = World::pinned(&context);
             let (timeline, keyword) = match Evaluator::new(&world).referent_at(range)? {
                 Referent::Module(name) => (scope.timeline(&name).ok(), None),

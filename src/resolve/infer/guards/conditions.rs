@@ -3,6 +3,7 @@
 //! Only a tainted value, which versions or features decide, makes a condition known. A plain
 //! `DEBUG = False` may be edited or overridden, so both of its branches are checked.
 
+use crate::lifecycle::stdlib;
 use crate::resolve::context::SourceModule;
 use crate::resolve::infer::taint::Taint;
 use crate::resolve::infer::truth::{Truth, as_feature};
@@ -67,7 +68,11 @@ impl<'w> Evaluator<'w> {
                 return None;
             };
             if &**method != "keys" {
-                let is_object = !matches!(self.value(module, *object), Value::External(_));
+                let is_object = match self.value(module, *object) {
+                    Value::External(_) => false,
+                    Value::Module(module) => !stdlib::has_path(&module.path),
+                    _ => true,
+                };
                 return is_object.then_some(name);
             }
             right = *object;

@@ -55,7 +55,9 @@ impl<'w> Evaluator<'w> {
         filter: &GuardFilter,
     ) -> Option<Reason> {
         let caught = if point.stops_on_failure { Failures::empty() } else { point.caught };
-        let filter = GuardFilter { concerns_python: false, ..filter.clone() };
+        let python = self.world.context.python().map(|python| python.id);
+        let concerns_python = filter.libraries.iter().flatten().any(|&one| Some(one) == python);
+        let filter = GuardFilter { concerns_python, ..filter.clone() };
         match self.guard_in(module, ProgramPoint { caught, ..point }, &filter)? {
             // At the top level, a test that stops the program under other releases is no guard: the
             // rest is meant to run.

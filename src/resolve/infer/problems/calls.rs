@@ -19,7 +19,8 @@ impl<'w> Evaluator<'w> {
     /// The warning for a deprecated function that is passed on, or a deprecated class that is a
     /// base.
     pub(super) fn examine_passing(&mut self, module: &'w SourceModule, used: &Use) -> Vec<Problem> {
-        let Value::Api(api) = self.value(module, used.term) else { return Vec::new() };
+        let passed = self.value(module, used.term);
+        let Value::Api(api) = self.with_history(passed) else { return Vec::new() };
         let is_class =
             api.found.as_ref().is_some_and(|found| matches!(found.kind, Some(Kind::Class(_))));
         let is_named = is_named(module, used.term) && is_class == (used.role == UseRole::Base);
@@ -48,6 +49,7 @@ impl<'w> Evaluator<'w> {
             return vec![problem];
         }
         let function = self.callee(module, callee);
+        let function = self.judged_callee(module, callee, function, written);
         let mut alternatives = Vec::new();
         let mut given = None;
         for one in function.objects().filter(|one| !matches!(one, Value::Missing(_))) {

@@ -23,7 +23,7 @@ impl<'w> Evaluator<'w> {
         used: &Use,
         term: &'w Term,
     ) -> Vec<Problem> {
-        let mut members = self.members(module, term);
+        let mut members = self.judged_members(module, term);
         let count = members.len();
         members.retain(|member| count == 1 || !self.is_unlikely(member));
         let problems = members.iter().map(|one| Vec::from_iter(self.examine_member(used, one)));
@@ -63,7 +63,8 @@ impl<'w> Evaluator<'w> {
     fn is_handed_out(&mut self, module: &'w SourceModule, object: TermId, access: &Access) -> bool {
         let owner = self.taint_of_access(access);
         module.summary.callees_given(object).any(|callee| match self.value(module, callee) {
-            Value::External(dotted) => !dotted.split('.').next().is_some_and(stdlib::is_module),
+            Value::External(dotted) => !stdlib::is_within_module(&dotted),
+            Value::Api(api) if api.access.is_standard() => false,
             Value::OwnFunction(..) | Value::OwnClass(_) => false,
             other => self.library_taint(&other).as_ref() != Some(&owner),
         })
@@ -99,7 +100,8 @@ impl<'w> Evaluator<'w> {
         let is_assigned = || {
             let mut libraries = self.world.context.libraries();
             libraries.retain(|one| {
-                on_instance.is_some() || self.taint_of_access(access) == Taint::Library(one.id)
+                on_instance.is_some() && one.history().distribution() != stdlib::DISTRIBUTION
+                    || self.taint_of_access(access) == Taint::Library(one.id)
             });
             libraries.iter().any(|library| library.history().assigns(&access.name))
         };

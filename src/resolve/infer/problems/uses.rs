@@ -43,7 +43,8 @@ impl<'w> Evaluator<'w> {
         module: &'w SourceModule,
         used: &Use,
     ) -> Vec<Problem> {
-        let problems = self.examine_by_role(module, used);
+        let mut problems = self.examine_by_role(module, used);
+        problems.iter_mut().for_each(|problem| self.doubt_python(problem));
         trace!(
             file = %module.path.display(),
             world = %self.world,

@@ -22,7 +22,8 @@ impl Evaluator<'_> {
     pub(crate) fn unknown_modules(&mut self) -> Vec<(LibraryId, String)> {
         let mut modules = std::mem::take(&mut self.unread_scopes);
         let is_unknown = |access: &Access, lookup: &Lookup| {
-            matches!(gap_in(self.world, access, lookup), Some(Reason::UnknownModule(_)))
+            !access.is_standard()
+                && matches!(gap_in(self.world, access, lookup), Some(Reason::UnknownModule(_)))
         };
         if !self.lookups.iter().any(|(access, lookup)| is_unknown(access, lookup)) {
             return modules;
@@ -66,6 +67,7 @@ impl Evaluator<'_> {
         // An uncertain member of a class is mostly one that the reader could not follow.
         let is_uncertain = |access: &Access, lookup: &Lookup| {
             matches!(access.owner, Owner::Module(_))
+                && !access.is_standard()
                 && matches!(lookup, Lookup::Found(found) if *found.status == Status::Uncertain)
         };
         if self.lookups.iter().any(|(access, lookup)| is_uncertain(access, lookup)) {
@@ -82,7 +84,7 @@ impl Evaluator<'_> {
         self.unguarded_lookup(id, |access, lookup| {
             let is_api = match access.owner {
                 Owner::Members { .. } if access.is_inherited() => false,
-                Owner::Members { .. } if used.role != UseRole::Callee => {
+                Owner::Members { .. } if used.role != UseRole::Callee || access.is_standard() => {
                     missing(used, &Rc::new(access.clone())).has_history(world)
                 }
                 _ => true,

@@ -38,7 +38,7 @@ pub(super) fn gap_in(world: &World, access: &Access, lookup: &Lookup) -> Option<
 }
 
 /// Why no library judges what is done with an object.
-fn gap_outside_libraries(object: &Value) -> Reason {
+fn gap_outside_libraries(world: &World, object: &Value) -> Reason {
     let Some(first) = object.objects().next() else {
         return if *object == Value::Never {
             Reason::FollowsFailure
@@ -50,6 +50,9 @@ fn gap_outside_libraries(object: &Value) -> Reason {
         Value::External(dotted) => match dotted.split('.').next().unwrap_or_default() {
             "builtins" if !dotted.split('.').nth(1).is_some_and(stdlib::is_builtin) => {
                 Reason::UnknownObject
+            }
+            top if stdlib::is_module(top) && world.context.python().is_none() => {
+                Reason::UnknownPython
             }
             top if stdlib::is_module(top) => Reason::NotFromLibrary,
             top => Reason::NoData(top.to_owned()),
@@ -71,14 +74,15 @@ impl Evaluator<'_> {
     ) -> Option<Reason> {
         let file = self.world.context.file();
         let Some((owner, _)) = file.summary.underlying(term).lookup() else {
-            match self.value(file, term) {
+            let value = self.value(file, term);
+            match self.with_history(value) {
                 Value::Api(api) => accesses.push(api.access.clone()),
                 Value::Module(_) => {}
-                other => return Some(gap_outside_libraries(&other)),
+                other => return Some(gap_outside_libraries(self.world, &other)),
             }
             return None;
         };
-        let members = self.members(file, file.summary.underlying(term));
+        let members = self.judged_members(file, file.summary.underlying(term));
         let mut gaps = Vec::new();
         for member in &members {
             if let MemberLookup::Library { access, lookup, .. } = member {
@@ -90,7 +94,7 @@ impl Evaluator<'_> {
             // The owner may be a shared namespace, in which a library starts at this name.
             let is_library = matches!(self.value(file, term), Value::Module(_) | Value::Api(_));
             let owner = self.operand(file, owner);
-            return (!is_library).then(|| gap_outside_libraries(&owner));
+            return (!is_library).then(|| gap_outside_libraries(self.world, &owner));
         }
         let is_mixed = !gaps.is_empty() && gaps.len() < members.len();
         if is_mixed { Some(Reason::OtherAlternative) } else { gaps.pop() }
@@ -107,9 +111,10 @@ impl Evaluator<'_> {
     ) -> Vec<(TextRange, Reason)> {
         let (file, range) = (self.world.context.file(), used.range);
         let function = self.value(file, callee);
+        let function = self.judged_callee(file, callee, function, written);
         let apis: Vec<_> = function.objects().filter_map(|one| self.called_api(one)).collect();
         if apis.is_empty() {
-            return vec![(range, gap_outside_libraries(&function))];
+            return vec![(range, gap_outside_libraries(self.world, &function))];
         }
         let arguments = self.argument_values(file, used, written);
         let (name, mut gaps) = (range, Vec::new());

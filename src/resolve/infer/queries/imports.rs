@@ -60,6 +60,15 @@ impl<'w> Evaluator<'w> {
         })
     }
 
+    /// Whether the checked file imports any of Python's modules, apart from `__future__`.
+    pub(crate) fn imports_python(&self) -> bool {
+        let summary = &self.world.context.file().summary;
+        summary.imports.iter().any(|&import| match summary.term(import) {
+            Term::Import { name, .. } => &**name != "__future__" && stdlib::is_module(name),
+            _ => false,
+        })
+    }
+
     /// The dotted paths that the checked file imports from outside the project and Python.
     pub(crate) fn third_party_imports(&mut self) -> BTreeSet<String> {
         let file = self.world.context.file();

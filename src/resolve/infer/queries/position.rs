@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use text_size::TextRange;
 
-use crate::lifecycle::{ApiPath, Found, Status};
+use crate::lifecycle::{ApiPath, Found, Status, Symbols};
 use crate::resolve::arguments::{CallArguments, Passed};
 use crate::resolve::binding::ArgumentValue;
 use crate::resolve::callee::Callee;
@@ -95,7 +95,8 @@ impl<'w> Evaluator<'w> {
         if let Some(access) = lookup.and_then(|one| self.lookups_by(file, one).into_iter().next()) {
             return Some(Referent::Name(access));
         }
-        match self.value(file, term) {
+        let value = self.value(file, term);
+        match self.with_history(value) {
             Value::Api(api) => Some(Referent::Name(api.access.clone())),
             Value::Module(module) => Some(Referent::Module(module.spelled.to_string())),
             _ => None,
@@ -110,13 +111,15 @@ impl<'w> Evaluator<'w> {
             }
             MemberLookup::Other(_) => None,
         };
-        let mut all: Vec<_> = self.members(file, term).into_iter().filter_map(in_library).collect();
+        let mut all: Vec<_> =
+            self.judged_members(file, term).into_iter().filter_map(in_library).collect();
         all.sort_by_key(|(fails, _)| *fails);
         all.into_iter().map(|(_, access)| access).collect()
     }
 
     fn callee_access(&mut self, file: &'w SourceModule, callee: TermId) -> Option<Rc<Access>> {
         let function = self.value(file, callee);
+        let function = self.with_history(function);
         let called = function.objects().find_map(|one| self.called_api(one));
         // A callee that the pinned release lacks has no value, but it has a history.
         let spelled = || self.lookups_by(file, file.summary.underlying(callee)).into_iter().next();
@@ -167,7 +170,8 @@ fn siblings<'w>(world: &'w World, access: &Access) -> Vec<Candidate<'w>> {
         let access = Access { name: name.into(), ..access.clone() };
         let Some(found) = access.look_up(world).found() else { continue };
         // What a module merely imports from Python or from an unknown library is not its API.
-        let is_own = world.context.library_of(&found.path).is_some();
+        let is_own = world.context.library_of(&found.path).is_some()
+            && world.leads(&found.bound_at, &found.path);
         let state = UseState::of(found.status);
         let is_offered = (is_own || state.warns()) && !state.fails();
         if is_offered && is_in_oldest_witness(world, &access, &found.bound_at, |_, _| true) {

@@ -69,7 +69,7 @@ impl<'w> Evaluator<'w> {
         }
         match (used.role, file.summary.underlying(used.term)) {
             (UseRole::Passed | UseRole::Base | UseRole::Store, _) => Some(Vec::new()),
-            (_, Term::Starred { .. }) => None,
+            (_, Term::Starred { .. } | Term::Builtin(_)) => None,
             (_, Term::Call { callee, arguments }) => {
                 // `Owner.method()` also fails where calls through `Owner` only raise.
                 let owner = match *file.summary.term(*callee) {
@@ -82,7 +82,8 @@ impl<'w> Evaluator<'w> {
                 } else {
                     None
                 };
-                let callee = self.value(file, *callee);
+                let function = self.value(file, *callee);
+                let callee = self.judged_callee(file, *callee, function, arguments);
                 if callee == Value::Never {
                     return None;
                 }
@@ -103,7 +104,7 @@ impl<'w> Evaluator<'w> {
                 _,
                 term @ (Term::Attribute { .. } | Term::Submodule { .. } | Term::Imported { .. }),
             ) => {
-                let members = self.members(file, term);
+                let members = self.judged_members(file, term);
                 if members.is_empty() {
                     return None;
                 }

@@ -112,7 +112,7 @@ impl<'w> Evaluator<'w> {
 
     fn accesses_of(&mut self, term: TermId) -> Vec<Rc<Access>> {
         let file = self.world.context.file();
-        let members = self.members(file, file.summary.underlying(term)).into_iter();
+        let members = self.judged_members(file, file.summary.underlying(term)).into_iter();
         let access = |member| match member {
             MemberLookup::Library { access, .. } => Some(access),
             MemberLookup::Other(_) => None,

@@ -9,5 +9,6 @@ mod inputs;
 pub(super) mod late_checks;
 mod order;
 mod patches;
+mod python;
 mod rare_kinds;
 mod subclasses;

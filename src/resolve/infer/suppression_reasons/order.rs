@@ -27,11 +27,17 @@ impl Evaluator<'_> {
         let file = self.world.context.file();
         let used = &file.summary.uses[id];
         self.refuel();
+        if self.suits_another_python(problem) {
+            return Some(Reason::OtherRelease);
+        }
         let mut failures = failures_of(file, used, problem);
         failures.set(Failures::WARNING, problem.state.warns());
         let filter = self.guard_filter_for(problem, failures);
         if let Some(reason) = self.guard_in(file, used.point, &filter) {
             return Some(reason);
+        }
+        if self.may_suit_another_platform(used, problem) {
+            return Some(Reason::Platform);
         }
         if repeats_import(file, used, problem) {
             return Some(Reason::FollowsFailure);

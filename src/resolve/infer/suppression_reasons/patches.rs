@@ -143,6 +143,9 @@ impl<'w> Evaluator<'w> {
             (Owner::Module(owner) | Owner::Package(owner), Value::Module(patched)) => {
                 owner.path == patched.path
             }
+            (Owner::SearchPath, Value::Module(patched)) => {
+                is_named && *patched.spelled == *access.name
+            }
             (Owner::Module(_) | Owner::Package(_) | Owner::SearchPath, _) => false,
             (
                 Owner::Members { on_instance, .. },

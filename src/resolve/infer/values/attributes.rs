@@ -1,9 +1,6 @@
 //! `object.name`, for every kind of object.
 
-use std::ops::RangeInclusive;
 use std::rc::Rc;
-
-use pep440_rs::Version;
 
 use super::results::ApiCall;
 use super::versions;
@@ -15,9 +12,6 @@ use crate::resolve::infer::taint::Taint;
 use crate::resolve::infer::value::{Api, Value, WrapperKind};
 use crate::resolve::summary::{Name, Term, TermId};
 use crate::resolve::{Access, Evaluator, Owner, idioms};
-
-/// If the version of Python isn't known, it may be 3.x for any of these.
-const PYTHON_MINORS: RangeInclusive<u64> = 7..=15;
 
 /// The outcome of looking a name up on one object.
 pub(in crate::resolve) enum MemberLookup<'w> {
@@ -199,21 +193,14 @@ impl<'w> Evaluator<'w> {
     }
 
     /// An attribute of something in Python, or in a library without data.
-    fn external_attribute(&mut self, dotted: &str, name: &str) -> Value<'w> {
+    pub(super) fn external_attribute(&mut self, dotted: &str, name: &str) -> Value<'w> {
         match (dotted, name) {
-            ("sys", "version_info") => {
-                match self.world.context.project.python_version() {
-                    Some(version) => Value::Version(Rc::new(version), Taint::Python),
-                    None => Value::union(PYTHON_MINORS.map(|minor| {
-                        Value::Version(Rc::new(Version::new([3, minor])), Taint::Python)
-                    })),
-                }
-            }
-            ("sys", "version" | "hexversion") => Value::Tainted(Taint::Python),
+            ("sys", "version_info") => self.version_info(),
+            ("sys", "version" | "hexversion")
+            | ("platform", "python_version" | "python_version_tuple")
+            | ("sysconfig", "get_python_version") => Value::Tainted(Taint::Python),
             (_, "__version__" | "VERSION") => Value::Tainted(Taint::Any),
-            _ if !dotted.split('.').next().is_some_and(stdlib::is_module)
-                && self.is_version_flag(name) =>
-            {
+            _ if !stdlib::is_within_module(dotted) && self.is_version_flag(name) => {
                 Value::Tainted(Taint::Any)
             }
             _ => self.external(&[dotted, ".", name].concat()),
@@ -226,6 +213,11 @@ impl<'w> Evaluator<'w> {
             MemberLookup::Library { access, lookup, receiver } => (access, lookup, receiver),
             MemberLookup::Other(value) => return value,
         };
+        if let Owner::Module(module) | Owner::Package(module) = &access.owner
+            && access.is_standard()
+        {
+            return self.standard_value(module, &access, lookup, receiver);
+        }
         if let Owner::Module(module) = &access.owner
             && idioms::is_version_attribute(&access.name)
             && let Some(version) = self.own_version(module, &access.name, &lookup)
@@ -282,7 +274,10 @@ impl<'w> Evaluator<'w> {
                     _ => value,
                 }
             }
-            (None, Owner::Module(_)) if self.world.context.library_of(&found.path).is_none() => {
+            (None, Owner::Module(_))
+                if stdlib::has_path(&found.path)
+                    || self.world.context.library_of(&found.path).is_none() =>
+            {
                 Value::External(found.path.dotted().into())
             }
             _ => Value::Unknown,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::attributes::MemberLookup;
 use super::operations::awaited;
 use super::{hints, versions};
-use crate::lifecycle::{Attribute, Kind, Literal, Lookup, Status};
+use crate::lifecycle::{Attribute, Kind, Literal, Lookup, Status, stdlib};
 use crate::resolve::arguments::CallArguments;
 use crate::resolve::context::SourceModule;
 use crate::resolve::infer::taint::Taint;
@@ -137,7 +137,7 @@ impl<'w> Evaluator<'w> {
         })
     }
 
-    /// The result of a method of a version string or of a dictionary; `None` for any other.
+    /// The result of a method of a string or of a dictionary; `None` for any other.
     pub(super) fn builtin_method(
         &mut self,
         module: &'w SourceModule,
@@ -150,6 +150,10 @@ impl<'w> Evaluator<'w> {
             let result =
                 versions::text_method(&text, &taint, name, &arguments.values().collect::<Vec<_>>());
             return Some(result.unwrap_or(Value::Tainted(taint)));
+        }
+        let keeps_text = matches!(name, "strip" | "lstrip" | "rstrip" | "lower" | "upper");
+        if keeps_text && object.builtin_class() == Some("str") {
+            return Some(Value::Plain("str"));
         }
         let item = match object {
             Value::Wrapped(WrapperKind::Mapping, item) => Value::clone(item),
@@ -215,6 +219,10 @@ impl<'w> Evaluator<'w> {
                     }
                     _ => Truth::Known(true, taint),
                 },
+                // A name that no Python has is a test for some tool or other interpreter.
+                Lookup::Absent(_) if access.is_standard() && !self.exists_elsewhere(&access) => {
+                    unsure()
+                }
                 Lookup::Absent(_) if !is_member => Truth::Known(false, taint),
                 Lookup::Absent(_) | Lookup::Unlisted if is_member => {
                     // A name that no release has is a test for some other class.
@@ -252,6 +260,9 @@ impl<'w> Evaluator<'w> {
         let mut parts = dotted.split('.');
         let mut module = self.external(parts.next()?);
         let taint = self.library_taint(&module)?;
+        if stdlib::is_within_module(dotted) {
+            return Some(Value::Tainted(taint));
+        }
         for part in parts {
             let member = self.submodule(&module, &part.into());
             module = match self.value_of(member) {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::results::ApiCall;
 use super::version_flags;
-use crate::lifecycle::{Kind, quirks};
+use crate::lifecycle::{Kind, quirks, stdlib};
 use crate::resolve::access::ClassOrigin;
 use crate::resolve::arguments::{CallArguments, Passed};
 use crate::resolve::callee::origin_of_instances;
@@ -123,7 +123,10 @@ impl<'w> Evaluator<'w> {
                 self.call_method(one, "__call__", arguments)
             }
             Value::Wrapped(WrapperKind::Callable, result) => Value::clone(result),
-            Value::External(dotted) => self.builtin(dotted, arguments).unwrap_or(Value::Unknown),
+            Value::External(dotted) => match self.builtin(dotted, arguments) {
+                Some(result) => result,
+                None => self.standard_result(dotted, arguments),
+            },
             // A call such as `get_version()` gives the version that its callee was evaluated to.
             Value::Version(..) | Value::Constant(_, Some(_)) => one.clone(),
             _ => one.to_unknown(),
@@ -179,7 +182,7 @@ impl<'w> Evaluator<'w> {
         }
     }
 
-    fn call_library(
+    pub(super) fn call_library(
         &mut self,
         api: &Rc<Api<'w>>,
         arguments: &CallArguments<Value<'w>>,
@@ -187,6 +190,9 @@ impl<'w> Evaluator<'w> {
         let call =
             ApiCall { access: &api.access, receiver: &api.receiver, arguments: Some(arguments) };
         match &api.found {
+            Some(found) if stdlib::has_path(&found.path) && hides_result(api, arguments) => {
+                Value::Unknown
+            }
             Some(_) if self.may_give_scalar(&api.access, arguments) => Value::Unknown,
             Some(found) if matches!(found.kind, Some(Kind::Class(_))) => {
                 Value::Instance(found.path.clone(), origin_of_instances(self.world, &found.path))
@@ -253,6 +259,12 @@ impl<'w> Evaluator<'w> {
         }
         returned_by(definition, result)
     }
+}
+
+/// Whether the declared result of one of Python's functions may mislead. An unknown result keeps the
+/// taint of a version, and a library's class may return its own kind from an inherited method.
+fn hides_result(api: &Api, arguments: &CallArguments<Value>) -> bool {
+    !api.access.is_standard() || joined_taint(arguments.values()).is_some()
 }
 
 /// Whether a value is untainted, and may be a tuple or a list of numbers that are not all known.

@@ -196,6 +196,10 @@ impl<'w> Evaluator<'w> {
             class.is_some() || path.as_str() != UNKNOWN_BASE && stdlib::is_module(path.top_level())
         };
         let is_listed = ancestry.iter().any(|(path, _)| path == class);
+        // Many of Python's classes are abstract, and count classes that don't inherit from them.
+        if !is_listed && stdlib::has_path(class) && class.module() != "builtins" {
+            return None;
+        }
         (is_listed || ancestry.iter().all(is_known)).then_some(is_listed)
     }
 }

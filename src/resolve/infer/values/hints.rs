@@ -1,5 +1,6 @@
 //! Annotations, and what `isinstance` proves.
 
+use crate::lifecycle::stdlib;
 use crate::resolve::access::ClassOrigin;
 use crate::resolve::context::SourceModule;
 use crate::resolve::infer::value::{Value, WrapperKind};
@@ -182,10 +183,16 @@ impl<'w> Evaluator<'w> {
         };
         let failing: Vec<_> =
             value.alternatives().iter().filter(|one| !passes(one)).cloned().collect();
+        let is_standard =
+            |one: &Value| matches!(one, Value::Instance(class, _) if stdlib::has_path(class));
         match is_instance {
             // The test may be for a protocol that the value does fit, so its class is no longer
             // exact.
-            false if tested == Value::Unknown || matches!(tested, Value::OwnInstance(_)) => {
+            false
+                if tested.alternatives().iter().any(is_standard)
+                    || tested == Value::Unknown
+                    || matches!(tested, Value::OwnInstance(_)) =>
+            {
                 Value::union(failing).generalized()
             }
             false => Value::union(failing),

@@ -14,6 +14,7 @@ mod operations;
 mod overloads;
 mod parameters;
 mod results;
+mod standard;
 pub(super) mod stars;
 mod terms;
 pub(super) mod version_flags;

@@ -1,6 +1,6 @@
 //! Overload resolution: which of a library function's result types a call gets.
 
-use crate::lifecycle::{Function, Literal, Overload, Parameter, Symbols, Type};
+use crate::lifecycle::{Function, Literal, Overload, Parameter, Symbols, Type, stdlib};
 use crate::resolve::Evaluator;
 use crate::resolve::arguments::CallArguments;
 use crate::resolve::binding::is_spelled;
@@ -103,7 +103,8 @@ impl<'w> Evaluator<'w> {
         let builtin = value.builtin_class();
         let is_known = builtin.is_some()
             || value.is_none()
-            || matches!(value, Value::Instance(..) | Value::OwnInstance(_));
+            || matches!(value, Value::OwnInstance(_))
+            || matches!(value, Value::Instance(class, _) if !stdlib::has_path(class));
         match (expected, value) {
             (Type::Literal(wanted), Value::Constant(literal, _)) => from_bool(wanted == literal),
             (Type::Literal(wanted), Value::Plain(_))
@@ -142,7 +143,7 @@ impl<'w> Evaluator<'w> {
                 from_bool(widens || builtin == Some(class.name()))
             }
             (Type::Instance(class), _) => {
-                let found = self.world.follow(class);
+                let found = if stdlib::has_path(class) { None } else { self.world.follow(class) };
                 match self.is_instance(value, found.as_ref().map_or(class, |found| &found.path)) {
                     Some(true) => TypeMatch::Yes,
                     // A class that we know nothing of may be a protocol.

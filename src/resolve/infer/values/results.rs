@@ -1,12 +1,12 @@
 //! What a library's functions and attributes give, by their stored types.
 
 use super::hints;
-use crate::lifecycle::{ApiPath, Found, Kind, Parameter, Symbols, Type, quirks};
+use crate::lifecycle::{ApiPath, Found, Kind, Parameter, Symbols, Type, quirks, stdlib};
 use crate::resolve::access::{ClassOrigin, moved_class};
 use crate::resolve::arguments::CallArguments;
 use crate::resolve::callee::Callee;
 use crate::resolve::infer::value::{Value, WrapperKind};
-use crate::resolve::{Access, Evaluator, LibraryId, Owner, World};
+use crate::resolve::{Access, Evaluator, LibraryId, Owner, World, idioms};
 
 /// If a release doesn't know a type, it is borrowed from another. These are the distances that are
 /// tried, in order.
@@ -61,7 +61,9 @@ impl<'a, 'w> ApiCall<'a, 'w> {
                     items.iter().any(may_be_subclass)
                 }
                 Value::Wrapped(_, inner) => may_be_subclass(inner),
-                Value::Instance(_, origin) => *origin >= ClassOrigin::Declared,
+                Value::Instance(class, origin) => {
+                    *origin >= ClassOrigin::Declared && !stdlib::has_path(class)
+                }
                 _ => matches!(value, Value::OwnInstance(_)),
             }
         }
@@ -209,6 +211,11 @@ impl<'w> Evaluator<'w> {
     fn stored_instance(&mut self, class: &ApiPath, context: &TypeContext) -> Value<'w> {
         if class.module() == "builtins" {
             return hints::plain(class.name());
+        }
+        if stdlib::has_path(class)
+            && (!context.call.access.is_standard() || idioms::has_hint_classes(class.module()))
+        {
+            return Value::Unknown;
         }
         let path = match context.source {
             Some((library, source)) => moved_class(class, library, source, self.world),

@@ -3,7 +3,7 @@
 //! Taint normally comes from what a value is made of. For a name that another package computes, its
 //! spelling is the only evidence.
 
-use crate::lifecycle::Literal;
+use crate::lifecycle::{Literal, stdlib};
 use crate::resolve::infer::taint::Taint;
 use crate::resolve::infer::value::Value;
 use crate::resolve::summary::{ArgumentKind, ArgumentTerm, Summary, Term, TermId};
@@ -23,7 +23,9 @@ impl Evaluator<'_> {
         (name.contains(|c: char| c.is_ascii_digit()) || name.contains("version"))
             && words.any(|word| {
                 matches!(word, "py" | "python")
-                    || word.len() > 1 && self.world.context.library_named(word).is_some()
+                    || word.len() > 1
+                        && !stdlib::is_module(word)
+                        && self.world.context.library_named(word).is_some()
             })
     }
 
@@ -37,6 +39,9 @@ impl Evaluator<'_> {
         let library = written.iter().find_map(|one| {
             let text = summary.text_of(one.value)?;
             let name = idioms::required_name(text).or(has_version.then_some(text))?;
+            if stdlib::is_module(name) {
+                return None;
+            }
             let imported = || Some(self.world.context.library_named(name)?.id);
             self.world.context.distribution(name).or_else(imported)
         });
