@@ -11,6 +11,7 @@ values, classes, dtypes, names and aliasing of its example with each variant in
 data/hostile-values.toml. Every rule must keep those of its `hostile` examples.
 
 This needs Python 3.11, uv, and the Pythons that data/libraries.toml names (on PATH or in pyenv).
+The rules for Python itself need micromamba, which installs each release.
 It exits with 1 if a rule fails, and with 2 if it could not do its job.
 """
 

@@ -71,7 +71,27 @@ def uv(*arguments: str | Path) -> str:
     return (done.stderr or "uv failed") if done.returncode else ""
 
 
+def install_python(home: Path, release: Release, packages: tuple[str, ...]) -> None:
+    """The library `python` is the interpreter itself, which comes from conda-forge."""
+    if not shutil.which("micromamba"):
+        raise CannotVerify("micromamba is not on PATH; it installs the releases of Python")
+    options = ["--yes", "--no-pyc", "--override-channels", "--channel", "conda-forge"]
+    command = ["micromamba", "create", *options, "--prefix", str(home), str(release)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    error = (done.stderr or "micromamba failed") if done.returncode else ""
+    # conda adds pip and setuptools, which would supply distutils.
+    for entry in home.glob(f"lib/python{release.python}/site-packages/*"):
+        shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+    if packages and not error:
+        error = uv("pip", "install", "--python", home, "--only-binary=:all:", "--", *packages)
+    if error:
+        raise CannotVerify(f"{' '.join([str(release), *packages])} can't be installed:\n{error}")
+
+
 def install(home: Path, release: Release, packages: tuple[str, ...]) -> None:
+    if release.is_python:
+        install_python(home, release, packages)
+        return
     in_pyenv = sorted(Path.home().glob(f".pyenv/versions/{release.python}.*/bin/python"))
     python = in_pyenv[-1] if in_pyenv else release.python
     error = uv("venv", "--no-project", "--python", python, home)

@@ -63,7 +63,11 @@ def migrate_project(
     binary: Path, project: Path, moves: list[Move], rule_files: list[str]
 ) -> dict[Move, Migrated]:
     first = moves[0]
-    requirements = [str(first.pin), *first.rule.requires]
+    requirements = [*first.rule.requires]
+    if first.pin.is_python:
+        (project / ".python-version").write_text(f"{first.pin.version}\n")
+    else:
+        requirements.insert(0, str(first.pin))
     (project / "requirements.txt").write_text("\n".join(requirements) + "\n")
     # These replace the rules that the binary embeds, which may be older.
     (project / "versicode.toml").write_text(f"migrations = {json.dumps(rule_files)}\n")
@@ -72,6 +76,7 @@ def migrate_project(
         (project / name).write_text(move.program, encoding="utf-8")
 
     options = ["--unsafe-fixes", "--to", str(first.target), "--output-format", "json"]
+    options.append("--offline")
     done = subprocess.run(
         [binary, "migrate", ".", *options],
         cwd=project,

@@ -26,6 +26,10 @@ class Release:
     python: str
     date: str
 
+    @property
+    def is_python(self) -> bool:
+        return self.library == "python"
+
     def __str__(self) -> str:
         return f"{self.library}=={self.version}"
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::env;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{anyhow, ensure};
+use pep440_rs::Version;
 
 use super::fixing::{self, Rewriting};
 use super::output::{Format, note, one_line, print, print_sorted_json, printable};
@@ -12,7 +13,7 @@ use super::project::{Inputs, Overrides, WorkingFolder, library_hint};
 use super::{CommandStatus, findings, gaps};
 use crate::check::Severity;
 use crate::migrate::Applicability;
-use crate::mine::is_published;
+use crate::mine::{Installer, is_published, wheel_supply};
 use crate::pins::Requirement;
 use crate::source::Document;
 use crate::wording::counted;
@@ -53,6 +54,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<CommandStatus> {
     }
     let mut migration = rewriting.plan(inputs, overrides, &files, to, from)?;
     migration.notes.extend(unverified);
+    migration.notes.extend(arguments.unfit_pins(&workspace, &files));
     migration.notes.extend(gaps::undecided(&here, migration.undecided.iter()));
     migration.notes.extend(about_checked_only(&migration, &files.checked_only));
     migration.notes.extend(to.iter().filter_map(|pin| about_spelling(&workspace, pin)));
@@ -95,6 +97,26 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<CommandStatus> {
 }
 
 impl Arguments {
+    fn is_offline(&self) -> bool {
+        self.offline
+            || env::var("VERSICODE_OFFLINE").is_ok_and(|one| !matches!(&*one, "" | "0" | "false"))
+    }
+
+    /// A note for each pin that cannot follow a move to another Python.
+    fn unfit_pins(&self, workspace: &Workspace, files: &MigrationFiles) -> Vec<String> {
+        let installer = LazyLock::new(|| {
+            if self.is_offline() {
+                return None;
+            }
+            note("Asking the package index which pins have a wheel for that Python.");
+            Installer::find().ok()
+        });
+        let ask_index = |pin: &Requirement, python: &Version| {
+            wheel_supply(installer.as_ref()?, &pin.name.parse().ok()?, &pin.specifier, python)
+        };
+        workspace.pins_unfit_for_python(&self.to, files, &ask_index)
+    }
+
     /// Refuses a release that doesn't exist, and gives a note for each that cannot be confirmed.
     fn require_releases(
         &self,
@@ -102,10 +124,8 @@ impl Arguments {
         workspace: &Workspace,
         files: &MigrationFiles,
     ) -> anyhow::Result<Vec<String>> {
-        let is_offline = self.offline
-            || env::var("VERSICODE_OFFLINE").is_ok_and(|one| !matches!(&*one, "" | "0" | "false"));
         let ask_index = |pin: &Requirement| {
-            if is_offline {
+            if self.is_offline() {
                 return None;
             }
             note(format_args!("Asking the package index whether there is {pin}."));

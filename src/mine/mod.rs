@@ -36,6 +36,7 @@ mod reader;
 mod reading;
 mod recipes;
 mod sync;
+mod wheel_supply;
 
 pub(crate) use build::{Build, BuildProgress, BuildSummary};
 pub(crate) use catalog::Catalog;
@@ -48,3 +49,4 @@ pub(crate) use published::is_published;
 pub(crate) use reading::{ReleaseReading, is_covered, python_files, read_release};
 pub(crate) use recipes::{Recipes, bundled_date};
 pub(crate) use sync::{SyncRequest, Synced, Syncer};
+pub(crate) use wheel_supply::{WheelSupply, wheel_supply};

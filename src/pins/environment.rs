@@ -17,7 +17,7 @@ pub(super) const PIXI_FOLDER: &str = ".pixi";
 
 pub(crate) struct Environment {
     pub(crate) prefix: PathBuf,
-    pub(super) python: Option<Version>,
+    pub(crate) python: Option<Version>,
     /// The installed distributions, by PEP 503 name.
     pub(crate) installed: BTreeMap<String, Installed>,
 }

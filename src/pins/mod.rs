@@ -22,6 +22,7 @@
 //! With `shop>=2` the lock would be stale, so the pin would be `>=2`, with a problem at that line.
 //!
 //! `change` goes the other way: it edits a pin's line when a project migrates.
+//! `python_change` does so for the lines that name its Python.
 
 mod change;
 mod cutoff;
@@ -39,6 +40,7 @@ mod pixi_environment;
 mod problem;
 mod project;
 mod python;
+mod python_change;
 mod requirement;
 mod specifiers;
 mod stale;
@@ -56,6 +58,7 @@ pub(crate) use pin::Pin;
 pub(crate) use problem::FileProblem;
 pub(crate) use project::{PinSettings, Project};
 pub(crate) use python::{Python, parse_python_version};
+pub(crate) use python_change::{PythonChange, VERSION_FILE};
 pub(crate) use requirement::{Requirement, RequirementEntry, normalize_name};
 pub(crate) use specifiers::{exact_version, intersection, lowest_version, series, union};
 pub(crate) use strategy::Strategy;

@@ -46,7 +46,7 @@ pub(crate) struct RequirementEntry {
 }
 
 impl Requirement {
-    pub(super) fn new(name: &str, specifier: VersionSpecifiers) -> Self {
+    pub(crate) fn new(name: &str, specifier: VersionSpecifiers) -> Self {
         Self { name: normalize_name(name), specifier, marker: MarkerTree::TRUE, doubt: None }
     }
 

@@ -17,6 +17,7 @@ mod leftover_store;
 mod leftovers;
 mod origins;
 mod passes;
+mod python;
 mod record;
 mod request;
 mod result;

@@ -29,6 +29,7 @@ mod pins;
 mod project;
 mod providers;
 mod python;
+mod python_move;
 mod rule_grades;
 mod server;
 mod specifications;

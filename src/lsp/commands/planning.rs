@@ -64,6 +64,7 @@ fn work_out(
     let changes =
         once_for_each_file(now, mem::take(&mut migration.changes).into_values().collect());
     notes.append(&mut migration.notes);
+    notes.extend(workspace.pins_unfit_for_python(&request.to, &files, &|_, _| None));
     notes.extend(migration.unchecked.iter().map(|one| one.message(|path| now.show(path))));
     notes.extend(about_undecided(now, &migration.undecided));
     let notes = notes.iter().map(|note| without_links(note)).collect();

@@ -102,7 +102,9 @@ fn add_sources(
             add_sources(&path, &format!("{name}/"), settings, files)?;
         } else if file.ends_with(".py") {
             let text = decode_python(&fs::read(&path)?);
-            files.insert(name, text.with_context(|| format!("cannot read {}", path.display()))?);
+            let text = text.with_context(|| format!("cannot read {}", path.display()))?;
+            let respell = |text: String, (old, new): (&String, &String)| text.replace(old, new);
+            files.insert(name, settings.respelled.iter().fold(text, respell));
         }
     }
     Ok(())

@@ -1,10 +1,10 @@
 //! Makes a surface that was probed in one Linux build true of every build on every platform.
 //!
 //! A module whose names depend on the build is open, and so are its classes. A name is absent from
-//! those only if the probe didn't see it and typeshed confines it to other series. Any other scope
-//! stays closed, but gains as uncertain what typeshed declares for other platforms.
+//! an open scope only if the probe didn't see it and typeshed confines it to other series. A closed
+//! scope stays closed, but gains as uncertain what typeshed declares for other platforms.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::settings::{Settings, is_among};
 use super::typeshed::Declaration;
@@ -17,10 +17,13 @@ pub(super) fn withdraw_claims(
     declarations: &BTreeMap<ApiPath, Declaration>,
     settings: &Settings,
 ) {
+    let with_names = BTreeSet::from_iter(surface.symbols.keys().filter_map(ApiPath::parent));
     for (path, symbol) in &mut surface.symbols {
         let varies = is_among(path.module(), &settings.build_dependent);
         match &mut symbol.kind {
             Kind::Module(module) => {
+                // The probe has seen each submodule that a package puts into `sys.modules`.
+                module.has_open_path &= !with_names.contains(path);
                 module.is_open |= varies || is_among(path.module(), &settings.extensible);
             }
             Kind::Class(class) => class.is_open |= varies,
@@ -46,9 +49,8 @@ pub(super) fn withdraw_claims(
         }
         match (lookup, declaration) {
             (Lookup::Unlisted, Declaration::OtherSeries) if !name.starts_with('_') => {
-                let is_opened_here = is_among(scope.module(), &settings.build_dependent)
-                    || scope.is_module() && is_among(scope.module(), &settings.extensible);
-                if is_opened_here {
+                // A module of another platform has no names, so it shows no absence either.
+                if with_names.contains(&scope) {
                     let notice = Notice { trigger: Trigger::Access, ..Notice::default() };
                     statuses.entry(scope.child(name)).or_insert(Status::Tombstone(notice));
                 }

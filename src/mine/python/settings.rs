@@ -18,6 +18,7 @@ pub(super) struct Settings {
     pub(super) build_dependent: Vec<String>,
     pub(super) extensible: Vec<String>,
     pub(super) replaceable: Vec<String>,
+    pub(super) respelled: BTreeMap<String, String>,
     pub(super) examples: Vec<String>,
     /// By the oldest Python that they describe, the releases of mypy whose stubs are used.
     pub(super) typeshed: BTreeMap<Version, Version>,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{MigrationFiles, Unchecked};
+use crate::lifecycle::stdlib;
 use crate::pins::Requirement;
 use crate::source::Document;
 use crate::workspace::insight::Anchor;
@@ -56,6 +57,10 @@ impl Workspace {
         let mut tops = BTreeSet::new();
         for (scope, wanted) in scopes.iter().flat_map(|one| pins.iter().map(move |pin| (one, pin)))
         {
+            if wanted.name == stdlib::DISTRIBUTION {
+                tops.extend(scope.project.root.clone().filter(|root| root.parent().is_some()));
+                moved.push((scope, &wanted.name));
+            }
             let Some(pin) = scope.project.pins.get(&wanted.name) else { continue };
             let Some(place) = &pin.place else { continue };
             if pin.changes(wanted).is_empty() {

@@ -10,7 +10,7 @@ use pep440_rs::Version;
 use super::git::Repository;
 use super::record::Record;
 use crate::check::Releases;
-use crate::lifecycle::Coverage;
+use crate::lifecycle::{Coverage, stdlib};
 use crate::migrate::CodeOrigin;
 use crate::pins::{Requirement, exact_version};
 use crate::source::{Document, Files, Patch, decode_text};
@@ -41,7 +41,8 @@ impl Workspace {
     pub(super) fn releases_of(&self, document: &Arc<Document>) -> Releases {
         let libraries = &self.document_scope(document).libraries;
         let chosen = |name: String| Some((name.clone(), libraries.choice(&name)?.version.clone()));
-        libraries.candidates().into_iter().filter_map(chosen).collect()
+        let names = libraries.candidates().into_iter().chain([stdlib::DISTRIBUTION.to_owned()]);
+        names.filter_map(chosen).collect()
     }
 
     /// The releases that a document has under the pins of `start`, and not under these.
@@ -75,7 +76,10 @@ impl Move<'_> {
             if self.from.iter().all(|pin| pin.name != library) {
                 self.add_from_git(library, documents, &mut all, notes);
             }
-            notes.extend(self.about_start(library, documents, &all));
+            // No change of behaviour is recorded for Python, so its start matters little.
+            if library != stdlib::DISTRIBUTION {
+                notes.extend(self.about_start(library, documents, &all));
+            }
         }
         all
     }

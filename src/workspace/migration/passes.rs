@@ -12,6 +12,7 @@ use super::request::{MigrationFiles, MigrationRequest};
 use super::result::Migration;
 use super::unchecked::{Unchecked, has_syntax_error, without_repeats};
 use crate::check::{Finding, Rule};
+use crate::lifecycle::stdlib;
 use crate::migrate::{self, Applicability, CodeOrigin, FileDraft, Fixed, Fixer, MentionCache};
 use crate::pins::{Requirement, RequirementEntry};
 use crate::source::Document;
@@ -68,7 +69,11 @@ impl Workspace {
         scopes.sort_by_key(Arc::as_ptr);
         scopes.dedup_by_key(|scope| Arc::as_ptr(scope));
         for pin in &request.to {
-            migration.move_pin(&scopes, pin);
+            if pin.name == stdlib::DISTRIBUTION {
+                self.move_python(pin, &scopes, &files.documents, &mut migration);
+            } else {
+                migration.move_pin(&scopes, pin);
+            }
         }
         migration
     }
@@ -85,6 +90,7 @@ impl Workspace {
         let libraries = Vec::from_iter(BTreeSet::from_iter(libraries));
         let is_wanted = |scope: &Scope, finding: &Finding| match &finding.library {
             _ if libraries.is_empty() => true,
+            Some(name) if name == stdlib::DISTRIBUTION => libraries.contains(&&**name),
             // A library that is not pinned itself moves with those that require it.
             Some(name) => libraries.contains(&&**name) || !scope.project.pins.contains_key(name),
             None => finding.rule == Rule::NoData,

@@ -54,7 +54,11 @@ impl Migration {
         if pins.is_empty() {
             self.notes.push(format!("{} is not pinned, so no pin is changed", wanted.name));
         }
-        for change in pins.into_iter().flat_map(|pin| pin.changes(wanted)) {
+        self.change_pins(pins.into_iter().flat_map(|pin| pin.changes(wanted)));
+    }
+
+    pub(super) fn change_pins(&mut self, changes: impl Iterator<Item = PinChange>) {
+        for change in changes {
             match change {
                 PinChange::ByHand(note) if !self.notes.contains(&note) => self.notes.push(note),
                 PinChange::Edit(place, edit, written)

@@ -2,7 +2,8 @@
 
 use pep440_rs::{Version, VersionSpecifiers};
 
-use crate::lifecycle::{Coverage, History};
+use super::python::require_python;
+use crate::lifecycle::{Coverage, History, stdlib};
 use crate::mine::bundled_date;
 use crate::pins::{Requirement, exact_version, intersection, lowest_version};
 use crate::workspace::{Scope, Workspace};
@@ -51,6 +52,9 @@ impl Workspace {
     ) -> Result<Option<String>, String> {
         let Requirement { name, specifier, .. } = pin;
         let history = self.known(name).history.clone();
+        if name == stdlib::DISTRIBUTION {
+            return require_python(pin, history.as_deref()).map(|()| None);
+        }
         let is_installed =
             scope.project.installed(name).is_some_and(|one| specifier.contains(&one.version));
         if is_installed || history.as_ref().is_some_and(|history| has(history, specifier)) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::check::Rule;
+use crate::lifecycle::stdlib;
 use crate::source::{Document, Place};
 use crate::syntax::Tree;
 use crate::workspace::{Diagnostic, FileReport, Knowledge, Scope, Workspace};
@@ -37,7 +38,9 @@ impl Unchecked {
 
     /// Whether this gap matters to a move of this library.
     pub(crate) fn concerns(&self, moved: &str) -> bool {
-        !matches!(self, Self::Names { library, .. } if library != moved)
+        // Python's open modules lack only what depends on the platform, which no move changes.
+        !matches!(self, Self::Names { library, .. }
+            if library != moved || library == stdlib::DISTRIBUTION)
     }
 
     /// A short name for a list. `show` spells a path as the front does.
@@ -64,6 +67,9 @@ impl Unchecked {
                 "not all names of `{module}` are known in this release of {library}, and the code \
                  takes some that may be gone; run it to see"
             ),
+            Self::Release(pin, _) if pin == stdlib::DISTRIBUTION => {
+                "there is no data for this Python, so no code is changed for it".to_owned()
+            }
             Self::Release(_, Knowledge::Partial) => format!(
                 "{name} is known only from other releases, so some changes may be missed; {sync}"
             ),
