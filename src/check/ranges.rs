@@ -46,8 +46,11 @@ pub(super) fn outside_range(
         let LibraryPin::Declared { range: Some(allowed), .. } = library.pin() else { continue };
         let prefilter = evaluator.prefilter(library.id);
         let history = library.history();
+        // What fails in only some of the allowed Pythons is no error in any of them.
+        let is_python = context.python().is_some_and(|python| python.id == library.id);
         let others = history.indices().filter(|&release| {
-            Some(release) != library.release && allowed.contains(&history.release(release).version)
+            (is_python || Some(release) != library.release)
+                && allowed.contains(&history.release(release).version)
         });
         let new_changes = |other: &World| {
             let is_new = |range| !marked.contains(&range);

@@ -32,10 +32,12 @@ mod messages;
 mod plan;
 mod probe;
 mod published;
+mod python;
 mod reader;
 mod reading;
 mod recipes;
 mod sync;
+mod wheel_supply;
 
 pub(crate) use build::{Build, BuildProgress, BuildSummary};
 pub(crate) use catalog::Catalog;
@@ -48,3 +50,4 @@ pub(crate) use published::is_published;
 pub(crate) use reading::{ReleaseReading, is_covered, python_files, read_release};
 pub(crate) use recipes::Recipes;
 pub(crate) use sync::{SyncRequest, Synced, Syncer};
+pub(crate) use wheel_supply::{WheelSupply, wheel_supply};

@@ -75,12 +75,33 @@ impl Problem {
     /// The state of the same use in each release of a library, oldest first.
     pub(crate) fn timeline(&self, world: &World, library: LibraryId) -> Vec<UseState> {
         World::in_each_release(world.context, library, |other| {
-            match self.access.moved(library, world, other) {
-                Some(access) => self.state_of(&access, other),
-                None if self.aspect == Aspect::Name => UseState::Fails(None),
-                None => UseState::Unknown,
-            }
+            self.state_after(world, library, other)
         })
+    }
+
+    /// The state of the same use in one release of a library.
+    pub(super) fn state_in(
+        &self,
+        world: &World,
+        library: LibraryId,
+        release: ReleaseIndex,
+    ) -> UseState {
+        self.state_after(world, library, &World::at(world.context, library, release))
+    }
+
+    /// The state of the same use once a library has moved to its release in `other`.
+    fn state_after(&self, world: &World, library: LibraryId, other: &World) -> UseState {
+        match self.access.moved(library, world, other) {
+            Some(access) => self.state_of(&access, other),
+            None if self.aspect == Aspect::Name => UseState::Fails(None),
+            None => UseState::Unknown,
+        }
+    }
+
+    /// Python, if its release can change the outcome.
+    pub(super) fn python(&self, world: &World) -> Option<LibraryId> {
+        let python = world.context.python()?.id;
+        self.libraries(world).contains(&python).then_some(python)
     }
 
     /// The state of this aspect and these arguments, if the name is looked up by `access` in

@@ -34,7 +34,7 @@ pub(super) struct Preferences<'a> {
 }
 
 impl Choice {
-    fn new(version: &Version, reason: &'static str) -> Self {
+    pub(super) fn new(version: &Version, reason: &'static str) -> Self {
         Self { version: version.clone(), reason, exclusions: Vec::new(), between: None }
     }
 

@@ -32,6 +32,8 @@ mod origins;
 mod pins;
 mod project;
 mod providers;
+mod python;
+mod python_move;
 mod rule_grades;
 mod server;
 mod specifications;

@@ -2,12 +2,12 @@
 
 use super::hints;
 use super::lenders::{Lenders, Reach};
-use crate::lifecycle::{ApiPath, Found, Kind, Parameter, Symbols, Type, quirks};
+use crate::lifecycle::{ApiPath, Found, Kind, Parameter, Symbols, Type, quirks, stdlib};
 use crate::resolve::access::{ClassOrigin, moved_class};
 use crate::resolve::arguments::CallArguments;
 use crate::resolve::callee::Callee;
 use crate::resolve::infer::value::{Value, WrapperKind};
-use crate::resolve::{Access, Evaluator, LibraryId, Owner, World};
+use crate::resolve::{Access, Evaluator, LibraryId, Owner, World, idioms};
 
 /// A call of a library's function, or without arguments the reading of an attribute.
 pub(super) struct ApiCall<'a, 'w> {
@@ -58,7 +58,9 @@ impl<'a, 'w> ApiCall<'a, 'w> {
                     items.iter().any(may_be_subclass)
                 }
                 Value::Wrapped(_, inner) => may_be_subclass(inner),
-                Value::Instance(_, origin) => *origin >= ClassOrigin::Declared,
+                Value::Instance(class, origin) => {
+                    *origin >= ClassOrigin::Declared && !stdlib::has_path(class)
+                }
                 _ => matches!(value, Value::OwnInstance(_)),
             }
         }
@@ -196,6 +198,11 @@ impl<'w> Evaluator<'w> {
     fn stored_instance(&mut self, class: &ApiPath, context: &TypeContext) -> Value<'w> {
         if class.module() == "builtins" {
             return hints::plain(class.name());
+        }
+        if stdlib::has_path(class)
+            && (!context.call.access.is_standard() || idioms::has_hint_classes(class.module()))
+        {
+            return Value::Unknown;
         }
         let path = match context.source {
             Some((library, source)) => moved_class(class, library, source, self.world),
