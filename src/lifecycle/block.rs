@@ -138,9 +138,9 @@ impl<'a> PathEntry<'a> {
         (Some(symbol), releases)
     }
 
-    /// Whether any release has more than a guess here. A path may also have only a body.
-    pub(super) fn has_known_symbol(self) -> bool {
-        self.spans().is_none_or(|all| all.symbols.iter().any(|span| !span.value.is_guess()))
+    /// Whether any release has a symbol here. A path may have only a body.
+    pub(super) fn has_symbol(self) -> bool {
+        self.spans().is_none_or(|all| !all.symbols.is_empty())
     }
 
     pub(super) fn body(self, release: usize) -> Option<BodyFacts> {

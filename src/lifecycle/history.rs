@@ -173,7 +173,7 @@ impl History {
     ) -> impl Iterator<Item = &ApiPath> + use<'_> {
         let prefix = scope.child("");
         let entries = self.files.iter().flat_map(move |file| entries_under(file, prefix.clone()));
-        entries.filter(|entry| entry.has_known_symbol()).map(PathEntry::path)
+        entries.filter(|entry| entry.has_symbol()).map(PathEntry::path)
     }
 
     /// The symbols whose path is `prefix` and one more name, with releases around this one that

@@ -362,6 +362,10 @@ fn suggestion<'h>(
         scopes.extend(view.ancestry(&found.path).into_iter().map(|(path, _)| path));
     }
     let siblings = scopes.iter().flat_map(|scope| history.children_ever(scope));
+    let is_known = |path: &&ApiPath| {
+        history.symbols_before(history.releases().len(), path).any(|symbol| !symbol.is_guess())
+    };
+    let siblings = siblings.filter(is_known);
     let is_offered = |other: &&str| name.starts_with('_') || !other.starts_with('_');
     closest(name, siblings.map(ApiPath::name).filter(is_offered))
 }
