@@ -50,7 +50,7 @@ impl Libraries {
             let mut releases = self.possible_releases(&name, &history);
             // Without a pin, an installer takes the newest.
             releases.drain(..releases.len().saturating_sub(2));
-            let lines = releases.into_iter().flat_map(|at| &history.release(at).requires);
+            let lines = releases.into_iter().flat_map(|at| history.release(at).requires.iter());
             for line in lines.filter(|line| !line.contains("extra ==")) {
                 if let Ok(Requirement { name, .. }) = line.parse()
                     && reached.insert(name.clone())
