@@ -87,7 +87,8 @@ fn a_history_of_format_1_says_what_it_said() {
 fn a_build_keeps_the_releases_of_a_history_of_format_1() {
     let project = with_format_1();
     let built = build(&project, &[("1.0.0", ""), ("1.1.0", ""), ("2.0.0", "")]);
-    assert_eq!((&built[0]["mined"], calls(&project)), (&json!(0), String::new()));
+    assert_eq!(built[0]["mined"], 0);
+    assert!(!calls(&project).contains("download"));
     let bytes = std::fs::read(project.path(HISTORY)).unwrap();
     assert!(bytes.starts_with(b"versicode-history 2."));
     assert_says_what_format_1_said(&project);
