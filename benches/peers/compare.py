@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import median
 
 from editor import STATEMENT, Editor
-from inputs import CHECKOUT, OPEN_FILE, Inputs
+from inputs import CHECKOUT, OPEN_FILE, UNBUNDLED, Inputs
 
 CONCISE = ["--output-format", "concise"]
 Row = tuple[str, str, str, str]
@@ -171,6 +171,27 @@ class Bench:
         yield compare("Reading pandas", self.inputs.pandas(has_tests=True))
         yield compare("Reading pandas without its tests", self.inputs.pandas(has_tests=False))
 
+    def sync(self) -> Iterator[Row]:
+        """Both sides use the pip on PATH, and its own cache is warm for both."""
+        project, cache = self.inputs.unbundled(), Path(os.environ["VERSICODE_CACHE_DIR"])
+
+        def check(path: str, status: int) -> Cost:
+            shutil.rmtree(cache, ignore_errors=True)
+            cost = run(project, self.binary, "check", "--sync", *CONCISE, path, statuses=[status])
+            if len({file.parent for file in cache.rglob("*.history")}) != len(UNBUNDLED):
+                sys.exit(f"versicode did not read every library that is pinned in {project}")
+            return cost
+
+        def download() -> Cost:
+            with tempfile.TemporaryDirectory() as folder:
+                return run(Path(folder), "pip", "download", "--no-deps", *UNBUNDLED, statuses=[0])
+
+        clean, dated, theirs = self.in_turns(
+            lambda: check("main.py", 0), lambda: check(".", 1), download
+        )
+        yield times("check --sync, eight pins", clean.seconds, "pip download", theirs.seconds)
+        yield times("The same, and dating a finding", dated.seconds, "pip download", theirs.seconds)
+
     def scoring(self) -> Iterator[Row]:
         file = self.inputs.task_file()
         cost = run(file.parent, self.binary, "eval", "score", file, statuses=[0])
@@ -178,7 +199,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["cold", "again", "server", "endurance", "scaling", "reader", "scoring"]
+    parts = ["cold", "again", "server", "endurance", "scaling", "reader", "sync", "scoring"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=CHECKOUT / "target/release/versicode")
     # Inside the checkout, its ignore rules and settings would apply to the inputs.

@@ -1,6 +1,7 @@
 """The peers and the inputs, fetched by pip and kept in one folder between runs."""
 
 import json
+import platform
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,17 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[2]
 PEERS = ["ruff==0.17.8", "ty==1.5.0", "griffe==2.4.1"]
 PINS = ["numpy==1.26.4", "pandas==2.1.4", "scipy==1.11.4"]
+# Libraries that are not bundled, each with a line of correct code.
+UNBUNDLED = {
+    "beautifulsoup4==4.12.3": "import bs4; bs4.BeautifulSoup('<p>', 'lxml').find_all('p')",
+    "lxml==5.2.2": "import lxml.html; lxml.html.fromstring('<p>')",
+    "nltk==3.9.1": "import nltk; nltk.word_tokenize('a b')",
+    "openpyxl==3.1.5": "import openpyxl; openpyxl.Workbook().save('a.xlsx')",
+    "redis==5.0.8": "import redis; redis.Redis(host='localhost').get('a')",
+    "rich==13.7.1": "import rich.console; rich.console.Console().print('a')",
+    "statsmodels==0.14.2": "import statsmodels.api as sm; sm.OLS([1], [1]).fit()",
+    "tornado==6.4.1": "import tornado.web; tornado.web.Application([]).listen(80)",
+}
 OPEN_FILE = "statsmodels/discrete/discrete_model.py"
 TASK_FILE_BYTES = 200_000_000
 
@@ -79,6 +91,16 @@ class Inputs:
             if not has_tests:
                 shutil.rmtree(site / "pandas/tests")
         return self.done(name)
+
+    def unbundled(self) -> Path:
+        """A project that imports eight libraries with no data. Only mistake.py has a finding."""
+        project = self.folder / "unbundled"
+        project.mkdir(parents=True, exist_ok=True)
+        (project / "requirements.txt").write_text("\n".join(UNBUNDLED))
+        (project / ".python-version").write_text(platform.python_version())
+        (project / "main.py").write_text("\n".join(UNBUNDLED.values()))
+        (project / "mistake.py").write_text("from rich.console import RenderGroup")
+        return project
 
     def task_file(self) -> Path:
         """The starter suite over and over, with each task's answer as the model's output."""

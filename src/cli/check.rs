@@ -13,6 +13,7 @@ use super::findings::{self, Statistics};
 use super::fixing::{self, Rewriting};
 use super::output::{note, print, print_json, print_sorted_json};
 use super::project::{Analysed, Inputs, Overrides, WorkingFolder, warn};
+use super::syncing::Syncing;
 use super::{CommandStatus, gaps};
 use crate::check::{Rule, Severity};
 use crate::wording::counted;
@@ -32,6 +33,8 @@ pub(super) struct Arguments {
     fix: bool,
     #[command(flatten)]
     rewriting: Rewriting,
+    #[command(flatten)]
+    syncing: Syncing,
     /// Exit with status 1 on warnings too
     #[arg(long)]
     error_on_warning: bool,
@@ -83,6 +86,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<CommandStatus> {
     let here = WorkingFolder::get()?;
     let accepted = arguments.baseline.as_deref().map(Baseline::read).transpose()?;
     let to_write = arguments.write_baseline.as_deref().map(Baseline::read_or_start).transpose()?;
+    arguments.syncing.run(&here, &arguments.inputs, &arguments.overrides)?;
     let workspace = Workspace::new(Options {
         // A cached result would log nothing about its file.
         caches_results: !arguments.no_cache && logging::level() == LevelFilter::OFF,

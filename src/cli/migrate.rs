@@ -1,7 +1,6 @@
 //! `versicode migrate`.
 
 use std::collections::BTreeSet;
-use std::env;
 use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
@@ -102,8 +101,7 @@ impl Arguments {
         workspace: &Workspace,
         files: &MigrationFiles,
     ) -> anyhow::Result<Vec<String>> {
-        let is_offline = self.offline
-            || env::var("VERSICODE_OFFLINE").is_ok_and(|one| !matches!(&*one, "" | "0" | "false"));
+        let is_offline = self.offline || super::project::is_offline();
         let ask_index = |pin: &Requirement| {
             if is_offline {
                 return None;

@@ -30,6 +30,7 @@ mod pins;
 mod project;
 mod server;
 mod status;
+mod syncing;
 
 use std::process::ExitCode;
 

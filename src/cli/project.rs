@@ -3,7 +3,7 @@
 use std::env;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, bail};
 use pep440_rs::Version;
@@ -17,6 +17,11 @@ use crate::workspace::migration::Unchecked;
 use crate::workspace::{
     ANALYSIS_STACK_BYTES, DiscoveredFiles, FileError, Options, Scope, Workspace,
 };
+
+/// Whether `VERSICODE_OFFLINE` forbids any use of the network that wasn't asked for.
+pub(super) fn is_offline() -> bool {
+    env::var("VERSICODE_OFFLINE").is_ok_and(|one| !matches!(&*one, "" | "0" | "false"))
+}
 
 /// Options that override what the project's files say.
 #[derive(clap::Args)]
@@ -73,6 +78,8 @@ pub(super) struct Inputs {
     /// Read standard input as if it were this file
     #[arg(long, value_name = "PATH")]
     stdin_filename: Option<PathBuf>,
+    #[arg(skip)]
+    stdin: OnceLock<Arc<Document>>,
 }
 
 /// The results for the files that could be analysed.
@@ -118,6 +125,19 @@ impl Inputs {
         Ok(Analysed { results, scopes, failures, skipped })
     }
 
+    /// The code to sync for, and the folders with pins.
+    pub(super) fn find_for_sync(
+        &self,
+        here: &WorkingFolder,
+        workspace: &mut Workspace,
+    ) -> anyhow::Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+        let found = self.find(here, workspace)?;
+        for folder in &found.folders {
+            here.require_valid_configuration(&workspace.folder_scope(folder))?;
+        }
+        Ok((Vec::from_iter(found.code), Vec::from_iter(found.folders)))
+    }
+
     pub(super) fn is_stdin(&self) -> bool {
         self.stdin_filename.is_some() || self.paths.iter().any(|path| path.as_os_str() == "-")
     }
@@ -136,8 +156,15 @@ impl Inputs {
             bail!("standard input cannot be checked together with other paths");
         }
         let path = here.absolute(self.stdin_filename.as_deref().unwrap_or(Path::new("-")));
-        let document =
-            Files::code_from(&path, io::stdin()).context("cannot read standard input")?;
+        // A command may look for its files twice, and standard input can be read only once.
+        let document = match self.stdin.get() {
+            Some(document) => document.clone(),
+            None => {
+                let read = Files::code_from(&path, io::stdin());
+                let read = read.context("cannot read standard input")?;
+                self.stdin.get_or_init(|| read).clone()
+            }
+        };
         workspace.update(&[document], &[]);
         Ok(workspace.discover(&[path]))
     }

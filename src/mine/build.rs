@@ -109,7 +109,7 @@ impl Build<'_> {
         earlier: &mut NamesByModule,
     ) -> Result<Mined> {
         let download = self.installer.fetch(name, &release.version, release.target())?;
-        let files = download.open()?;
+        let files = download.open()?.verified(name, &release.version)?;
         let report = probe.map(|probe| probe.report(release, &download, &files, earlier));
         let report = report.transpose()?;
         let mut draft = reader::read(&files)?;

@@ -1,4 +1,4 @@
-//! The files of one release, in a wheel or installed in a folder.
+//! The files of one release, in a wheel, from an sdist, or installed in a folder.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,12 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
+use pep440_rs::Version;
+use pep508_rs::PackageName;
 
 use super::editable;
+use super::scratch::ScratchFolder;
 use crate::lifecycle::digest;
+use crate::pins::normalize_name;
 use crate::source::{Archive, MAX_FILES, PYTHON_LIMIT_MB, TEXT_LIMIT_MB, read_bytes, read_stream};
 
-const SOURCE_LIMIT_GB: u64 = 1;
+pub(super) const SOURCE_LIMIT_GB: u64 = 1;
 
 pub(crate) struct ReleaseFiles {
     /// The fields of METADATA or PKG-INFO.
@@ -19,11 +23,19 @@ pub(crate) struct ReleaseFiles {
     /// Paths with `/`, as if from site-packages, and where each one's bytes are.
     files: Vec<(String, FileLocation)>,
     wheel: Option<Mutex<Archive>>,
+    /// The modules of an sdist to which its build may add names or submodules.
+    pub(super) unfinished_modules: Vec<String>,
+    /// The folder that holds the files, if it goes when they do.
+    _scratch: Option<ScratchFolder>,
 }
+
+/// A file's bytes, or why they were not read.
+pub(super) type FileContent = Result<Vec<u8>, String>;
 
 enum FileLocation {
     InWheel(usize),
     OnDisk(PathBuf),
+    InMemory(FileContent),
 }
 
 impl ReleaseFiles {
@@ -36,9 +48,7 @@ impl ReleaseFiles {
         let mut files = Vec::new();
         for member in &members {
             let name = &member.name;
-            if name.starts_with('/') || name.split('/').any(|part| part == "..") {
-                bail!("its path {name:?} leads out of the archive");
-            }
+            require_inside_archive(name)?;
             files.push((installed_name(name).to_owned(), FileLocation::InWheel(member.index)));
         }
         let mut release = Self::sorted(String::new(), files, Some(Mutex::new(wheel)));
@@ -94,6 +104,30 @@ impl ReleaseFiles {
         Ok(Self::sorted(metadata, files, None))
     }
 
+    /// `files` has each path as if from site-packages.
+    pub(super) fn from_memory(metadata: String, files: Vec<(String, FileContent)>) -> Self {
+        let files = files.into_iter().map(|(name, bytes)| (name, FileLocation::InMemory(bytes)));
+        Self::sorted(metadata, files.collect(), None)
+    }
+
+    pub(super) fn inside(self, scratch: ScratchFolder) -> Self {
+        Self { _scratch: Some(scratch), ..self }
+    }
+
+    /// Refuses files whose metadata names another release than the one that was asked for.
+    pub(super) fn verified(self, name: &PackageName, version: &Version) -> Result<Self> {
+        let [own_name, own_version] =
+            ["Name", "Version"].map(|field| self.metadata(field).next().unwrap_or_default());
+        let public = own_version.parse().map(Version::without_local).ok();
+        ensure!(
+            normalize_name(own_name) == name.as_ref()
+                && public == Some(version.clone().without_local()),
+            "the installer gave {own_name} {own_version} instead; \
+             look for an override in its settings"
+        );
+        Ok(self)
+    }
+
     /// The packages and modules that the release installs. Inside a shared namespace, their names
     /// are dotted.
     pub(crate) fn import_names(&self) -> Vec<String> {
@@ -123,7 +157,7 @@ impl ReleaseFiles {
         wheel: Option<Mutex<Archive>>,
     ) -> Self {
         files.sort_by(|a, b| a.0.cmp(&b.0));
-        Self { metadata, files, wheel }
+        Self { metadata, files, wheel, unfinished_modules: Vec::new(), _scratch: None }
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
@@ -139,6 +173,7 @@ impl ReleaseFiles {
                 Ok(read_stream(wheel.read(*index)?, PYTHON_LIMIT_MB)?)
             }
             (FileLocation::OnDisk(path), _) => Ok(read_bytes(path, PYTHON_LIMIT_MB)?),
+            (FileLocation::InMemory(content), _) => content.clone().map_err(anyhow::Error::msg),
             (FileLocation::InWheel(_), None) => bail!("it is missing"),
         }
     }
@@ -212,7 +247,13 @@ impl<'a> ModuleFiles<'a> {
     }
 }
 
-fn is_source(name: &str) -> bool {
+pub(super) fn require_inside_archive(name: &str) -> Result<()> {
+    let leads_out = name.starts_with('/') || name.split('/').any(|part| part == "..");
+    ensure!(!leads_out, "its path {name:?} leads out of the archive");
+    Ok(())
+}
+
+pub(super) fn is_source(name: &str) -> bool {
     name.ends_with(".py") || name.ends_with(".pyi")
 }
 

@@ -3,7 +3,9 @@
 //! # Stages
 //!
 //! 1. **Fetch.** `installer` downloads a wheel through the user's pip or uv, and `catalog` finds
-//!    out which releases and wheels exist. [`ReleaseFiles`] opens a wheel or an installed release.
+//!    out which releases and wheels exist. `batch` gets many wheels with one start of pip, and `sdist`
+//!    takes the sources where there is no wheel. [`ReleaseFiles`] opens a wheel or an installed
+//!    release.
 //! 2. **Read.** `reader` parses the Python files into a *draft* of the surface. It runs no code.
 //! 3. **Probe**, only on request. `probe` imports the release in a throwaway environment, and
 //!    corrects the draft with what Python shows.
@@ -20,11 +22,13 @@
 //! | Test the reader against Python (`db audit`) | [`Installation`] | Read, probe and compare |
 
 mod absences;
+mod batch;
 mod build;
 mod catalog;
 mod docstring;
 mod draft;
 mod editable;
+mod file_name;
 mod files;
 mod installer;
 mod messages;
@@ -34,7 +38,11 @@ mod published;
 mod reader;
 mod reading;
 mod recipes;
+mod refusal;
+mod scratch;
+mod sdist;
 mod sync;
+mod uv;
 
 pub(crate) use build::{Build, BuildProgress, BuildSummary};
 pub(crate) use catalog::Catalog;
@@ -46,4 +54,4 @@ pub(crate) use probe::{Audit, AuditCounts, Installation};
 pub(crate) use published::is_published;
 pub(crate) use reading::{ReleaseReading, is_covered, python_files, read_release};
 pub(crate) use recipes::{Recipes, bundled_date};
-pub(crate) use sync::{SyncRequest, Synced, Syncer};
+pub(crate) use sync::{SyncGoal, SyncMonitor, SyncRequest, Synced, Syncer};

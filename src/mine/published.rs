@@ -1,11 +1,9 @@
 //! Asks the user's index whether a release exists, and fetches no release for that.
 
-use std::fs;
-
-use pep440_rs::{Version, VersionSpecifiers};
+use pep440_rs::VersionSpecifiers;
 use pep508_rs::PackageName;
 
-use super::installer::{Installer, Platform, WheelTarget};
+use super::installer::{Installer, Platform, WheelTarget, listed_versions, run_on_requirement};
 use crate::pins::exact_version;
 use crate::process::{ToolFailure, run_tool};
 
@@ -37,9 +35,7 @@ fn ask_pip(pip: &Installer, name: &PackageName, wanted: &VersionSpecifiers) -> O
         .map(|python| pip.for_wheels(&LIST, WheelTarget { python, platform: Platform::Linux }));
     for (at, mut command) in [own].into_iter().chain(others).enumerate() {
         let listing = run_tool(command.arg(name.as_ref())).unwrap_or_default();
-        let line = listing.lines().find_map(|line| line.strip_prefix("Available versions:"));
-        let listed = line.unwrap_or_default().split(',').flat_map(|one| one.trim().parse());
-        let versions: Vec<Version> = listed.collect();
+        let versions = listed_versions(&listing).unwrap_or_default();
         if versions.is_empty() && at == 0 {
             return None;
         }
@@ -52,11 +48,10 @@ fn ask_pip(pip: &Installer, name: &PackageName, wanted: &VersionSpecifiers) -> O
 
 /// uv cannot list releases, but its refusal tells a missing one from one that has no wheel for us.
 fn ask_uv(uv: &Installer, name: &PackageName, wanted: &VersionSpecifiers) -> Option<bool> {
-    let input = tempfile::Builder::new().suffix(".txt").tempfile().ok()?;
-    fs::write(&input, format!("{name}{wanted}")).ok()?;
     let target = WheelTarget { python: PYTHONS[0], platform: Platform::Linux };
     let mut command = uv.for_wheels(&["compile", "--no-deps"], target);
-    let Err(error) = run_tool(command.arg(input.path()).env("UV_HTTP_RETRIES", "0")) else {
+    command.env("UV_HTTP_RETRIES", "0");
+    let Err(error) = run_on_requirement(&mut command, &format!("{name}{wanted}")) else {
         return Some(true);
     };
     let said =

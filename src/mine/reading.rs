@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::absences::keep_known_absences;
 use super::{Mined, ReleaseFiles, reader};
-use crate::lifecycle::{Coverage, History, HistoryWriter, Inspection};
+use crate::lifecycle::{Coverage, History, HistoryWriter, Inspection, Kind};
 use crate::source::decode_python;
 
 const STACK_BYTES: usize = 64 << 20;
@@ -51,6 +51,12 @@ pub(crate) fn read_release(
         let Mined { mut surface, mut notes } = reader::read(files)?.finish();
         // A history is searched by the public version: `2.1+cpu` is a build of 2.1.
         surface.release.version = surface.release.version.without_local();
+        for name in &files.unfinished_modules {
+            let symbol = surface.symbols.get_mut(name.as_str());
+            if let Some(Kind::Module(module)) = symbol.map(|symbol| &mut symbol.kind) {
+                (module.is_open, module.has_open_path) = (true, true);
+            }
+        }
         if let Some(known) = known {
             keep_known_absences(&mut surface, known);
         }

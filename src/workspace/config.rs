@@ -173,6 +173,9 @@ impl Config {
             }
             _ => {
                 let help = match closest(key, KEYS) {
+                    _ if key == "sync" => {
+                        "only your own settings can switch it on, and not a project's".to_owned()
+                    }
                     Some(meant) => format!("did you mean `{meant}`?"),
                     None if key == "tool" => {
                         format!("in {OWN_FILE}, write the settings without a heading")

@@ -14,7 +14,7 @@ pub(super) const UNKNOWN_NAMES: &str = "Partly checked (not all names known)";
 /// The part of an imported path that stands for a library, and who supplies it.
 pub(super) struct Imported<'a> {
     pub(super) import_name: &'a str,
-    supply: Supply,
+    pub(super) supply: Supply,
 }
 
 impl Scope {
@@ -144,7 +144,7 @@ impl Libraries {
 
     /// The import names that one path goes through. A guest's module has two: its host's package,
     /// and itself.
-    fn origins_of<'a>(&self, path: &'a str) -> Vec<Imported<'a>> {
+    pub(super) fn origins_of<'a>(&self, path: &'a str) -> Vec<Imported<'a>> {
         let ends = path.match_indices('.').map(|(end, _)| end).chain([path.len()]);
         let prefixes: Vec<_> = ends.map(|end| &path[..end]).collect();
         let mut origins: Vec<Imported> = Vec::new();

@@ -18,10 +18,11 @@
 //! | [`migration`] | Fixes, migrations, their undoing, and the findings that they leave |
 //! | [`insight`] | Explanations, completions, the status of pins, and the impact of a release |
 //! | `compat`, `timeline` | The releases that code fits, and the history of a name |
+//! | `sync` | The releases that some code needs, fetched and read |
 //! | [`reports`] | These results as types that serialise to JSON |
 //! | [`logging`] | The log behind `--verbose` and the server's `logLevel` |
 //!
-//! This layer reads projects and writes only to the cache. A front applies the patches.
+//! This layer reads projects and writes only to the cache and the user's settings. A front applies the patches.
 
 mod analysis;
 mod cache;
@@ -49,8 +50,10 @@ pub(crate) mod reports;
 mod resolution;
 mod search;
 mod supply;
+mod sync;
 mod sync_request;
 mod timeline;
+mod user_settings;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -62,11 +65,12 @@ pub(crate) use compat::{Bound, Compatibility, Fit};
 pub(crate) use diagnostic::{Diagnostic, FileError, sort_diagnostics};
 pub(crate) use discovery::DiscoveredFiles;
 pub(crate) use histories::{Known, Origin};
-pub(crate) use imports::imports_any;
 pub(crate) use options::Options;
 pub(crate) use paths::is_code;
 pub(crate) use release::Knowledge;
+pub(crate) use sync::{SyncExtent, SyncOptions, SyncResults, TriedSyncs};
 pub(crate) use timeline::{Span, Timeline};
+pub(crate) use user_settings::UserSettings;
 
 use crate::pins::{self, FileProblem, Project};
 use crate::resolve::Summaries;

@@ -8,6 +8,7 @@ use super::histories::Histories;
 use super::release::{Choice, Preferences};
 use super::sync_request::sync_request_for;
 use crate::lifecycle::{Coverage, History, Release};
+use crate::mine::SyncGoal;
 use crate::pins::{
     Pin, PinDoubt, Project, Python, Requirement, intersection, lowest_version, union,
 };
@@ -69,7 +70,7 @@ impl Resolution {
     ) -> Option<Choice> {
         let name = history.distribution();
         let is_synced = sync_request_for(project, name).is_some_and(|sync_request| {
-            histories.store.completed(name, &sync_request.key()).is_some()
+            histories.store.completed(name, &sync_request.key(SyncGoal::Pinned)).is_some()
         });
         let preferences = Preferences {
             python: &project.python,

@@ -34,6 +34,8 @@ mod specifications;
 mod survival;
 #[cfg(unix)]
 mod sync;
+mod sync_editor;
+mod sync_sdist;
 mod trial;
 mod upgrade;
 mod whole_project;

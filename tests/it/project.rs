@@ -37,6 +37,7 @@ impl Project {
         command.args(arguments.split(' ')).current_dir(self.folder.path());
         command.env("VERSICODE_CACHE_DIR", self.path(".cache")).env("NO_COLOR", "1");
         command.env_remove("VERSICODE_HISTORIES").env("VERSICODE_OFFLINE", "1");
+        command.env("XDG_CONFIG_HOME", self.path(".cache/config"));
         for name in ["VIRTUAL_ENV", "CONDA_PREFIX", "PRE_COMMIT", "PIXI_ENVIRONMENT_NAME"] {
             command.env_remove(name);
         }

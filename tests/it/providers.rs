@@ -208,7 +208,7 @@ fn a_dropped_import_name_may_come_from_another_distribution() {
 #[test]
 fn no_pin_found_is_said_only_where_it_is_certain() {
     for (pins, module, wanted) in [
-        ("djangorestframework==3.15.2", "rest_framework", "Not checked (no data)"),
+        ("djangoacmeframework==3.15.2", "acme_framework", "Not checked (no data)"),
         ("beautifulsoup4==4.12.3", "bs4", "Not checked (no data, or no pin)"),
         ("beautifulsoup4==4.12.3", "numpy", "Not checked (no pin found)"),
         ("numpy==1.26.4", "bs4", "Not checked (no pin found)"),
@@ -218,6 +218,6 @@ fn no_pin_found_is_said_only_where_it_is_certain() {
         let project = Project::new(&[("requirements.txt", pins), ("a.py", &code)]);
         assert_eq!(gaps(&project), [format!("{wanted}: {module}")]);
         let is_on_pin = project.findings("check") == ["requirements.txt:1 no-data"];
-        assert_eq!(is_on_pin, module == "rest_framework", "{module}");
+        assert_eq!(is_on_pin, module == "acme_framework", "{module}");
     }
 }

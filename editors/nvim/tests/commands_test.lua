@@ -7,6 +7,7 @@ t.project({
   ["totals.py"] = { "import numpy as np", "é = np.NaN", 'np.lookfor("sum")' },
 })
 t.load_plugin()
+vim.lsp.config("versicode", { init_options = { autoSync = false } })
 
 local function close_other_windows(buffer)
   vim.cmd("silent only")
@@ -27,7 +28,7 @@ local function expect_completion(line, wanted)
 end
 
 local code = t.open("app.py")
-t.expect_marks("marks", code, { "not-yet-added trapezoid", "removed float" })
+t.expect_marks("marks", code, { "no-data acme", "not-yet-added trapezoid", "removed float" })
 
 vim.fn.cursor(3, 5)
 vim.lsp.buf.hover()
@@ -110,7 +111,7 @@ close_other_windows(code)
 vim.cmd("Versicode restart")
 assert(vim.lsp.get_clients({ bufnr = code, name = "versicode" })[1] ~= nil, "not attached again")
 vim.api.nvim_buf_set_lines(code, -1, -1, true, { "np.NaN" })
-t.expect_marks("marks after a restart", code, { "removed NaN" })
+t.expect_marks("marks after a restart", code, { "no-data acme", "removed NaN" })
 t.expect("the old server has gone", function()
   return { client:is_stopped(), #vim.lsp.get_clients({ name = "versicode" }) }
 end, { true, 1 })

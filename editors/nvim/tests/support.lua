@@ -6,6 +6,7 @@ M.plugin = vim.fn.fnamemodify(arg[0], ":p:h:h")
 vim.env.PATH = vim.fs.dirname(binary) .. ":" .. vim.env.PATH
 vim.env.VIRTUAL_ENV, vim.env.CONDA_PREFIX = nil, nil
 vim.env.VERSICODE_CACHE_DIR = vim.fn.tempname()
+vim.env.XDG_CONFIG_HOME = vim.fn.tempname()
 
 function vim.notify(message)
   table.insert(M.messages, message)

@@ -30,9 +30,8 @@ export async function showHistory(server: Server): Promise<void> {
 
 export async function sync(server: Server, request: object = { uri: projectUri() }): Promise<void> {
   const { message, libraries } = await server.runLong("Syncing libraries", "sync", request);
-  const errors = libraries.flatMap(({ name, error }) => (error ? [`${name}: ${error}`] : []));
-  if (errors.length > 0) {
-    void vscode.window.showWarningMessage([message, ...errors].join(" "));
+  if (libraries.some(({ error }) => error)) {
+    void vscode.window.showWarningMessage(message);
   } else {
     void vscode.window.showInformationMessage(message);
   }

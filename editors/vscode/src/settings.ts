@@ -19,6 +19,7 @@ export function pathSetting(name: "path" | "environment"): string | undefined {
 export function plainSettings(): object {
   const settings = vscode.workspace.getConfiguration("versicode");
   return {
+    // Null leaves it to the server, which offers it once.
     autoSync: vscode.workspace.isTrusted && settings.get("autoSync"),
     completion: settings.get("completion"),
     codeLens: settings.get("codeLens"),

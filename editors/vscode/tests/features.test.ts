@@ -1,10 +1,8 @@
 // One window goes through the features in turn, so each test starts where the last one ended.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import * as path from "node:path";
 import { after } from "node:test";
-import { launch, writeFiles } from "./launch.ts";
+import { indexWithAcme, launch } from "./launch.ts";
 import { BRIEFLY, PATIENCE_MS, until } from "./workbench.ts";
 
 const notebook = {
@@ -29,18 +27,7 @@ const code = await launch({
     "totals.py": "import numpy as np\n\nmissing = np.NaN\nnp.lookfor('sum')\n",
     "study.ipynb": JSON.stringify(notebook),
   },
-  // pip finds the library that is not bundled in a folder, so syncing needs no network.
-  prepare(project) {
-    const wheels = path.join(project, "../wheels");
-    writeFiles(wheels, {
-      "acme/__init__.py": "def found():\n    pass\n",
-      "acme-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: acme\nVersion: 1.0\n",
-      "acme-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nTag: py3-none-any\n",
-    });
-    const zip = ["-m", "zipfile", "-c", "acme-1.0-py3-none-any.whl", "acme", "acme-1.0.dist-info"];
-    execFileSync("python3", zip, { cwd: wheels });
-    return { PIP_NO_INDEX: "1", PIP_FIND_LINKS: wheels };
-  },
+  prepare: indexWithAcme,
 });
 const { keyboard } = code.page;
 
@@ -50,6 +37,10 @@ code.step("squiggles and the status item", async () => {
   await code.open("app.py");
   await code.expectSquiggles(2);
   await code.expectStatus("requirements.txt · 1 unchecked");
+});
+
+code.step("the offer to sync automatically can be declined", async () => {
+  await code.pressInNotification("no data for acme==1.0", "No");
 });
 
 code.step("a hover", async () => {
@@ -91,6 +82,8 @@ code.step("an unsaved pin clears a finding", async () => {
 
 code.step("a sync checks a library that was unchecked", async () => {
   await code.command("VersiCode: Sync unchecked libraries");
+  await code.expectNotification("Read acme 1.0.");
+  await code.command("Notifications: Clear All Notifications");
   await code.expectSquiggles(2);
   await code.expectStatus(/requirements\.txt\s*$/);
 });

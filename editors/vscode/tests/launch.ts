@@ -50,6 +50,19 @@ export function writeFiles(folder: string, files: Record<string, string>): void 
   }
 }
 
+/** Has pip find the library `acme` 1.0 in a folder, so that syncing needs no network. */
+export function indexWithAcme(project: string): NodeJS.ProcessEnv {
+  const wheels = path.join(project, "../wheels");
+  writeFiles(wheels, {
+    "acme/__init__.py": "def found():\n    pass\n",
+    "acme-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: acme\nVersion: 1.0\n",
+    "acme-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nTag: py3-none-any\n",
+  });
+  const zip = ["-m", "zipfile", "-c", "acme-1.0-py3-none-any.whl", "acme", "acme-1.0.dist-info"];
+  execFileSync("python3", zip, { cwd: wheels });
+  return { PIP_NO_INDEX: "1", PIP_FIND_LINKS: wheels };
+}
+
 function installStandIn(extensions: string, { source, manifest }: StandIn): void {
   const folder = path.join(extensions, `${manifest.publisher}.${manifest.name}-1.0.0`);
   const basics = { version: "1.0.0", engines: { vscode: "^1.104.0" }, main: "main.js" };

@@ -4,23 +4,19 @@ use std::collections::BTreeSet;
 
 use anyhow::ensure;
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::cli::CommandStatus;
 use crate::cli::output::{Format, note, print, print_sorted_json, printable, table};
-use crate::cli::project::{Inputs, Overrides, WorkingFolder, dedup_scopes};
-use crate::mine::{SyncRequest, Synced, Syncer};
+use crate::cli::project::{Inputs, Overrides, WorkingFolder};
+use crate::cli::syncing::{SyncProgress, note_outcomes};
+use crate::mine::{SyncGoal, SyncRequest, Synced, Syncer};
 use crate::wording::counted;
 use crate::workspace::reports::SyncReport;
-use crate::workspace::{Workspace, imports_any};
+use crate::workspace::{SyncExtent, SyncOptions, SyncResults, TriedSyncs, Workspace};
 
-/// Most of the time goes in waiting for the installer.
-const LIBRARIES_AT_ONCE: usize = 4;
-/// With more pins than this, older releases are fetched only for the libraries that the code
-/// imports. Those releases show when a name came or went.
-const SMALL_PROJECT: usize = 10;
+/// With more pins than this, `eval sync` fetches no releases that only date the changes.
+const FEW_PINS: usize = 10;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -28,83 +24,62 @@ pub(super) struct Arguments {
     inputs: Inputs,
     #[command(flatten)]
     overrides: Overrides,
-    /// Also sync the libraries that only a lock file names and that the code does not import
+    /// Also sync the pins that the code does not import, and those that only a lock file names
     #[arg(long)]
     all: bool,
+    /// Fetch the releases that date a library's changes even if it has no finding
+    #[arg(long)]
+    history: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
     output_format: Format,
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<CommandStatus> {
-    let (sync_requests, imports) = find_requests(arguments)?;
-    if sync_requests.is_empty() {
-        note("No pins found, so there is nothing to sync.");
+    let (here, overrides) = (WorkingFolder::get()?, arguments.overrides.options());
+    let given = BTreeSet::from_iter(overrides.pins.iter().map(|pin| pin.requirement.name.clone()));
+    let mut workspace = Workspace::new(overrides);
+    let (code, folders) = arguments.inputs.find_for_sync(&here, &mut workspace)?;
+    let of_projects = folders.iter().map(|folder| workspace.folder_scope(folder));
+    let (mut named, mut direct) = (Vec::new(), BTreeSet::new());
+    for scope in of_projects {
+        let all = scope.sync_requests(true).into_iter();
+        named.extend(all.filter(|request| given.contains(request.name.as_ref())));
+        direct.extend(scope.sync_requests(false));
     }
-    sync_all(&sync_requests, &imports, arguments.output_format)
+    let extent = if arguments.all { SyncExtent::All } else { SyncExtent::Imported };
+    let options = SyncOptions { extent, named, wants_history: arguments.history };
+    let results =
+        workspace.sync((&code, &folders), &options, &mut TriedSyncs::new(), &SyncProgress::new());
+    match direct.iter().filter(|request| !results.contains_key(request)).count() {
+        0 if results.is_empty() => {
+            note("The code imports no pinned library, so there is nothing to sync.")
+        }
+        0 => {}
+        skipped => note(format_args!(
+            "Skipped {} that the code does not import; `--all` syncs every pin.",
+            counted(skipped, "pin")
+        )),
+    }
+    report(&results, arguments.output_format)
 }
 
-/// Syncs these requests, which must be sorted. `imports` are the top-level names that the code
-/// imports.
+/// Syncs these pins, whatever imports them.
 pub(in crate::cli) fn sync_all(
-    sync_requests: &[SyncRequest],
-    imports: &BTreeSet<String>,
+    requests: &[SyncRequest],
     format: Format,
 ) -> anyhow::Result<CommandStatus> {
-    let style = ProgressStyle::with_template("{msg:40} {bar:30} {pos}/{len} {elapsed}")?;
-    let bar = ProgressBar::new(sync_requests.len() as u64).with_style(style);
-    let syncer = Syncer::default();
-    let wants_past = |import_names: &[String]| {
-        sync_requests.len() <= SMALL_PROJECT || imports_any(imports, import_names)
-    };
-    let sync = |sync_request: &SyncRequest| {
-        let synced = syncer.sync(sync_request, &wants_past, &|version| {
-            bar.set_message(format!("{} {version}", sync_request.name));
-            if bar.is_hidden() {
-                note(format_args!("Fetching {} {version}", sync_request.name));
-            }
-        });
-        bar.suspend(|| {
-            synced.notes.iter().for_each(|text| note(format_args!("note: {text}")));
-            if let Some(error) = &synced.error {
-                note(format_args!("error: cannot sync {}: {error:#}", pin(sync_request)));
-            }
-        });
-        bar.inc(1);
-        synced
-    };
-    // The pins of one library go in turn, so that they share what is read.
-    let libraries: Vec<_> = sync_requests.chunk_by(|a, b| a.name == b.name).collect();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(LIBRARIES_AT_ONCE).build()?;
-    let results: Vec<_> = pool.install(|| {
-        let each = libraries.par_iter().with_max_len(1);
-        each.flat_map_iter(|sync_requests| {
-            sync_requests.iter().map(|sync_request| (sync_request, sync(sync_request)))
-        })
-        .collect()
-    });
-    bar.finish_and_clear();
-
-    show(&results, format)?;
-    let failed = results.iter().filter(|(_, synced)| synced.error.is_some()).count();
-    ensure!(failed == 0, "{failed} of {} could not be synced", counted(sync_requests.len(), "pin"));
-    Ok(CommandStatus::Clean)
+    let goal = if requests.len() <= FEW_PINS { SyncGoal::History } else { SyncGoal::Pinned };
+    let synced = Syncer::default().sync(requests, goal, &SyncProgress::new());
+    report(&requests.iter().cloned().zip(synced).collect(), format)
 }
 
-/// The pins of every project, script and notebook under the paths, and all that their code imports.
-fn find_requests(arguments: &Arguments) -> anyhow::Result<(Vec<SyncRequest>, BTreeSet<String>)> {
-    let here = WorkingFolder::get()?;
-    let workspace = Workspace::new(arguments.overrides.options());
-    let analysed = arguments.inputs.analyse(&here, workspace, Workspace::imports)?;
-    let (mut scopes, mut imports) = (analysed.scopes, BTreeSet::new());
-    for (scope, names) in analysed.results {
-        scopes.push(scope);
-        imports.extend(names);
-    }
-    dedup_scopes(&mut scopes);
-    let sync_requests =
-        scopes.iter().flat_map(|scope| scope.sync_requests(&imports, arguments.all));
-    Ok((Vec::from_iter(sync_requests.collect::<BTreeSet<_>>()), imports))
+fn report(results: &SyncResults, format: Format) -> anyhow::Result<CommandStatus> {
+    note_outcomes(results, "error");
+    show(results, format)?;
+    let failed = results.values().filter(|synced| synced.error.is_some()).count();
+    ensure!(failed == 0, "{failed} of {} could not be synced", counted(results.len(), "pin"));
+    Ok(CommandStatus::Clean)
 }
 
 #[derive(Serialize)]
@@ -114,15 +89,15 @@ struct SyncedPin {
     specifier: String,
 }
 
-fn show(results: &[(&SyncRequest, Synced)], format: Format) -> anyhow::Result<()> {
+fn show(results: &SyncResults, format: Format) -> anyhow::Result<()> {
     if format == Format::Json {
-        let entry = |(sync_request, synced): &(&SyncRequest, Synced)| SyncedPin {
+        let entry = |(sync_request, synced): (&SyncRequest, &Synced)| SyncedPin {
             report: SyncReport::new(sync_request, synced),
             specifier: sync_request.specifier.to_string().replace(' ', ""),
         };
         return print_sorted_json(&results.iter().map(entry).collect::<Vec<_>>());
     }
-    let row = |(sync_request, synced): &(&SyncRequest, Synced)| {
+    let row = |(sync_request, synced): (&SyncRequest, &Synced)| {
         let read: BTreeSet<_> = synced.read.iter().collect();
         let read: Vec<_> = read.iter().map(ToString::to_string).collect();
         let result = match synced.error {
@@ -130,11 +105,7 @@ fn show(results: &[(&SyncRequest, Synced)], format: Format) -> anyhow::Result<()
             None if read.is_empty() => "already known".to_owned(),
             None => format!("read {}", read.join(", ")),
         };
-        [pin(sync_request), result]
+        [printable(&sync_request.pin()), result]
     };
     print(&table(&results.iter().map(row).collect::<Vec<_>>()))
-}
-
-fn pin(sync_request: &SyncRequest) -> String {
-    printable(&format!("{}{}", sync_request.name, sync_request.specifier).replace(' ', ""))
 }

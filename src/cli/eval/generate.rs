@@ -123,7 +123,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<CommandStatus> {
 
 /// The named releases, or else the project's. A bare name means the project's pin, if it has one.
 fn wishes(named: &[Requirement], scope: &Scope) -> Result<Vec<WantedLibrary>> {
-    let pinned = |takes_all| scope.sync_requests(&BTreeSet::new(), takes_all).into_iter();
+    let pinned = |takes_all| scope.sync_requests(takes_all).into_iter();
     if named.is_empty() {
         return Ok(pinned(false).map(|need| WantedLibrary { need, pin: None }).collect());
     }

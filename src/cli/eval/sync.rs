@@ -42,7 +42,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<CommandStatus> {
         note("The database has the release of every task that names one.");
     } else {
         note(format_args!(
-            "This fetches the wheels for {}, which may take hundreds of MB each, and keeps them in {}.",
+            "This fetches the wheels for {}, which may take hundreds of MB each, into {}.",
             counted(needs.len(), "pin"),
             cache_folder().display()
         ));
@@ -50,5 +50,5 @@ pub(super) fn run(arguments: &Arguments) -> Result<CommandStatus> {
             confirm()?;
         }
     }
-    sync_all(&Vec::from_iter(needs), &BTreeSet::new(), arguments.output_format)
+    sync_all(&Vec::from_iter(needs), arguments.output_format)
 }

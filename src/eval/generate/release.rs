@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use pep440_rs::Version;
+use pep508_rs::PackageName;
 use text_size::TextRange;
 
 use crate::check::{Finding, Rule};
@@ -14,7 +15,8 @@ use crate::eval::python::Interpreter;
 use crate::eval::snippet::{self, Pinned};
 use crate::lifecycle::{ApiPath, Found, History, HistoryFile, Kind, Status, Symbol, Symbols};
 use crate::mine::{
-    Catalog, Installer, ReleaseFiles, SyncRequest, Syncer, bundled_date, is_covered, read_release,
+    Catalog, Installer, ReleaseFiles, SyncGoal, SyncRequest, Syncer, bundled_date, is_covered,
+    read_release,
 };
 use crate::pins::{Requirement, RequirementEntry, parse_python_version, series};
 use crate::syntax::Tree;
@@ -50,9 +52,13 @@ impl LibraryRelease {
     /// Syncs the library, and takes the release that `check` would judge `folder` at.
     pub(crate) fn of(wish: &WantedLibrary, folder: &Path, monitor: &Monitor) -> Result<Self> {
         let name = wish.need.name.as_ref();
-        let note = |text: String| (monitor.progress)(Progress::Note(&text));
-        let fetching = |version: &Version| note(format!("Fetching {name} {version}."));
-        let synced = Syncer::default().sync(&wish.need, &|_| true, &fetching);
+        let progress = monitor.progress;
+        let fetching = |name: &PackageName, version: &Version| {
+            progress(Progress::Note(&format!("Fetching {name} {version}.")));
+        };
+        let need = std::slice::from_ref(&wish.need);
+        let synced = Syncer::default().sync(need, SyncGoal::History, &fetching).pop();
+        let synced = synced.unwrap_or_default();
         let pins =
             wish.pin.iter().map(|pin| RequirementEntry { requirement: pin.clone(), place: None });
         let workspace = Workspace::new(Options { pins: pins.collect(), ..Options::default() });

@@ -1,6 +1,5 @@
 //! Runs the checker on answers, and turns its findings into verdicts.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::sync::{Arc, OnceLock};
 
@@ -102,7 +101,7 @@ impl AnswerChecker {
     /// What to sync so that the task can be judged.
     pub(crate) fn needs(&self, task: &Task) -> Vec<SyncRequest> {
         let Some(PinnedScript { scope, .. }) = self.script(task) else { return Vec::new() };
-        let mut needs = scope.sync_requests(&BTreeSet::new(), true);
+        let mut needs = scope.sync_requests(true);
         needs.retain(|need| !is_known(&scope, need.name.as_ref()));
         needs
     }

@@ -6,7 +6,7 @@ use std::mem;
 use tower_lsp_server::gen_lsp_types::ProgressToken;
 use tower_lsp_server::jsonrpc::Result;
 
-use crate::lsp::errors::{failure, without_links};
+use crate::lsp::errors::{failure, in_editor_terms, without_links};
 use crate::lsp::present::edits::FileEdit;
 use crate::lsp::present::markdown::shortened;
 use crate::lsp::present::summaries::file_and_line;
@@ -66,7 +66,7 @@ fn work_out(
     notes.append(&mut migration.notes);
     notes.extend(migration.unchecked.iter().map(|one| one.message(|path| now.show(path))));
     notes.extend(about_undecided(now, &migration.undecided));
-    let notes = notes.iter().map(|note| without_links(note)).collect();
+    let notes = notes.iter().map(|note| without_links(&in_editor_terms(note))).collect();
     let route = Route::new(workspace, anchor, &now.texts, &request.to, &changes);
     Ok(Plan { migration, changes, route, notes })
 }

@@ -1,30 +1,40 @@
 //! Syncing libraries from the editor. The server sees the result in the store, like any other.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
+use pep440_rs::Version;
+use pep508_rs::PackageName;
 use serde::{Deserialize, Serialize};
 use tower_lsp_server::gen_lsp_types::{MessageType, ProgressToken, Uri};
 use tower_lsp_server::jsonrpc::Result;
 
 use crate::lsp::errors::{failure, without_links};
+use crate::lsp::present::markdown::shortened;
 use crate::lsp::request::context::RequestContext;
-use crate::lsp::request::handle::ServerHandle;
 use crate::lsp::state::editor::Editor;
 use crate::lsp::threads::task::{BackgroundTask, ShowProgress};
-use crate::mine::{SyncRequest, Synced, Syncer};
+use crate::mine::{SyncMonitor, SyncRequest};
 use crate::pins::normalize_name;
-use crate::wording::counted;
-use crate::workspace::imports_any;
+use crate::workspace::insight::Anchor;
 use crate::workspace::reports::SyncReport;
+use crate::workspace::{SyncExtent, SyncOptions, SyncResults, TriedSyncs, Workspace};
 
-/// Syncs go in turn, so that a project with many unknown libraries does not start them all at once.
-static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+const TITLE: &str = "Syncing libraries";
+/// A message names at most this many libraries, and as many failures.
+const NAMED: usize = 8;
+
+/// What has been tried in this run, so that an automatic sync reports no failure twice. Holding it
+/// also makes syncs go in turn.
+static TRIED: Mutex<TriedSyncs> = Mutex::new(TriedSyncs::new());
 
 #[derive(Deserialize)]
 pub(crate) struct Arguments {
     uri: Option<Uri>,
     libraries: Option<Vec<String>>,
+    #[serde(default)]
+    interactive: bool,
     /// The one library to sync, as the quick fix passes it.
     #[serde(flatten)]
     sync_request: Option<SyncRequest>,
@@ -36,82 +46,86 @@ pub(crate) struct SyncAnswer {
     libraries: Vec<SyncReport>,
 }
 
+impl SyncMonitor for BackgroundTask {
+    fn fetching(&self, name: &PackageName, version: &Version, done: usize, total: usize) {
+        self.report(format!("{name} {version}"), done, total);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        BackgroundTask::is_cancelled(self)
+    }
+}
+
 pub(crate) async fn run(
     now: &RequestContext,
-    arguments: Arguments,
+    Arguments { uri, libraries, interactive, sync_request }: Arguments,
     token: Option<ProgressToken>,
 ) -> Result<SyncAnswer> {
-    if let Some(sync_request) = arguments.sync_request {
-        return one(&now.server, sync_request, token).await;
-    }
-    let anchor = now.anchor(arguments.uri.as_ref())?;
-    let only =
-        arguments.libraries.map(|all| Vec::from_iter(all.iter().map(|name| normalize_name(name))));
-    let workspace = now.fork(&anchor).await?;
+    let anchor = match now.anchor(uri.as_ref()) {
+        Ok(anchor) => anchor,
+        // One pin can be synced without a project, and no code is looked for in an empty path.
+        Err(_) if sync_request.is_some() => Anchor { path: PathBuf::new(), code: None },
+        Err(error) => return Err(error),
+    };
+    let (mut workspace, texts) = (now.fork(&anchor).await?, now.texts.clone());
     let work = move |task: &BackgroundTask| {
-        let (sync_requests, imports) = workspace.sync_requests_around(&anchor, only.as_deref());
-        let is_needed = |name: &&String| {
-            sync_requests.iter().any(|sync_request| sync_request.name.as_ref() == *name)
-        };
-        match only.iter().flatten().find(|name| !is_needed(name)) {
-            Some(name) => Err(failure(format!("This project pins no release of {name}."))),
-            None => Ok(sync(task, sync_requests, only.is_none().then_some(&imports))),
-        }
+        let options = options(&workspace, &anchor, libraries, sync_request)?;
+        let found = workspace.found_around(&anchor, &texts);
+        let (code, folders) = (Vec::from_iter(found.code), Vec::from_iter(found.folders));
+        let mut ever_tried = TRIED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tried = TriedSyncs::new();
+        let results = workspace.sync((&code, &folders), &options, &mut tried, task);
+        ever_tried.extend(tried);
+        Ok(results)
     };
-    let results =
-        now.server.tasks.run("Syncing libraries", ShowProgress::AtOnce(token), work).await??;
-    Ok(answer(&now.editor, results).await)
-}
-
-pub(crate) async fn automatically(server: ServerHandle, sync_request: SyncRequest) {
-    let _ = one(&server, sync_request, None).await;
-}
-
-/// Syncs one library. No plugin reads the answer, so a failure is also shown as a message.
-async fn one(
-    server: &ServerHandle,
-    sync_request: SyncRequest,
-    token: Option<ProgressToken>,
-) -> Result<SyncAnswer> {
-    let title = format!("Syncing {}", sync_request.name);
-    let work = |task: &BackgroundTask| sync(task, vec![sync_request], None);
-    let results = server.tasks.run(title, ShowProgress::AtOnce(token), work).await?;
-    for (sync_request, synced) in &results {
-        if let Some(error) = &synced.error {
-            let message = format!("versicode cannot sync {}: {error:#}", sync_request.name);
-            server.editor.show(MessageType::Error, &message).await;
-        }
+    let results: Result<_> = now.server.tasks.run(TITLE, ShowProgress::AtOnce(token), work).await?;
+    let answer = answer(&now.editor, results?).await;
+    if interactive {
+        answer.show(&now.editor).await;
     }
-    Ok(answer(&server.editor, results).await)
+    Ok(answer)
 }
 
-/// Syncs each request in turn. Earlier releases, which date a change, are read only for the
-/// libraries in `imports`, if that is given.
-fn sync(
-    task: &BackgroundTask,
-    sync_requests: Vec<SyncRequest>,
-    imports: Option<&BTreeSet<String>>,
-) -> Vec<(SyncRequest, Synced)> {
-    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
-    let (syncer, total) = (Syncer::default(), sync_requests.len());
-    let wants_past = |names: &[String]| {
-        let is_imported = match imports {
-            Some(imports) => imports_any(imports, names),
-            None => !names.is_empty(),
-        };
-        !task.is_cancelled() && is_imported
+/// Syncs what one open file needs, and speaks only if something was read or has failed.
+pub(crate) async fn automatically(now: RequestContext, uri: Uri) -> Result<()> {
+    let anchor = now.anchor(Some(&uri))?;
+    let mut workspace = now.fork(&anchor).await?;
+    let work = move |task: &BackgroundTask| {
+        let options = SyncOptions { extent: SyncExtent::Unknown, ..SyncOptions::default() };
+        let mut tried = TRIED.lock().unwrap_or_else(PoisonError::into_inner);
+        workspace.sync((&[anchor.path], &[]), &options, &mut tried, task)
     };
-    let sync = |(done, sync_request): (usize, SyncRequest)| {
-        let report =
-            |version: &_| task.report(format!("{} {version}", sync_request.name), done, total);
-        let synced = syncer.sync(&sync_request, &wants_past, &report);
-        (sync_request, synced)
-    };
-    sync_requests.into_iter().take_while(|_| !task.is_cancelled()).enumerate().map(sync).collect()
+    let results = now.server.tasks.run(TITLE, ShowProgress::IfSlow, work).await?;
+    let answer = answer(&now.editor, results).await;
+    if answer.libraries.iter().any(|one| one.error.is_some() || !one.read.is_empty()) {
+        answer.show(&now.editor).await;
+    }
+    Ok(())
 }
 
-async fn answer(editor: &Editor, results: Vec<(SyncRequest, Synced)>) -> SyncAnswer {
-    let (mut libraries, mut failures, mut read) = (Vec::new(), Vec::new(), 0);
+fn options(
+    workspace: &Workspace,
+    anchor: &Anchor,
+    libraries: Option<Vec<String>>,
+    sync_request: Option<SyncRequest>,
+) -> Result<SyncOptions> {
+    let extent = SyncExtent::Named;
+    if let Some(request) = sync_request {
+        return Ok(SyncOptions { extent, named: vec![request], wants_history: false });
+    }
+    let Some(libraries) = libraries else { return Ok(SyncOptions::default()) };
+    let pins = workspace.scope_of(anchor).sync_requests(true);
+    let pin_of = |name: &String| {
+        let name = normalize_name(name);
+        let pin = pins.iter().find(|pin| pin.name.as_ref() == name).cloned();
+        pin.ok_or_else(|| failure(format!("This project pins no release of {name}.")))
+    };
+    let named = libraries.iter().map(pin_of).collect::<Result<_>>()?;
+    Ok(SyncOptions { extent, named, wants_history: true })
+}
+
+async fn answer(editor: &Editor, results: SyncResults) -> SyncAnswer {
+    let (mut libraries, mut read, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     for (request, synced) in results {
         let mut report = SyncReport::new(&request, &synced);
         for note in synced.notes {
@@ -119,24 +133,36 @@ async fn answer(editor: &Editor, results: Vec<(SyncRequest, Synced)>) -> SyncAns
         }
         if let Some(error) = &mut report.error {
             *error = without_links(error);
-            failures.push(format!("{}: {error}", report.name));
+            failures.push(format!(
+                "Cannot sync {}: {}.",
+                request.pin(),
+                error.trim_end_matches('.')
+            ));
         }
-        read += report.read.len();
+        if !report.read.is_empty() {
+            let versions = BTreeSet::from_iter(&report.read).into_iter().map(Version::to_string);
+            read.push(format!("{} {}", report.name, Vec::from_iter(versions).join(", ")));
+        }
         libraries.push(report);
     }
-    let message = match (&failures[..], read) {
-        ([], _) if libraries.is_empty() => {
-            "No pins were found, so there is nothing to sync.".into()
-        }
-        ([], 0) => "Every pinned release was known already.".to_owned(),
-        ([], _) => format!("Read {}.", counted(read, "release")),
-        ([first, ..], _) => {
-            format!(
-                "{} of {} could not be synced. {first}",
-                failures.len(),
-                counted(libraries.len(), "pin")
-            )
-        }
+    let mut sentences = shortened(failures, NAMED);
+    if !read.is_empty() {
+        sentences.insert(0, format!("Read {}.", shortened(read, NAMED).join("; ")));
+    }
+    let message = if !sentences.is_empty() {
+        sentences.join(" ")
+    } else if libraries.is_empty() {
+        "The code imports no pinned library, so there is nothing to sync.".to_owned()
+    } else {
+        "Every pinned release was known already.".to_owned()
     };
     SyncAnswer { message, libraries }
+}
+
+impl SyncAnswer {
+    async fn show(&self, editor: &Editor) {
+        let has_failed = self.libraries.iter().any(|one| one.error.is_some());
+        let kind = if has_failed { MessageType::Warning } else { MessageType::Info };
+        editor.show(kind, &self.message).await;
+    }
 }

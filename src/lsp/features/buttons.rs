@@ -58,9 +58,16 @@ pub(crate) fn dismiss() -> Command {
     }
 }
 
-pub(crate) fn sync(request: &SyncRequest) -> Command {
-    let title = format!("Fetch and read {}{} (versicode db sync)", request.name, request.specifier);
-    command(title, names::SYNC, request)
+pub(crate) fn sync(uri: &Uri, request: &SyncRequest) -> Command {
+    #[derive(Serialize)]
+    struct SyncArgument<'a> {
+        uri: &'a Uri,
+        #[serde(flatten)]
+        request: &'a SyncRequest,
+    }
+    let title = format!("Fetch and read {}", request.pin());
+    let argument = SyncArgument { uri, request };
+    command(title, names::SYNC, Interactive { argument, interactive: true })
 }
 
 fn command(title: String, name: &str, argument: impl Serialize) -> Command {

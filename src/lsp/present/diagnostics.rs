@@ -6,6 +6,7 @@ use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
 
 use super::rule_pages;
 use crate::check::{Rule, Severity};
+use crate::lsp::errors::in_editor_terms;
 use crate::lsp::state::documents::Documents;
 use crate::source::{Place, Position};
 use crate::workspace::Diagnostic;
@@ -28,7 +29,7 @@ pub(crate) fn diagnostic(open: &Documents, found: Diagnostic) -> Option<(Uri, ls
         code: Some(lsp::Code::String(found.rule.name().to_owned())),
         code_description: rule_pages::uri(found.rule).map(|href| lsp::CodeDescription { href }),
         source: Some("versicode".to_owned()),
-        message: lsp::Message::String(found.message),
+        message: lsp::Message::String(in_editor_terms(&found.message)),
         tags: match found.rule {
             Rule::Deprecated => Some(vec![lsp::DiagnosticTag::Deprecated]),
             Rule::UnusedIgnore => Some(vec![lsp::DiagnosticTag::Unnecessary]),

@@ -72,7 +72,7 @@ pub(crate) fn of_unchanged(
         }
         if as_the_editor_has_it(now, document, patch).is_none() {
             return Err(failure(format!(
-                "{name} cannot be edited as JSON; open it as a notebook, or run `versicode migrate`."
+                "{name} cannot be edited as JSON; open it as a notebook."
             )));
         }
     }

@@ -1,6 +1,7 @@
 //! Wording for the user. Whatever comes from a file or a library stays plain text in Markdown.
 
 use crate::check::Severity;
+use crate::lsp::errors::in_editor_terms;
 use crate::wording::counted;
 use crate::workspace::Diagnostic;
 
@@ -34,7 +35,7 @@ pub(crate) fn plain(text: &str) -> String {
 /// A diagnostic's message, which has names between backticks.
 pub(crate) fn message(text: &str) -> String {
     let part = |(at, part)| if at % 2 == 1 { code(part) } else { plain(part) };
-    text.split('`').enumerate().map(part).collect()
+    in_editor_terms(text).split('`').enumerate().map(part).collect()
 }
 
 /// As in "2 new errors and 1 new warning", or "no new findings".

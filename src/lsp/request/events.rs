@@ -39,6 +39,8 @@ pub(crate) enum Event {
     DiskChanged(Vec<PathBuf>),
     Saved(Uri),
     Configured(Value),
+    /// The user has accepted the offer to sync automatically.
+    SyncAllowed,
     FoldersChanged {
         added: Vec<PathBuf>,
         removed: Vec<PathBuf>,

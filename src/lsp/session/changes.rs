@@ -59,11 +59,15 @@ impl Session {
                 self.should_look_at_disk = true;
                 let was_unsaved =
                     self.open.path(&uri).is_some_and(|path| self.unsaved.remove(path));
-                if was_unsaved && self.settings.auto_sync {
+                if was_unsaved && self.syncs_automatically() != Some(false) {
                     self.check_all_again();
                 }
             }
             Event::Configured(settings) => self.configure(&settings),
+            Event::SyncAllowed => {
+                self.user_sync = Some(true);
+                self.check_all_again();
+            }
             Event::FoldersChanged { added, removed } => {
                 self.folders.retain(|folder| !removed.contains(folder) && !added.contains(folder));
                 self.folders.extend(added);

@@ -1,6 +1,6 @@
 //! The state that the main loop owns.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,7 +19,6 @@ use crate::lsp::state::editor::Editor;
 use crate::lsp::state::settings::Settings;
 use crate::lsp::state::snapshot::Snapshot;
 use crate::lsp::threads::queries::Query;
-use crate::mine::SyncRequest;
 use crate::workspace::migration::{LeftoverStore, Leftovers};
 
 pub(super) struct Session {
@@ -46,8 +45,11 @@ pub(super) struct Session {
     pub(super) waiting_requests: Vec<DiagnosticsRequest>,
     /// The open files with edits that are not on disk.
     pub(super) unsaved: BTreeSet<PathBuf>,
-    /// The syncs that `autoSync` has started. Each is tried only once.
-    pub(super) tried: BTreeSet<SyncRequest>,
+    /// `sync` in the user's own settings, or their answer to the offer.
+    pub(super) user_sync: Option<bool>,
+    pub(super) has_offered_sync: bool,
+    /// For each document, a hash of its code and findings when it was last synced automatically.
+    pub(super) synced_states: BTreeMap<Uri, u64>,
     /// The migrations that can be undone, the oldest first.
     pub(super) applied: Vec<Arc<AppliedMigration>>,
     pub(super) left: Arc<Leftovers>,
@@ -76,7 +78,9 @@ impl Session {
             needs_delivery: false,
             waiting_requests: Vec::new(),
             unsaved: BTreeSet::new(),
-            tried: BTreeSet::new(),
+            user_sync: None,
+            has_offered_sync: false,
+            synced_states: BTreeMap::new(),
             applied: Vec::new(),
             left: Arc::default(),
         }

@@ -5,10 +5,9 @@ use std::mem;
 use tower_lsp_server::gen_lsp_types::{self as lsp, Uri};
 
 use super::data::Session;
-use crate::lsp::commands::sync;
+use crate::lsp::errors::in_editor_terms;
 use crate::lsp::present::diagnostics;
 use crate::lsp::threads::worker::{CheckJob, CheckTarget, JobResult};
-use crate::workspace::Diagnostic;
 
 impl Session {
     pub(super) fn next_job(&mut self) -> Option<CheckJob> {
@@ -45,7 +44,7 @@ impl Session {
             self.note_project_changed();
         }
         for note in notes {
-            self.editor.client.log_message(lsp::MessageType::Warning, note).await;
+            self.editor.client.log_message(lsp::MessageType::Warning, in_editor_terms(&note)).await;
         }
         if affects_others {
             let is_fresh = |uri: &Uri| checked.as_ref().is_some_and(|(target, _)| target == uri);
@@ -56,7 +55,7 @@ impl Session {
         let is_current =
             |(uri, _): &(Uri, _)| !self.stale.contains(uri) && self.open.path(uri).is_some();
         if let Some((uri, found)) = checked.filter(is_current) {
-            found.iter().for_each(|diagnostic| self.sync_if_wanted(diagnostic));
+            self.sync_if_wanted(&uri, &found);
             let found = found
                 .into_iter()
                 .filter_map(|one| diagnostics::marked(&self.open, &self.left, one));
@@ -65,17 +64,6 @@ impl Session {
             if self.open.is_code(&uri) {
                 self.delivery.push(&self.editor, &self.open, self.open.parts(&uri)).await;
             }
-        }
-    }
-
-    fn sync_if_wanted(&mut self, diagnostic: &Diagnostic) {
-        // A pin that is being typed passes through names and versions that nobody wants.
-        if self.settings.auto_sync
-            && !self.unsaved.contains(diagnostic.place.path())
-            && let Some(sync_request) = &diagnostic.sync_request
-            && self.tried.insert(sync_request.clone())
-        {
-            tokio::spawn(sync::automatically(self.server.clone(), sync_request.clone()));
         }
     }
 

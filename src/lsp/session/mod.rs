@@ -1,5 +1,6 @@
 //! The one loop that owns the server's state.
 
+mod auto_sync;
 mod changes;
 mod data;
 mod delivery;
@@ -40,6 +41,7 @@ pub(crate) async fn run(
     let Some(server) = server.get() else { return };
     let mut session = Session::new(server.clone(), folders);
     session.configure(&settings);
+    session.load_user_settings();
     session.load_leftovers();
     let mut revision_at_tick = session.revision;
     let mut ticks = interval(DISK_INTERVAL);

@@ -4,7 +4,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::gen_lsp_types as lsp;
 
 use super::markup::MarkupFormat;
-use crate::lsp::errors::without_links;
+use crate::lsp::errors::{in_editor_terms, without_links};
 use crate::lsp::system;
 use crate::source::Columns;
 
@@ -17,6 +17,8 @@ pub(crate) struct Editor {
     pub(crate) refreshes_lenses: bool,
     pub(crate) shows_progress: bool,
     pub(crate) shows_documents: bool,
+    /// Whether a message may have buttons.
+    pub(crate) asks_questions: bool,
     pub(crate) shows_disabled_actions: bool,
     /// Whether an edit may name the version of the text that it is for.
     pub(crate) takes_versioned_edits: bool,
@@ -55,6 +57,7 @@ impl Editor {
             refreshes_lenses: workspace.code_lens.and_then(|one| one.refresh_support) == Some(true),
             shows_progress: window.work_done_progress == Some(true),
             shows_documents: window.show_document.is_some_and(|one| one.support),
+            asks_questions: window.show_message.is_some(),
             shows_disabled_actions: document.code_action.and_then(|one| one.disabled_support)
                 == Some(true),
             takes_versioned_edits: workspace.workspace_edit.and_then(|one| one.document_changes)
@@ -74,6 +77,6 @@ impl Editor {
     }
 
     pub(crate) async fn show(&self, kind: lsp::MessageType, message: &str) {
-        self.client.show_message(kind, without_links(message)).await;
+        self.client.show_message(kind, without_links(&in_editor_terms(message))).await;
     }
 }

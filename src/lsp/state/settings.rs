@@ -13,7 +13,8 @@ pub(crate) const SECTION: &str = "versicode";
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Settings {
-    pub(crate) auto_sync: bool,
+    /// `None` leaves it to the user's own settings.
+    pub(crate) auto_sync: Option<bool>,
     pub(crate) completion: bool,
     pub(crate) code_lens: bool,
     pub(crate) checks_workspace: bool,
@@ -26,7 +27,7 @@ pub(crate) struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            auto_sync: false,
+            auto_sync: None,
             completion: true,
             code_lens: true,
             checks_workspace: false,
@@ -41,6 +42,9 @@ impl Default for Settings {
 impl Settings {
     /// Takes the values that are given and valid. Gives a message for each that is not valid.
     pub(crate) fn update(&mut self, changes: &Value) -> Vec<String> {
+        if changes.get("autoSync").is_some_and(Value::is_null) {
+            self.auto_sync = None;
+        }
         let given = changes.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
         let problem = |(key, value): (&String, &Value)| {
             let wanted = self.set(key, value).err()?;
@@ -63,7 +67,7 @@ impl Settings {
     fn set(&mut self, key: &str, value: &Value) -> Result<(), &'static str> {
         let switch = value.as_bool().ok_or("true or false");
         match key {
-            "autoSync" => self.auto_sync = switch?,
+            "autoSync" => self.auto_sync = Some(switch?),
             "completion" => self.completion = switch?,
             "codeLens" => self.code_lens = switch?,
             "diagnosticMode" => {

@@ -138,7 +138,9 @@ fn check(
     }
     let mut diagnostics = workspace.folder_scope(document.folder()).pin_diagnostics();
     if *is_code {
-        diagnostics.extend(workspace.check(document)?.diagnostics);
+        let report = workspace.check(document)?;
+        diagnostics.extend(workspace.unchecked_imports(document, &report));
+        diagnostics.extend(report.diagnostics);
         left.complete(workspace, document, &mut diagnostics)?;
     }
     Ok(diagnostics)

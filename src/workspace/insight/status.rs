@@ -1,17 +1,15 @@
 //! The pins in force, and how well each is known.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use pep440_rs::Version;
 
 use super::{Anchor, ReleaseChange};
-use crate::mine::SyncRequest;
 use crate::pins::{Pin, PinDoubt, Project};
 use crate::source::Place;
 use crate::workspace::release::Choice;
-use crate::workspace::sync_request::sync_request_for;
 use crate::workspace::{Knowledge, Scope, Workspace};
 
 pub(crate) struct ProjectStatus {
@@ -87,25 +85,6 @@ impl Workspace {
             Some(PinStatus { place, ..self.pin_status(&scope, name)? })
         };
         scope.project.pins.iter().filter_map(placed_here).collect()
-    }
-
-    /// What to sync for a project, and the top-level names that its code imports.
-    pub(crate) fn sync_requests_around(
-        &self,
-        anchor: &Anchor,
-        only: Option<&[String]>,
-    ) -> (Vec<SyncRequest>, BTreeSet<String>) {
-        let scope = self.scope_of(anchor);
-        let code = Vec::from_iter(self.found_around(anchor, &[]).code);
-        let imports = self.each_file(&code, &|_, _| true, |file| Some(self.imports(file).ok()?.1));
-        let imports = imports.into_iter().flatten().collect();
-        let sync_requests = match only {
-            Some(names) => {
-                names.iter().filter_map(|name| sync_request_for(&scope.project, name)).collect()
-            }
-            None => scope.sync_requests(&imports, false),
-        };
-        (sync_requests, imports)
     }
 
     /// `None` without a pin, or with one that cannot be read.

@@ -44,13 +44,10 @@ end
 function M.sync(libraries)
   local argument = { uri = server.uri(), libraries = #libraries > 0 and libraries or nil }
   server.run("sync", argument, function(synced)
-    local lines = { synced.message }
-    for _, library in ipairs(synced.libraries) do
-      if library.error then
-        table.insert(lines, library.name .. ": " .. library.error)
-      end
-    end
-    ui.say(table.concat(lines, "\n"), #lines > 1 and vim.log.levels.WARN or nil)
+    local has_failed = vim.iter(synced.libraries):any(function(library)
+      return library.error ~= nil
+    end)
+    ui.say(synced.message, has_failed and vim.log.levels.WARN or nil)
   end)
 end
 

@@ -63,17 +63,18 @@ fn nearest(all: &[lsp::Diagnostic], range: lsp::Range) -> Vec<&lsp::Diagnostic> 
 }
 
 /// The quick fix for a `no-data` diagnostic, which carries what to sync as its data.
-fn sync_action(diagnostic: &lsp::Diagnostic) -> Option<CodeAction> {
+fn sync_action(uri: &lsp::Uri, diagnostic: &lsp::Diagnostic) -> Option<CodeAction> {
     let request: SyncRequest = serde_json::from_value(diagnostic.data.clone()?).ok()?;
     Some(CodeAction {
         is_preferred: Some(true),
-        ..running(buttons::sync(&request), Some(diagnostic))
+        ..running(buttons::sync(uri, &request), Some(diagnostic))
     })
 }
 
 impl ActionRequest<'_> {
     async fn quick_fixes(&self, marks: &[&lsp::Diagnostic]) -> Result<Vec<CodeAction>> {
-        let mut actions = Vec::from_iter(marks.iter().copied().filter_map(sync_action));
+        let mut actions =
+            Vec::from_iter(marks.iter().filter_map(|mark| sync_action(&self.uri, mark)));
         let remedied = self.remedied(marks).await?;
         for (mark, Remedied { diagnostic, fixes, .. }) in &remedied {
             let best = preferred(fixes);
