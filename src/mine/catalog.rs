@@ -14,7 +14,7 @@ use super::installer::{
     Download, Installer, Platform, WheelTarget, listed_versions, run_on_requirement,
 };
 use super::refusal::{Refusal, explained, is_hopeless, is_no_match};
-use super::uv::Uv;
+use super::uv::{ANY_PYTHON, Uv};
 use super::{ReleaseFiles, sdist};
 use crate::process::run_tool;
 
@@ -246,6 +246,7 @@ impl<'a> Catalog<'a> {
         let others = targets(self.python).filter(|target| target.platform != Platform::Linux);
         first_found(pythons.into_iter().map(usual_target).chain(others), |target| {
             let mut command = self.installer.for_target(&subcommand, target, Some(&settings));
+            command.arg(ANY_PYTHON);
             let pins = run_on_requirement(&mut command, &format!("{}{range}", self.name));
             let pins = pins.map_err(|error| match Refusal::of(&error) {
                 Some(Refusal::NoLibrary) => explained(error),

@@ -56,6 +56,9 @@ const DROPPED_VARIABLES: [&str; 13] = [
     "UV_WORKING_DIR",
 ];
 
+/// Keeps `uv pip compile` from starting every interpreter in search of the target's own.
+pub(super) const ANY_PYTHON: &str = "--python=any";
+
 pub(crate) struct Uv {
     pub(super) program: PathBuf,
     settings: Table,

@@ -105,7 +105,7 @@ impl Scope {
                         needs.providers.insert(library);
                     }
                     Supply::Contested(rivals) => needs.providers.extend(rivals),
-                    Supply::Unknown if libraries.is_known_by_name(name) => {}
+                    Supply::Unknown if self.is_only_unpinned(name) => {}
                     _ => _ = needs.unsupplied.insert(name.to_owned()),
                 }
             }
@@ -114,6 +114,12 @@ impl Scope {
             }
         }
         needs
+    }
+
+    /// Whether an import is named like a bundled or shared library that has no pin.
+    fn is_only_unpinned(&self, import_name: &str) -> bool {
+        let name = normalize_name(import_name);
+        self.libraries.histories.known(&name).is_curated() && !self.project.pins.contains_key(&name)
     }
 
     /// The project's own pins that may supply any import name, since their releases are not read.
@@ -133,7 +139,7 @@ impl Scope {
             Supply::Current(library) => {
                 self.no_data(&library, self.libraries.knowledge_in_use(&library))
             }
-            Supply::Unknown if !self.libraries.is_known_by_name(import_name) => {
+            Supply::Unknown if !self.is_only_unpinned(import_name) => {
                 let pins = self.pins_with_unknown_imports();
                 let request = likeliest(&pins, import_name)?.clone();
                 let message = format!(

@@ -175,13 +175,14 @@ fn ignoring_a_line_clears_its_finding() {
         &file,
         json!({"text": applied(&ignore["edit"], &file, &format!("{OLD}import acme"))}),
     );
-    assert_eq!(marks(&editor.pull(&file)), ["2:7 removed"]);
+    assert_eq!(marks(&editor.pull(&file)), ["2:7 removed", "3:7 no-data"]);
 
     let pins = uri(&project, PINS);
     editor.open(&pins, "pip-requirements", "acme==1\n");
     let ignore = action(&mut editor, &pins, 0, "Ignore `no-data`");
     editor.change(&pins, json!({"text": applied(&ignore["edit"], &pins, "acme==1\n")}));
     assert_eq!(editor.pull(&pins), json!([]));
+    assert_eq!(editor.pull(&file), json!([]));
 }
 
 #[test]

@@ -139,8 +139,8 @@ fn check(
     let mut diagnostics = workspace.folder_scope(document.folder()).pin_diagnostics();
     if *is_code {
         let report = workspace.check(document)?;
-        diagnostics.extend(workspace.unchecked_imports(document, &report));
-        diagnostics.extend(report.diagnostics);
+        let on_imports = workspace.unchecked_imports(document, &report);
+        diagnostics.extend(report.diagnostics.into_iter().chain(on_imports));
         left.complete(workspace, document, &mut diagnostics)?;
     }
     Ok(diagnostics)

@@ -15,7 +15,7 @@ use super::contents::SdistContents;
 use crate::mine::installer::{Installer, run_on_requirement};
 use crate::mine::refusal::Refusal;
 use crate::mine::scratch::ScratchFolder;
-use crate::mine::uv::Uv;
+use crate::mine::uv::{ANY_PYTHON, Uv};
 use crate::process::{ToolFailure, run_tool};
 
 const COPY_ARCHIVE: &str = include_str!("copy_archive.py");
@@ -63,6 +63,7 @@ fn locate_with_uv(installer: &Installer, uv: &Uv, name: &PackageName, pin: &str)
     // uv ignores an upper bound on Python, so a new one fits every release.
     let subcommand = ["compile", "--no-deps", "--format=pylock.toml", "--python-version=3.14"];
     let mut command = installer.for_index(&subcommand, Some(&settings));
+    command.arg(ANY_PYTHON);
     let lock: toml::Table = run_on_requirement(&mut command, pin)?.parse()?;
     let sdist = (|| lock.get("packages")?.get(0)?.get("sdist"))().context(Refusal::NoFile)?;
     let text = |key: &str| sdist.get(key)?.as_str();

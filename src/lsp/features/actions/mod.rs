@@ -71,6 +71,12 @@ fn sync_action(uri: &lsp::Uri, diagnostic: &lsp::Diagnostic) -> Option<CodeActio
     })
 }
 
+/// Whether this is the `no-data` on an import, which is ignored only on the pin.
+fn repeats_its_pin(mark: &lsp::Diagnostic) -> bool {
+    mark.related_information.is_some()
+        && mark.code == Some(lsp::Code::String(Rule::NoData.name().to_owned()))
+}
+
 impl ActionRequest<'_> {
     async fn quick_fixes(&self, marks: &[&lsp::Diagnostic]) -> Result<Vec<CodeAction>> {
         let mut actions =
@@ -83,7 +89,8 @@ impl ActionRequest<'_> {
             actions.extend(fixes.iter().enumerate().filter_map(rewrite));
         }
         actions.extend(pins::for_findings(self, &remedied).await?);
-        for ignore in marks.iter().filter_map(|mark| self.ignore(mark)) {
+        let ignorable = marks.iter().filter(|mark| !repeats_its_pin(mark));
+        for ignore in ignorable.filter_map(|mark| self.ignore(mark)) {
             if actions.iter().all(|other| other.edit != ignore.edit) {
                 actions.push(ignore);
             }
