@@ -182,7 +182,7 @@ fn ignoring_a_line_clears_its_finding() {
     let ignore = action(&mut editor, &pins, 0, "Ignore `no-data`");
     editor.change(&pins, json!({"text": applied(&ignore["edit"], &pins, "acme==1\n")}));
     assert_eq!(editor.pull(&pins), json!([]));
-    assert_eq!(editor.pull(&file), json!([]));
+    assert_eq!(marks(&editor.pull(&file)), ["1:18 unused-ignore"]);
 }
 
 #[test]
