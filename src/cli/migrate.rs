@@ -1,7 +1,6 @@
 //! `versicode migrate`.
 
 use std::collections::BTreeSet;
-use std::env;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{anyhow, ensure};
@@ -98,8 +97,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<CommandStatus> {
 
 impl Arguments {
     fn is_offline(&self) -> bool {
-        self.offline
-            || env::var("VERSICODE_OFFLINE").is_ok_and(|one| !matches!(&*one, "" | "0" | "false"))
+        self.offline || super::project::is_offline()
     }
 
     /// A note for each pin that cannot follow a move to another Python.

@@ -116,7 +116,7 @@ impl Build<'_> {
             return python::mine(&release.version, data, self.installer, probe.is_some());
         }
         let download = self.installer.fetch(name, &release.version, release.target())?;
-        let files = download.open()?;
+        let files = download.open()?.verified(name, &release.version)?;
         let report = probe.map(|probe| probe.report(release, &download, &files, earlier));
         let report = report.transpose()?;
         let mut draft = reader::read_with(&files, &self.recipes.get(name)?.layout, outlines)?;

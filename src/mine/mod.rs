@@ -3,7 +3,9 @@
 //! # Stages
 //!
 //! 1. **Fetch.** `installer` downloads a wheel through the user's pip or uv, and `catalog` finds
-//!    out which releases and wheels exist. [`ReleaseFiles`] opens a wheel or an installed release.
+//!    out which releases and wheels exist. `batch` gets many wheels with one start of pip, and `sdist`
+//!    takes the sources where there is no wheel. [`ReleaseFiles`] opens a wheel or an installed
+//!    release.
 //! 2. **Read.** `reader` parses the Python files into a *draft* of the surface. It runs no code.
 //! 3. **Probe**, only on request. `probe` imports the release in a throwaway environment, and
 //!    corrects the draft with what Python shows.
@@ -20,11 +22,13 @@
 //! | Test the reader against Python (`db audit`) | [`Installation`] | Read, probe and compare |
 
 mod absences;
+mod batch;
 mod build;
 mod catalog;
 mod docstring;
 mod draft;
 mod editable;
+mod file_name;
 mod files;
 mod installer;
 mod layout;
@@ -36,7 +40,11 @@ mod python;
 mod reader;
 mod reading;
 mod recipes;
+mod refusal;
+mod scratch;
+mod sdist;
 mod sync;
+mod uv;
 mod wheel_supply;
 
 pub(crate) use build::{Build, BuildProgress, BuildSummary};
@@ -49,5 +57,5 @@ pub(crate) use probe::{Audit, AuditCounts, Installation};
 pub(crate) use published::is_published;
 pub(crate) use reading::{ReleaseReading, is_covered, python_files, read_release};
 pub(crate) use recipes::Recipes;
-pub(crate) use sync::{SyncRequest, Synced, Syncer};
+pub(crate) use sync::{SyncGoal, SyncMonitor, SyncRequest, Synced, Syncer};
 pub(crate) use wheel_supply::{WheelSupply, wheel_supply};

@@ -63,17 +63,24 @@ fn nearest(all: &[lsp::Diagnostic], range: lsp::Range) -> Vec<&lsp::Diagnostic> 
 }
 
 /// The quick fix for a `no-data` diagnostic, which carries what to sync as its data.
-fn sync_action(diagnostic: &lsp::Diagnostic) -> Option<CodeAction> {
+fn sync_action(uri: &lsp::Uri, diagnostic: &lsp::Diagnostic) -> Option<CodeAction> {
     let request: SyncRequest = serde_json::from_value(diagnostic.data.clone()?).ok()?;
     Some(CodeAction {
         is_preferred: Some(true),
-        ..running(buttons::sync(&request), Some(diagnostic))
+        ..running(buttons::sync(uri, &request), Some(diagnostic))
     })
+}
+
+/// Whether this is the `no-data` on an import, which is ignored only on the pin.
+fn repeats_its_pin(mark: &lsp::Diagnostic) -> bool {
+    mark.related_information.is_some()
+        && mark.code == Some(lsp::Code::String(Rule::NoData.name().to_owned()))
 }
 
 impl ActionRequest<'_> {
     async fn quick_fixes(&self, marks: &[&lsp::Diagnostic]) -> Result<Vec<CodeAction>> {
-        let mut actions = Vec::from_iter(marks.iter().copied().filter_map(sync_action));
+        let mut actions =
+            Vec::from_iter(marks.iter().filter_map(|mark| sync_action(&self.uri, mark)));
         let remedied = self.remedied(marks).await?;
         for (mark, Remedied { diagnostic, fixes, .. }) in &remedied {
             let best = preferred(fixes);
@@ -82,7 +89,8 @@ impl ActionRequest<'_> {
             actions.extend(fixes.iter().enumerate().filter_map(rewrite));
         }
         actions.extend(pins::for_findings(self, &remedied).await?);
-        for ignore in marks.iter().filter_map(|mark| self.ignore(mark)) {
+        let ignorable = marks.iter().filter(|mark| !repeats_its_pin(mark));
+        for ignore in ignorable.filter_map(|mark| self.ignore(mark)) {
             if actions.iter().all(|other| other.edit != ignore.edit) {
                 actions.push(ignore);
             }
