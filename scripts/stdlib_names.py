@@ -7,8 +7,11 @@ import builtins
 import contextlib
 import importlib
 import json
+import os
+import pkgutil
 import subprocess
 import sys
+import sysconfig
 from typing import Dict, List, Set
 
 # Classes that libraries inherit from, under each module that code imports them from.
@@ -35,6 +38,7 @@ IMPLICIT = {
     " __package__ __path__ __spec__",
     "builtins:object": "__annotations__ __dict__ __module__ __slots__ __weakref__",
 }
+NOT_MODULES = ("ctypes_test", "sysconfigdata", "test", "xx")
 
 
 def members(cls: type) -> List[str]:
@@ -46,9 +50,17 @@ def members(cls: type) -> List[str]:
     return names
 
 
+def listed_modules() -> List[str]:
+    """For a Python before 3.10, which has no list of its own. Tests are left out, as in that."""
+    home = sysconfig.get_path("stdlib")
+    on_disk = pkgutil.iter_modules([home, os.path.join(home, "lib-dynload")])
+    names = [*sys.builtin_module_names, *(module.name for module in on_disk)]
+    return [name for name in names if not name.lstrip("_").startswith(NOT_MODULES)]
+
+
 def own_names() -> Dict[str, List[str]]:
     names = {
-        "modules": list(getattr(sys, "stdlib_module_names", [])),
+        "modules": list(getattr(sys, "stdlib_module_names", None) or listed_modules()),
         "builtins": dir(builtins),
     }
     classes = {"builtins": " ".join(dir(builtins)), **BASES}

@@ -61,8 +61,10 @@ pub(crate) fn title(distribution: &str) -> &str {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct PythonFacts {
     extensible: Vec<String>,
+    platform_only: Vec<String>,
     supplier_names: Vec<String>,
     suppliers: BTreeMap<String, Vec<String>>,
+    run_with: BTreeMap<String, String>,
 }
 
 static FACTS: LazyLock<PythonFacts> = LazyLock::new(|| {
@@ -77,5 +79,19 @@ pub(crate) fn is_extensible(module: &str) -> bool {
 /// The distributions that may supply a module where Python lacks it.
 pub(crate) fn suppliers(module: &str) -> impl Iterator<Item = String> {
     let usual = FACTS.supplier_names.iter().map(move |name| name.replace("{}", module));
-    usual.chain(FACTS.suppliers.get(module).into_iter().flatten().cloned())
+    usual.chain(named_suppliers(module).iter().cloned())
+}
+
+/// Those of the [`suppliers`] that are not named after the module.
+pub(crate) fn named_suppliers(module: &str) -> &'static [String] {
+    FACTS.suppliers.get(module).map_or(&[], Vec::as_slice)
+}
+
+/// The supplier that is present whenever a file of this name runs.
+pub(crate) fn runs_with(file_name: &str) -> Option<&'static str> {
+    FACTS.run_with.get(file_name).map(String::as_str)
+}
+
+pub(crate) fn is_platform_only(dotted: &str) -> bool {
+    FACTS.platform_only.iter().any(|listed| listed == dotted)
 }

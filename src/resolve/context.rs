@@ -12,7 +12,7 @@ use tracing::trace;
 use super::pinned_library::{LibraryId, PinnedLibrary};
 use super::project::{Library, ProjectView, is_within};
 use super::summaries::Summaries;
-use super::summary::{Summary, UseId};
+use super::summary::{Summary, Term, TermId, UseId};
 use crate::lifecycle::{ApiPath, stdlib};
 use crate::source::Digest;
 use crate::syntax::Tree;
@@ -127,13 +127,31 @@ impl<'p> Context<'p> {
         Some(self.library((*id)?))
     }
 
-    /// Python, if this is one of its top-level modules, and the project has none of that name.
+    /// Python, if this is one of its top-level modules, and nothing near the file replaces it.
     fn standard_module(&self, name: &str) -> Option<Arc<Library>> {
         if !stdlib::is_module(name) {
             return None;
         }
         let python = self.project.library(name).or_else(|| self.any_python.clone())?;
-        self.project.find_module(&self.file().path, 0, name).is_none().then_some(python)
+        let mut suppliers = stdlib::named_suppliers(name).iter();
+        if self.has_own_module(name) || suppliers.any(|supplier| self.shows_supplier(supplier)) {
+            return None;
+        }
+        Some(python)
+    }
+
+    fn has_own_module(&self, name: &str) -> bool {
+        self.project.find_module(&self.file().path, 0, name).is_some()
+    }
+
+    /// Whether the checked file can only run where this distribution is present.
+    fn shows_supplier(&self, supplier: &str) -> bool {
+        let SourceModule { path, summary, .. } = self.file();
+        let is_import = |&import: &TermId| matches!(summary.term(import), Term::Import { name, .. } if **name == *supplier);
+        let file_name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        stdlib::runs_with(file_name) == Some(supplier)
+            || summary.imports.iter().any(is_import)
+            || self.has_own_module(supplier)
     }
 
     /// The library that installs the module in which this path lies.

@@ -148,7 +148,10 @@ pub(super) fn is_newer_builtin(name: &str) -> bool {
             | "BaseExceptionGroup"
             | "EncodingWarning"
             | "ExceptionGroup"
+            | "frozendict"
+            | "ImportCycleError"
             | "PythonFinalizationError"
+            | "sentinel"
     )
 }
 

@@ -75,3 +75,17 @@ fn compat_gives_the_pythons_that_fit() {
     let (status, output) = project.run("compat");
     assert!(status == 0 && output.starts_with("python>=3.11.0,<3.13.0: fits"), "{output}");
 }
+
+#[test]
+fn every_public_module_of_the_history_is_known_as_standard() {
+    let mut lists = include_str!("../../data/stdlib.txt").lines();
+    let known: Vec<_> =
+        lists.find(|line| line.starts_with("modules ")).unwrap().split(' ').collect();
+    let listed = Project::new(&[]).json("db list python");
+    for release in listed[0]["releases"].as_array().unwrap() {
+        for name in release["import_names"].as_array().unwrap() {
+            let name = name.as_str().unwrap();
+            assert!(name.starts_with('_') || known.contains(&name), "data/stdlib.txt lacks {name}");
+        }
+    }
+}

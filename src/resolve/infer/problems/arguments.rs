@@ -5,12 +5,12 @@ use std::rc::Rc;
 use text_size::TextRange;
 
 use crate::resolve::access::ClassOrigin;
-use crate::resolve::arguments::CallArguments;
+use crate::resolve::arguments::{CallArguments, Passed};
 use crate::resolve::binding::ArgumentValue;
 use crate::resolve::callee::Callee;
 use crate::resolve::context::SourceModule;
 use crate::resolve::infer::value::{Api, Value};
-use crate::resolve::summary::{ArgumentTerm, Term, Use};
+use crate::resolve::summary::{ArgumentKind, ArgumentTerm, Summary, Term, Use};
 use crate::resolve::{Access, Evaluator, Problem, Reason};
 
 impl<'w> Evaluator<'w> {
@@ -91,6 +91,28 @@ impl<'w> Evaluator<'w> {
         };
         access.origin() == ClassOrigin::Returned && access.siblings(self.world).iter().any(suits)
     }
+}
+
+/// A call's arguments as they are written, if it has no `*` or `**`. Whatever is no literal counts
+/// as an object, so these have every problem that the evaluated ones have, bar a variable's string.
+pub(in crate::resolve) fn unevaluated_arguments(
+    summary: &Summary,
+    written: &[ArgumentTerm],
+) -> Option<CallArguments<ArgumentValue>> {
+    let mut all = CallArguments::default();
+    for &ArgumentTerm { ref kind, value, range, value_range } in written {
+        let value = match summary.underlying(value) {
+            Term::Constant(literal) => ArgumentValue::Literal(literal.clone()),
+            _ => ArgumentValue::Object,
+        };
+        let passed = Passed { value, range, value_range };
+        match kind {
+            ArgumentKind::Positional => all.positional.push(passed),
+            ArgumentKind::Keyword(name) => all.set_keyword(name.clone(), passed),
+            ArgumentKind::Star | ArgumentKind::DoubleStar => return None,
+        }
+    }
+    Some(all)
 }
 
 /// Reduces a value to what binding needs to know of it.

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use text_size::TextRange;
 
+use super::arguments::unevaluated_arguments;
 use super::uses::common;
 use crate::lifecycle::{Kind, Lookup, MethodBinding, Trigger};
 use crate::resolve::access::ClassOrigin;
@@ -57,6 +58,9 @@ impl<'w> Evaluator<'w> {
                 alternatives.push(self.examine_uncallable(used, one).into_iter().collect());
                 continue;
             };
+            if self.is_plainly_right(module, used, &api, written) {
+                return Vec::new();
+            }
             let arguments =
                 given.get_or_insert_with(|| Rc::new(self.argument_values(module, used, written)));
             // An object that a guard chose is deprecated only until the guard chooses another.
@@ -81,6 +85,22 @@ impl<'w> Evaluator<'w> {
             alternatives.push(problems);
         }
         common(alternatives)
+    }
+
+    /// Whether a call of Python's has no problem, whatever its arguments hold. Such calls are
+    /// everywhere, and evaluating their arguments would cost more than the rest of a check.
+    fn is_plainly_right(
+        &mut self,
+        module: &SourceModule,
+        used: &Use,
+        api: &Api<'w>,
+        written: &[ArgumentTerm],
+    ) -> bool {
+        api.access.is_standard()
+            && self.examine_calling(used.range, api).is_none()
+            && unevaluated_arguments(&module.summary, written).is_some_and(|arguments| {
+                self.examine_arguments(used.range, api, &Rc::new(arguments)).is_empty()
+            })
     }
 
     /// What a call may run. Where the library gave the receiver, a method that its declared class

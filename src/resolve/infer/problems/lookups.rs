@@ -123,7 +123,7 @@ impl<'w> Evaluator<'w> {
     }
 
     /// The warning for a name that exists, if merely naming it is deprecated.
-    fn examine_found(
+    pub(super) fn examine_found(
         &self,
         range: TextRange,
         access: &Rc<Access>,

@@ -81,10 +81,17 @@ impl<'w> Evaluator<'w> {
     }
 
     fn examine_by_role(&mut self, module: &'w SourceModule, used: &Use) -> Vec<Problem> {
-        if let Some(access) = self.outermost_import(module, used)
-            && matches!(self.look_up(&access), Lookup::Absent(_))
-        {
-            return vec![Problem::new(used.range, &access, Aspect::Name, UseState::Fails(None))];
+        if let Some(access) = self.outermost_import(module, used) {
+            match self.look_up(&access) {
+                Lookup::Absent(_) => {
+                    let state = UseState::Fails(None);
+                    return vec![Problem::new(used.range, &access, Aspect::Name, state)];
+                }
+                Lookup::Found(found) if access.is_standard() => {
+                    return Vec::from_iter(self.examine_found(used.range, &access, &found));
+                }
+                _ => {}
+            }
         }
         match (used.role, module.summary.underlying(used.term)) {
             (UseRole::Call, Term::Call { callee, arguments }) => {

@@ -12,7 +12,7 @@ use crate::lifecycle::Lookup;
 use crate::resolve::arguments::CallArguments;
 use crate::resolve::binding::ArgumentValue;
 use crate::resolve::callee::Callee;
-use crate::resolve::infer::problems::arguments::as_argument_value;
+use crate::resolve::infer::problems::arguments::{as_argument_value, unevaluated_arguments};
 use crate::resolve::infer::value::Value;
 use crate::resolve::infer::values::attributes::MemberLookup;
 use crate::resolve::problem::calling;
@@ -93,10 +93,11 @@ impl<'w> Evaluator<'w> {
                     } else {
                         self.called_api(one)?
                     };
-                    Some((
-                        api.access.clone(),
-                        Some(self.arguments(file, arguments).map(as_argument_value)),
-                    ))
+                    let given = match unevaluated_arguments(&file.summary, arguments) {
+                        Some(written) if api.access.is_standard() => written,
+                        _ => self.arguments(file, arguments).map(as_argument_value),
+                    };
+                    Some((api.access.clone(), Some(given)))
                 };
                 Some(callee.objects().filter_map(&mut call).chain(through).collect())
             }

@@ -46,6 +46,9 @@ impl Evaluator<'_> {
         if !problem.state.fails() || problem.python(self.world).is_none() {
             return false;
         }
+        if stdlib::is_platform_only(&problem.access.to_string()) {
+            return true;
+        }
         let summary = &self.world.context.file().summary;
         let steps = std::iter::successors(used.point.guard, |&at| summary.steps[at as usize].0);
         let mut conditions = steps.filter_map(|at| match summary.steps[at as usize].1 {

@@ -201,6 +201,7 @@ impl<'w> Evaluator<'w> {
                 self.result_of(&call, found)
             }
             Some(_) => Value::Unknown,
+            None if api.access.is_standard() => Value::Unknown,
             None => self.result_elsewhere(&call),
         }
     }

@@ -90,7 +90,11 @@ impl<'w> Evaluator<'w> {
             Kind::Attribute(attribute) => attribute.value == Type::Unknown,
             _ => true,
         };
-        if result != Value::Unknown || !found.kind.is_some_and(is_untyped) {
+        // Each Python has types from stubs of its own time, so none borrows from another.
+        if result != Value::Unknown
+            || stdlib::has_path(&found.path)
+            || !found.kind.is_some_and(is_untyped)
+        {
             return result;
         }
         let Some(library) = self.world.context.library_of(&found.path) else { return result };
