@@ -2,9 +2,9 @@
 //! code.
 
 use super::finding::Rule;
-use super::scope;
 use super::spelling::closest;
 use super::timeline::UseTimeline;
+use super::{moved, scope};
 use crate::lifecycle::{Found, Status, Symbols, quirks, stdlib};
 use crate::resolve::{Access, Aspect, Owner, Problem, UseState, World};
 
@@ -38,6 +38,13 @@ pub(super) fn advice_for(
         Aspect::Positional => return Some((by_keyword(problem, world, timeline)?, None)),
         Aspect::Omitted(_) | Aspect::Repeated(_) => None,
     };
+    if replacement.is_none()
+        && problem.aspect == Aspect::Name
+        && rule != Rule::NotYetAdded
+        && let Some(advice) = moved::advice(problem, world, timeline)
+    {
+        return Some(advice);
+    }
     match replacement {
         Some(name) => Some((format!("use `{name}`"), Some(name))),
         None if rule == Rule::UnknownApi => {
@@ -87,9 +94,13 @@ fn resolved(name: &str, access: &Access, world: &World) -> Option<String> {
         return Some(name.to_owned());
     }
     let own = format!("{owner}.{}", access.name);
+    let is_private = |dotted: &str| dotted.replace(".__", "").contains("._");
     // Neither the old name nor its own module is a replacement.
     let in_library = spellings.into_iter().flatten().find(|dotted| {
-        *dotted != own && *dotted != owner && world.resolve_dotted(dotted).is_some_and(is_good)
+        !is_private(dotted)
+            && *dotted != own
+            && *dotted != owner
+            && world.resolve_dotted(dotted).is_some_and(is_good)
     });
     in_library.or_else(|| stdlib::is_builtin(name).then(|| name.to_owned()))
 }

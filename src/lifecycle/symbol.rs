@@ -3,7 +3,7 @@
 use minicbor::{Decode, Encode};
 
 use super::packing::is_default;
-use super::{ApiPath, Overload, Signature, Status, Type};
+use super::{ApiPath, Overload, SharedList, Signature, Status, Type};
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub(crate) struct Symbol {
@@ -20,6 +20,12 @@ impl Symbol {
 
     pub(crate) fn attribute(value: Type) -> Self {
         Self::new(Kind::Attribute(Attribute { value, only_on_instances: false }))
+    }
+
+    /// Whether all that is known is that the name may exist, as for a string in a binary.
+    pub(crate) fn is_guess(&self) -> bool {
+        self.status == Status::Uncertain
+            && matches!(&self.kind, Kind::Attribute(attribute) if attribute.value == Type::Unknown)
     }
 }
 
@@ -52,6 +58,17 @@ pub(crate) struct Module {
     /// underscore.
     #[n(2)]
     pub(crate) exports: Option<Vec<String>>,
+    /// The names that the module imports from another distribution only when they are asked for,
+    /// in order. Each is an alias.
+    #[cbor(n(3), skip_if = "is_default")]
+    pub(crate) imported_on_demand: Vec<String>,
+    /// The module that is asked for every unlisted name, if only that makes this one open.
+    #[n(4)]
+    pub(crate) delegate: Option<ApiPath>,
+    /// Whether importing the top-level package makes this submodule an attribute of its parent.
+    /// Only the probe knows it, and only where the parent is loaded and can't load it on demand.
+    #[n(5)]
+    pub(crate) is_loaded: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
@@ -71,10 +88,10 @@ pub(crate) struct Class {
     #[cbor(n(3), skip_if = "is_default")]
     pub(crate) has_open_instances: bool,
     /// Direct subclasses in the same library. A value declared as this class may be any of them.
-    #[cbor(n(4), skip_if = "is_default")]
-    pub(crate) subclasses: Vec<ApiPath>,
+    #[cbor(skip)]
+    pub(crate) subclasses: SharedList<ApiPath>,
     /// The shortest public path to the class, where that differs from where it is defined.
-    #[n(5)]
+    #[n(4)]
     pub(crate) public_path: Option<ApiPath>,
 }
 
@@ -92,6 +109,9 @@ pub(crate) struct Function {
     /// Results that depend on the arguments. If none can match a call, `returns` holds.
     #[cbor(n(3), skip_if = "is_default")]
     pub(crate) overloads: Vec<Overload>,
+    /// Whether it is an `async def` that is no generator.
+    #[cbor(n(4), skip_if = "is_default")]
+    pub(crate) is_coroutine: bool,
 }
 
 impl Function {

@@ -127,6 +127,7 @@ mod infer;
 mod library_idioms;
 mod lower;
 mod occurrences;
+mod on_demand;
 mod pinned_library;
 mod problem;
 mod project;
@@ -135,6 +136,7 @@ mod summaries;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod units;
 mod world;
 
 pub(crate) use access::{Access, Owner};
@@ -146,10 +148,12 @@ pub(crate) use infer::{
 };
 pub(crate) use lower::MAX_NESTING;
 pub(crate) use occurrences::{Occurrence, each_occurrence};
+pub(crate) use on_demand::imported_from;
 pub(crate) use pinned_library::LibraryId;
 pub(crate) use problem::Problem;
 pub(crate) use project::{Library, LibraryPin, ProjectView, is_within};
 pub(crate) use reason::Reason;
 pub(crate) use summaries::Summaries;
 pub(crate) use summary::UseId;
+pub(crate) use units::counted_units;
 pub(crate) use world::World;

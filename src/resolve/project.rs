@@ -23,6 +23,11 @@ pub(crate) trait ProjectView {
     /// Like `library`(Self::library), by a distribution's name as code spells it (`PyYAML`).
     fn distribution(&self, name: &str) -> Option<Arc<Library>>;
 
+    /// Whether nothing that the project installs can bring this distribution, by its normalised name.
+    fn surely_lacks(&self, _distribution: &str) -> bool {
+        false
+    }
+
     /// The project's own module that `importer` gets for `dotted` after `level` leading dots.
     ///
     /// `dotted` is empty in `from . import x`. The answer identifies the module: its file, a
@@ -78,7 +83,7 @@ impl Library {
 /// requires, and those of its extras that are named like the module.
 fn possible_heirs(release: &Release, import_name: &str) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
-    for line in &release.requires {
+    for line in release.requires.iter() {
         let is_in_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
         let name = normalize_name(line.split(|c| !is_in_name(c)).next().unwrap_or_default());
         if !line.contains("extra ==") || name.contains(&normalize_name(import_name)) {

@@ -22,13 +22,15 @@ pub(super) struct SurfaceDraft {
     /// Modules that re-export all of another library's names, which depend on that library's
     /// release.
     pub(super) reexporting: BTreeSet<ApiPath>,
+    /// Submodules that their package may import when they are asked for.
+    pub(super) lazy_submodules: BTreeSet<ApiPath>,
     /// Classes whose real methods the reader did not see. It cannot know what they set on
     /// instances.
     pub(super) unread_classes: BTreeSet<ApiPath>,
     /// Names of compiled objects, each with the Python definition that is used where the compiled
     /// one is missing.
     pub(super) python_fallbacks: Vec<(ApiPath, ApiPath)>,
-    stubs: Option<Surface>,
+    pub(super) stubs: Option<Surface>,
 }
 
 /// How sure the reader is that a name exists. This decides what it means if the probe does not find
@@ -59,6 +61,7 @@ impl SurfaceDraft {
             docs: BTreeMap::new(),
             notes: Vec::new(),
             reexporting: BTreeSet::new(),
+            lazy_submodules: BTreeSet::new(),
             unread_classes: BTreeSet::new(),
             python_fallbacks: Vec::new(),
             stubs: None,

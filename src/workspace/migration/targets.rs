@@ -2,8 +2,8 @@
 
 use pep440_rs::{Version, VersionSpecifiers};
 
-use crate::lifecycle::{Coverage, History};
-use crate::mine::bundled_date;
+use super::python::require_python;
+use crate::lifecycle::{Coverage, History, stdlib};
 use crate::pins::{Requirement, exact_version, intersection, lowest_version};
 use crate::workspace::{Scope, Workspace};
 
@@ -51,6 +51,9 @@ impl Workspace {
     ) -> Result<Option<String>, String> {
         let Requirement { name, specifier, .. } = pin;
         let history = self.known(name).history.clone();
+        if name == stdlib::DISTRIBUTION {
+            return require_python(pin, history.as_deref()).map(|()| None);
+        }
         let is_installed =
             scope.project.installed(name).is_some_and(|one| specifier.contains(&one.version));
         if is_installed || history.as_ref().is_some_and(|history| has(history, specifier)) {
@@ -102,12 +105,11 @@ fn is_likely(history: &History, version: &Version) -> bool {
     is_among || wanted[at] - before[at] <= MAX_STEPS[at] && !(at == 1 && has_ended(history, wanted))
 }
 
-/// Whether the last series of this major release is known. A bundled history has it once it has
+/// Whether the last series of this major release is known. A built history has it once it has
 /// a later major release, and a synced one only what a project has asked for.
 fn has_ended(history: &History, [major, ..]: [u64; 3]) -> bool {
-    let versions = history.releases().map(|release| &release.version);
-    let bundled = versions.filter(|one| bundled_date(history.distribution(), one).is_some());
-    let majors = Vec::from_iter(bundled.map(|one| one.release()[0]));
+    let built = history.releases().filter(|release| release.date.is_some());
+    let majors = Vec::from_iter(built.map(|release| release.version.release()[0]));
     majors.contains(&major) && majors.iter().any(|&later| later > major)
 }
 
