@@ -9,7 +9,7 @@ use pep508_rs::PackageName;
 use super::installer::{Installer, Platform, WheelTarget};
 use super::is_published;
 use crate::pins::lowest_version;
-use crate::process::run_tool;
+use crate::process::{ToolFailure, run_tool};
 
 pub(crate) enum WheelSupply {
     Available,
@@ -36,13 +36,9 @@ pub(crate) fn wheel_supply(
     let target = WheelTarget { python: &python.to_string(), platform };
     let mut listed = Vec::new();
     if matches!(installer, Installer::Pip(..)) {
-        listed = installer.versions(name, target, true).unwrap_or_default();
+        listed = with_wheels(installer, name, target)?;
         if listed.iter().any(|version| allowed.contains(version)) {
             return Some(WheelSupply::Available);
-        }
-        // pip's list has neither pre-releases nor local builds.
-        if lowest_version(allowed).is_some_and(|floor| floor.any_prerelease() || floor.is_local()) {
-            return None;
         }
     } else {
         let input = tempfile::Builder::new().suffix(".txt").tempfile().ok()?;
@@ -52,8 +48,20 @@ pub(crate) fn wheel_supply(
             return Some(WheelSupply::Available);
         }
     }
+    listed.retain(|version| !version.any_prerelease());
     listed.sort();
     let later = listed.iter().find(|one| lowest_version(allowed).is_none_or(|floor| *one > floor));
     let next = later.or(listed.last()).cloned();
     is_published(name, allowed)?.then_some(WheelSupply::Missing { next })
+}
+
+/// The releases that have a wheel for the target. `pip index` also lists those with only an sdist,
+/// so pip is asked for a release that can't exist, and its refusal lists the others.
+fn with_wheels(pip: &Installer, name: &PackageName, target: WheelTarget) -> Option<Vec<Version>> {
+    let mut command =
+        pip.for_wheels(&["download", "--no-deps", "--retries=0", "--timeout=10"], target);
+    let error = run_tool(command.arg(format!("{name}<0"))).err()?;
+    let (_, rest) = error.downcast_ref::<ToolFailure>()?.stderr.split_once("(from versions:")?;
+    let (listed, _) = rest.split_once(')')?;
+    Some(listed.split(',').filter_map(|version| version.trim().parse().ok()).collect())
 }

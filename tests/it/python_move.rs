@@ -37,7 +37,12 @@ fn each_line_that_names_the_python_keeps_its_style() {
             ">=3.8",
             ">=3.13",
         ),
-        ("setup.py", "setup(python_requires='{}', install_requires=['six'])\n", ">3.7", ">=3.13"),
+        (
+            "setup.py",
+            "import setuptools\nsetuptools.setup(python_requires='{}')\n",
+            ">3.7",
+            ">=3.13",
+        ),
         ("Pipfile", "[packages]\nsix = '*'\n[requires]\npython_version = '{}'\n", "3.9", "3.13"),
         ("environment.yml", conda, "=3.9.7=h12debd9_1", "=3.13"),
         ("script.py", script, ">=3.9", ">=3.13"),

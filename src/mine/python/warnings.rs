@@ -10,7 +10,8 @@ use super::conda::Interpreter;
 use super::script;
 use super::settings::Settings;
 use crate::lifecycle::{
-    ApiPath, Function, Kind, Notice, Receiver, Status, Surface, Symbols, Trigger,
+    ApiPath, Function, Kind, Notice, Parameter, Receiver, Signature, Status, Surface, Symbols,
+    Trigger,
 };
 use crate::mine::messages;
 use crate::mine::probe::NamesByModule;
@@ -69,6 +70,9 @@ impl ExampleRun {
             return Some(());
         };
         let signature = function_to_call(surface, &path)?.signature.get_or_insert_default();
+        if self.is_refused && !signature.is_exact {
+            *signature = Signature { parameters: any_arguments(), is_exact: true, forward: None };
+        }
         let status = match signature.parameter(keyword) {
             _ if !self.is_refused => status_after(warning, Trigger::Call, keyword),
             // The signature refuses the keyword already.
@@ -80,6 +84,13 @@ impl ExampleRun {
         signature.accept_keyword(keyword).status = status;
         Some(())
     }
+}
+
+/// The parameters of a function that takes anything. An error needs an exact signature, and this one
+/// claims nothing but the refusals that are added to it.
+fn any_arguments() -> Vec<Parameter> {
+    let kinds = [("args", ParameterKind::Star), ("kwargs", ParameterKind::DoubleStar)];
+    kinds.map(|(name, kind)| Parameter::new(name, kind, None)).into()
 }
 
 /// The function at `path`, or the constructor of the class there. An inherited one is first copied
