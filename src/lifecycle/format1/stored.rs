@@ -35,7 +35,7 @@ impl From<Release> for new::Release {
             evidence: old.evidence.into(),
             import_names: old.import_names,
             requires_python: old.requires_python,
-            requires: old.requires,
+            requires: old.requires.into_iter().collect(),
             date: None,
         }
     }
@@ -62,7 +62,12 @@ struct Module {
 
 impl From<Module> for new::Module {
     fn from(old: Module) -> Self {
-        Self { is_open: old.is_open, has_open_path: old.has_open_path, exports: old.exports }
+        Self {
+            is_open: old.is_open,
+            has_open_path: old.has_open_path,
+            exports: old.exports,
+            ..Self::default()
+        }
     }
 }
 
@@ -83,7 +88,7 @@ impl From<Class> for new::Class {
             metaclass: old.metaclass,
             is_open: old.is_open,
             has_open_instances: old.has_open_instances,
-            subclasses: old.subclasses,
+            subclasses: old.subclasses.into_iter().collect(),
             public_path: old.public_path,
         }
     }
@@ -100,6 +105,7 @@ struct Function {
 impl From<Function> for new::Function {
     fn from(old: Function) -> Self {
         Self {
+            is_coroutine: false,
             binding: old.binding.into(),
             signature: old.signature.map(Into::into),
             returns: old.returns.into(),

@@ -19,7 +19,7 @@ const ALIKE: f64 = 0.6;
 const ONLY_A_MESSAGE: &str =
     "Only the library's message suggests it, so check that the value means the same.";
 
-/// The callee's parameters in consecutive releases, starting at the release that has the problem.
+/// The callee's parameters as they change, starting at the release that has the problem.
 type Signatures<'w> = Vec<&'w [Parameter]>;
 
 /// Compares the signature at the pin with those up to the nearest release in which the call works.
@@ -32,12 +32,19 @@ pub(crate) fn by_signature(cx: &FixContext, cause: &Cause) -> Option<Rewrite> {
     };
     let working = nearest(|state| *state == UseState::Works).or(nearest(UseState::runs))?;
     let end = if working > cause.release { states.len() - 1 } else { 0 };
-    let worlds: Vec<_> =
-        between(cause.release, end).map(|at| World::at(context, cause.library, at)).collect();
+    let look = |world: &World| {
+        problem.access.moved(cause.library, &here, world)?.parameters(world).map(drop)
+    };
+    // The two sides of `working` are searched apart, so that it is among the releases.
+    let changes = |releases| World::across(context, cause.library, releases, look);
+    let near = changes(between(cause.release, working)).map(|answer| answer.release);
+    let mut releases = Vec::from_iter(near.filter(|&release| release != working));
+    let count = releases.len() + 1;
+    releases.extend(changes(between(working, end)).map(|answer| answer.release));
+    let worlds = Vec::from_iter(releases.iter().map(|&at| World::at(context, cause.library, at)));
     let parameters = |world| problem.access.moved(cause.library, &here, world)?.parameters(world);
     // `to_working` stops at that release, and `to_end` goes on to the end of the history.
-    let to_working: Signatures =
-        worlds[..=working.abs_diff(cause.release)].iter().filter_map(parameters).collect();
+    let to_working: Signatures = worlds[..count].iter().filter_map(parameters).collect();
     let to_end: Signatures = worlds.iter().filter_map(parameters).collect();
     match &problem.aspect {
         Aspect::Parameter(name) => {
@@ -73,7 +80,10 @@ pub(crate) fn by_signature(cx: &FixContext, cause: &Cause) -> Option<Rewrite> {
             Some(Rewrite { offer: offer.doubted(is_other.then_some(doubt)), edits })
         }
         Aspect::Positional | Aspect::Repeated(_) => {
-            by_keywords(&to_working, cx.file.call_at(problem.range)?)
+            let call = cx.file.call_at(problem.range)?;
+            let Rewrite { offer, edits } = by_keywords(&to_working, call)?;
+            let doubt = doubt_of_sentinels(to_working.last()?, &to_end, call);
+            Some(Rewrite { offer: offer.doubted(doubt), edits })
         }
         Aspect::Omitted(name) => {
             let Rewrite { offer, edits } =
@@ -224,6 +234,34 @@ fn by_keywords(to_working: &Signatures, call: Node) -> Option<Rewrite> {
     let kept = then.iter().zip(*now).take_while(stays).count();
     let names: Vec<_> = then[kept..].iter().map(|one| &*one.name).collect();
     with_keywords(call, &names, now)
+}
+
+/// Doubts a call that passes parameters whose plain default has become a sentinel. A library does
+/// that to tell `None` from no argument, or to refuse two arguments together. The call was written
+/// for the parameters `then`.
+fn doubt_of_sentinels(then: &[Parameter], to_end: &Signatures, call: Node) -> Option<String> {
+    let (now, others) = to_end.split_first()?;
+    let is_sentinel = |all: &[Parameter], name: &str| {
+        Some(parameter_named(all, name)?.default.as_ref()? == "...")
+    };
+    let mut passed = Vec::new();
+    for (at, argument) in call.arguments().into_iter().enumerate() {
+        let name = match argument {
+            Argument::Positional(_) => then.get(at).map(|one| one.name.as_str()),
+            _ => argument.keyword(),
+        };
+        if let Some(name) = name
+            && is_sentinel(now, name) == Some(true)
+            && others.iter().any(|all| is_sentinel(all, name) == Some(false))
+        {
+            if argument.value().kind() == NodeKind::None {
+                return Some(format!("`{name}=None` may no longer be the same as leaving it out."));
+            }
+            passed.push(name);
+        }
+    }
+    let names = passed.join("` and `");
+    (passed.len() > 1).then(|| format!("The library may now refuse `{names}` together."))
 }
 
 /// Passes what the parameter used to get when it was left out.
