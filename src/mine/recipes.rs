@@ -27,7 +27,7 @@ pub(crate) struct Recipe {
     /// The oldest release to consider.
     pub(super) from: Option<Version>,
     pub(super) max_releases: Option<usize>,
-    /// Releases beside a big change, which stay when `max_releases` drops others.
+    /// Releases that stay when a later patch or `max_releases` would drop them.
     pub(super) keep: Vec<Version>,
     /// The platforms whose wheels to try, in order; Linux if there are none.
     pub(super) platforms: Vec<Platform>,

@@ -48,12 +48,12 @@ pub(super) fn withdraw_claims(
             continue;
         }
         match (lookup, declaration) {
-            (Lookup::Unlisted, Declaration::OtherSeries) if !name.starts_with('_') => {
-                // A module of another platform has no names, so it shows no absence either.
-                if with_names.contains(&scope) {
-                    let notice = Notice { trigger: Trigger::Access, ..Notice::default() };
-                    statuses.entry(scope.child(name)).or_insert(Status::Tombstone(notice));
-                }
+            // A module of another platform has no names, so it shows no absence either.
+            (Lookup::Unlisted, Declaration::OtherSeries)
+                if !name.starts_with('_') && with_names.contains(&scope) =>
+            {
+                let notice = Notice { trigger: Trigger::Access, ..Notice::default() };
+                statuses.entry(scope.child(name)).or_insert(Status::Tombstone(notice));
             }
             (_, Declaration::OtherSeries) => {}
             (Lookup::Absent(_), Declaration::Field | Declaration::SomePlatforms)
