@@ -123,7 +123,7 @@ def pruned(body: list[ast.stmt], target: Target) -> list[ast.stmt]:
 
 
 def declarations(edition: Edition, version: tuple[int, ...]) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     # A name has one span of releases, which nearly always reaches one of these.
     for other in (edition.oldest, (version[0], version[1] + 1), (version[0], 99)):
         found |= dict.fromkeys(edition.declared(Target(other, "linux")), "other_series")
