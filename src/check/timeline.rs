@@ -1,7 +1,8 @@
 //! How one use fares in each release of a library, and when that changed.
 
 use super::boundary;
-use crate::lifecycle::{History, ReleaseIndex, ReleaseRange};
+use crate::lifecycle::{History, ReleaseIndex, ReleaseRange, stdlib};
+use crate::pins::series;
 use crate::resolve::{LibraryId, UseState};
 
 /// The state of one use in every release of one library.
@@ -55,8 +56,21 @@ impl UseTimeline<'_> {
         nearest.into_iter().flatten().any(|at| self.states[at] == UseState::Varies)
     }
 
+    /// Whether a late patch of an older Python gained the use, which the next series got in a patch
+    /// of its own.
+    fn is_backport(&self, release: ReleaseIndex) -> bool {
+        let series_of = |at| series(&self.history.release(at).version);
+        self.history.distribution() == stdlib::DISTRIBUTION
+            && release.checked_sub(1).is_some_and(|before| {
+                series_of(before) == series_of(release) && self.states[before].fails()
+            })
+    }
+
     /// When the use stopped running, as a phrase such as "in numpy 1.24". The next three are alike.
     pub(super) fn when_lost(&self) -> Option<String> {
+        if self.last_before(self.here, UseState::runs).is_some_and(|at| self.is_backport(at)) {
+            return None;
+        }
         let last = self.last_before(self.here, UseState::runs)?;
         let failing = self.first_after(last, UseState::fails).unwrap_or(self.here);
         Some(boundary::between(self.history, last, failing))
