@@ -24,7 +24,7 @@ def cache_in(folder: str) -> None:
         file = cache / blake2b(data, digest_size=16).hexdigest()
         if file.exists():
             code = marshal.loads(file.read_bytes())
-            _imp._fix_co_filename(code, str(path))
+            _imp._fix_co_filename(code, str(path))  # type: ignore[attr-defined]
             return code
         code = compile_source(loader, data, path, *args)
         partial = file.with_suffix(f".{os.getpid()}")
