@@ -19,3 +19,16 @@ pub(crate) fn bundled_history(distribution: &str) -> Option<Arc<HistoryFile>> {
     let open = || HistoryFile::open(EMBEDDED[at].1).ok().map(Arc::new);
     OPENED[at].get_or_init(open).clone()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_bundled_history_is_intact() {
+        for (name, bytes) in EMBEDDED {
+            // A copy has its checksum and its size limits checked too.
+            assert_eq!(HistoryFile::open(bytes.to_vec()).unwrap().distribution(), *name);
+        }
+    }
+}

@@ -247,7 +247,8 @@ impl Installer {
         command
     }
 
-    /// The final releases that have a wheel for the target. Only pip can list them.
+    /// The final releases that have a wheel for the target. Only pip can list them, and an old pip
+    /// also lists those that have only an sdist.
     ///
     /// With `must_install`, only those whose `Requires-Python` allows the target.
     pub(super) fn versions(

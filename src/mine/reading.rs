@@ -56,7 +56,7 @@ pub(crate) fn read_release(
         for name in &files.unfinished_modules {
             let symbol = surface.symbols.get_mut(name.as_str());
             if let Some(Kind::Module(module)) = symbol.map(|symbol| &mut symbol.kind) {
-                (module.is_open, module.has_open_path) = (true, true);
+                (module.is_open, module.has_open_path, module.delegate) = (true, true, None);
             }
         }
         if let Some(known) = known {

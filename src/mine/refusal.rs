@@ -33,7 +33,10 @@ impl Refusal {
         }
         let said = stderr(error)?;
         let says = |words: &str| said.contains(words);
-        if UNREACHABLE.into_iter().any(says) || says("authentication") || says("Forbidden") {
+        if UNREACHABLE.into_iter().any(says)
+            || says("authentication credentials")
+            || says("Forbidden")
+        {
             Some(Self::Unreachable)
         } else if says("there is no version of") {
             Some(Self::NoRelease)

@@ -59,7 +59,7 @@ pub(crate) use problem::FileProblem;
 pub(crate) use project::{PinSettings, Project};
 pub(crate) use python::{Python, parse_python_version};
 pub(crate) use python_change::{PythonChange, VERSION_FILE};
-pub(crate) use requirement::{Requirement, RequirementEntry, normalize_name};
+pub(crate) use requirement::{Requirement, RequirementEntry, normalize_name, requirement_name};
 pub(crate) use specifiers::{exact_version, intersection, lowest_version, series, union};
 pub(crate) use strategy::Strategy;
 pub(crate) use toml_item::{Toml, TomlItem};

@@ -199,7 +199,8 @@ impl Project {
             let allowed = required.to_string();
             let chosen = self.chosen_python.clone().filter(|p| p.can_install(Some(&allowed)));
             let chosen = chosen.map(|python| python.supporting(required.clone()));
-            let python = chosen.unwrap_or_else(|| Python::within(required));
+            let python = pinned_python(&self.overrides).or(chosen);
+            let python = python.unwrap_or_else(|| Python::within(required));
             let (pins, named, problems) = Default::default();
             project = Self { pins, named, problems, python, environment: None, ..self.clone() };
             project.cutoffs = script.cutoffs.clone().or(project.cutoffs).with_variable();

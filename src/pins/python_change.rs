@@ -167,6 +167,8 @@ impl PythonChange<'_> {
         };
         let has_patch = clause["version"].matches('.').count() > 1;
         let has_star = clause.name("star").is_some();
+        let starts_no_later =
+            clause["version"].parse().is_ok_and(|floor: Version| floor <= *version);
         let is_there = self.is_named_by(&clause["version"]);
         Some(match operator {
             "!=" if allows(&latest) => whole.to_owned(),
@@ -175,6 +177,8 @@ impl PythonChange<'_> {
             "<" | "<=" => format!("<{gap}{major}.{}", minor.saturating_add(1)),
             ">" | ">=" if allows(&latest) && (self.is_downgrade || is_there) => whole.to_owned(),
             ">" | ">=" => format!(">={gap}{version}"),
+            "^" if self.is_downgrade && starts_no_later => whole.to_owned(),
+            "~=" if self.is_downgrade && starts_no_later && !has_patch => whole.to_owned(),
             _ if is_there => whole.to_owned(),
             "~=" if has_patch && is_series => format!("~={gap}{version}.0"),
             "~=" if !has_patch => format!("~={gap}{major}.{minor}"),

@@ -168,6 +168,12 @@ pub(super) fn split_location(text: &str) -> (&str, &str) {
     (location.trim(), marker)
 }
 
+/// The normalised name with which a requirement starts.
+pub(crate) fn requirement_name(line: &str) -> String {
+    let is_end = |c: char| !c.is_alphanumeric() && !"-_.".contains(c);
+    normalize_name(line.trim_start().split(is_end).next().unwrap_or_default())
+}
+
 /// Lower case, with one `-` for each run of `-`, `_` and `.`, as in PEP 503.
 pub(crate) fn normalize_name(name: &str) -> String {
     let words: Vec<_> = name.split(['-', '_', '.']).filter(|word| !word.is_empty()).collect();

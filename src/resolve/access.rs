@@ -167,8 +167,7 @@ impl Access {
         }
         let ever_has_it = |(class, _): &(ApiPath, _)| {
             let path = class.child(&self.name);
-            stdlib::has_path(class)
-                && (0..history.releases().len()).any(|at| history.symbol(at, &path).is_some())
+            stdlib::has_path(class) && history.ever_has(&path)
         };
         whole.iter().any(ever_has_it).then(|| world.member_in(&whole, &self.name, receiver))
     }

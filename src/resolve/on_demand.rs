@@ -2,7 +2,7 @@
 
 use super::world::World;
 use crate::lifecycle::{ApiPath, Kind, Lookup, Status, Symbol, Symbols};
-use crate::pins::normalize_name;
+use crate::pins::{normalize_name, requirement_name};
 
 /// Looks a name up in a module. It is absent if it stands for one in a missing distribution.
 pub(super) fn module_attribute<'w>(world: &'w World, module: &ApiPath, name: &str) -> Lookup<'w> {
@@ -34,16 +34,16 @@ pub(crate) fn imported_from<'w>(
 
 fn is_home_missing(world: &World, module: &ApiPath, name: &str) -> Option<bool> {
     let needed = normalize_name(imported_from(world, module, name)?.top_level());
+    if !world.context.project.surely_lacks(&needed) {
+        return Some(false);
+    }
     let library = world.context.library_of(module)?;
     let release = library.history().release(world.release(library.id)?);
-    let is_needed = |line: &&String| {
-        let mut words = line.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
-        words.next().is_some_and(|name| normalize_name(name) == needed)
-    };
-    let lines: Vec<_> = release.requires.iter().filter(is_needed).collect();
+    let lines = release.requires.iter().filter(|line| requirement_name(line) == needed);
+    let lines = Vec::from_iter(lines);
     // Only an extra or a family likeness shows that the distribution is named like its package.
     let is_named_so =
         !lines.is_empty() || needed.starts_with(&format!("{}-", library.history().distribution()));
     let is_optional = lines.iter().all(|line| line.contains("extra =="));
-    Some(is_named_so && is_optional && world.context.project.surely_lacks(&needed))
+    Some(is_named_so && is_optional)
 }

@@ -8,7 +8,7 @@ use pep440_rs::{Version, VersionSpecifiers};
 
 use super::occurrences::Occurrence;
 use crate::lifecycle::{History, Release, ReleaseIndex};
-use crate::pins::normalize_name;
+use crate::pins::{normalize_name, requirement_name};
 use crate::syntax::Tree;
 
 /// The project as one file sees it. The same questions come up for file after file, so an
@@ -84,8 +84,7 @@ impl Library {
 fn possible_heirs(release: &Release, import_name: &str) -> BTreeSet<String> {
     let mut names = BTreeSet::new();
     for line in release.requires.iter() {
-        let is_in_name = |c: char| c.is_alphanumeric() || "-_.".contains(c);
-        let name = normalize_name(line.split(|c| !is_in_name(c)).next().unwrap_or_default());
+        let name = requirement_name(line);
         if !line.contains("extra ==") || name.contains(&normalize_name(import_name)) {
             names.insert(name);
         }

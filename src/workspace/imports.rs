@@ -22,6 +22,8 @@ pub(super) struct ImportedPath {
     module: String,
     /// The module, with the name that `from` takes from it.
     path: String,
+    /// Whether it stands in a `try`, so that the project may well do without it.
+    is_optional: bool,
 }
 
 /// What some imports ask of a scope's pins.
@@ -31,6 +33,8 @@ pub(super) struct ImportNeeds {
     pub(super) providers: BTreeSet<String>,
     /// The import names that no pinned release is known or thought to have.
     pub(super) unsupplied: BTreeSet<String>,
+    /// Such names that are only imported in a `try`. One guess is made for each.
+    pub(super) optional: BTreeSet<String>,
     /// The modules that are missing from a known package. Another distribution may put them there.
     pub(super) missing_modules: BTreeSet<String>,
 }
@@ -95,7 +99,7 @@ impl Scope {
         for top in BTreeSet::from_iter(imports.iter().map(|one| top_level(&one.module))) {
             needs.providers.extend(libraries.possible_providers(top));
         }
-        for ImportedPath { module, path } in imports {
+        for ImportedPath { module, path, is_optional } in imports {
             let mut host = None;
             for origin in libraries.origins_of(path) {
                 let name = origin.import_name;
@@ -106,6 +110,7 @@ impl Scope {
                     }
                     Supply::Contested(rivals) => needs.providers.extend(rivals),
                     Supply::Unknown if self.is_only_unpinned(name) => {}
+                    _ if *is_optional => _ = needs.optional.insert(name.to_owned()),
                     _ => _ = needs.unsupplied.insert(name.to_owned()),
                 }
             }
@@ -183,9 +188,10 @@ fn imported_paths(code: Arc<str>) -> Vec<(ImportedPath, TextRange)> {
 
 fn add_paths(root: Node, paths: &mut Vec<(ImportedPath, TextRange)>) {
     let mut add = |module: Node, name: Option<Node>| {
+        let is_optional = module.ancestors().any(|one| one.kind() == NodeKind::TryStatement);
         let (range, module) = (module.range(), module.module_name());
         let path = name.map_or_else(|| module.clone(), |name| format!("{module}.{}", name.text()));
-        paths.push((ImportedPath { module, path }, range));
+        paths.push((ImportedPath { module, path, is_optional }, range));
     };
     for node in root.descendants() {
         if node.kind() == NodeKind::ImportStatement {

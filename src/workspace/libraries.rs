@@ -32,6 +32,7 @@ pub(crate) struct Libraries {
     resolution: OnceLock<Resolution>,
     python: OnceLock<Option<JudgedPython>>,
     loaded: Memo<String, Loaded>,
+    lacking: Memo<String, bool>,
 }
 
 #[derive(Clone, Default)]
@@ -59,6 +60,7 @@ impl Libraries {
             resolution: OnceLock::new(),
             python: OnceLock::new(),
             loaded: Memo::default(),
+            lacking: Memo::default(),
         }
     }
 
@@ -173,8 +175,15 @@ impl Libraries {
     /// Whether a lock or an environment lists all that is installed and leaves the distribution
     /// out, or every pin is of a curated library that doesn't need it.
     pub(super) fn surely_lacks(&self, distribution: &str) -> bool {
+        self.lacking.get(distribution, || self.proves_absence(distribution))
+    }
+
+    fn proves_absence(&self, distribution: &str) -> bool {
         let Project { pins, .. } = &*self.project;
-        if self.assumes_any_release || self.candidates().contains(distribution) {
+        if self.assumes_any_release
+            || self.reaches(distribution)
+            || self.candidates().contains(distribution)
+        {
             return false;
         }
         let is_locked = pins.values().any(|pin| pin.is_only_locked)

@@ -30,8 +30,12 @@ impl Libraries {
         if self.neighbours(module).filter(is_present).any(|one| self.gives(one, module)) {
             return true;
         }
-        let reached = self.providers.reached.get_or_init(|| self.reached_distributions());
-        stdlib::suppliers(module).any(|supplier| reached.contains(&supplier))
+        stdlib::suppliers(module).any(|supplier| self.reaches(&supplier))
+    }
+
+    /// Whether the project is known to have a distribution, even as a dependency's dependency.
+    pub(super) fn reaches(&self, distribution: &str) -> bool {
+        self.providers.reached.get_or_init(|| self.reached_distributions()).contains(distribution)
     }
 
     fn gives(&self, distribution: &str, module: &str) -> bool {

@@ -209,7 +209,10 @@ impl ScopeFiles<'_> {
         candidates.retain(|request| {
             !wanted.contains(request) && !tried.contains(&(request.clone(), SyncGoal::Pinned))
         });
-        let names = Vec::from_iter(needs.unsupplied.iter().chain(&needs.missing_modules));
+        let mut names = Vec::from_iter(needs.unsupplied.iter().chain(&needs.missing_modules));
+        if is_first {
+            names.extend(&needs.optional);
+        }
         let count = if is_first { names.len() } else { names.len().max(GUESSES_AT_ONCE) };
         for name in names.iter().cycle().take(count) {
             let Some(guess) = likeliest(&candidates, name).cloned() else { break };

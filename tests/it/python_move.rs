@@ -133,3 +133,19 @@ print(time.clock)
     let errors = Vec::from_iter(output.lines().filter(|line| line.contains("error[")));
     assert!(matches!(errors[..], [only] if only.contains("time.clock")), "{output}");
 }
+
+#[test]
+fn a_move_to_an_older_python_keeps_a_lower_caret() {
+    let manifest = "[tool.poetry.dependencies]\npython = \"^3.8\"\n";
+    let project = Project::new(&[("pyproject.toml", manifest), (".python-version", "3.12\n")]);
+    project.write("a.py", "x = 1\n");
+    assert_eq!(migrate(&project, "3.10").0, 0);
+    assert_eq!(read(&project, "pyproject.toml"), manifest);
+}
+
+#[test]
+fn a_script_is_judged_at_the_python_that_it_moves_to() {
+    let script = "# /// script\n# requires-python = \">=3.12\"\n# ///\nimport tomllib\n";
+    let (status, output) = migrate(&Project::new(&[("script.py", script)]), "3.9");
+    assert!(status == 1 && output.contains("tomllib"), "{output}");
+}

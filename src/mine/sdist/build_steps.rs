@@ -4,7 +4,7 @@
 use super::contents::SdistContents;
 use crate::lifecycle::stdlib;
 use crate::mine::ReleaseFiles;
-use crate::pins::normalize_name;
+use crate::pins::requirement_name;
 use crate::syntax::{Node, NodeKind, Tree};
 
 const BUILD_FILES: [&str; 3] = ["pyproject.toml", "setup.cfg", "setup.py"];
@@ -99,9 +99,8 @@ fn needs_plain_tools(pyproject: &str) -> bool {
     let Ok(table) = pyproject.parse::<toml::Table>() else { return false };
     let requires = table.get("build-system").and_then(|system| system.get("requires")?.as_array());
     requires.into_iter().flatten().all(|requirement| {
-        let is_end = |c: char| !c.is_alphanumeric() && !"-_.".contains(c);
-        let name = requirement.as_str().and_then(|text| text.trim().split(is_end).next());
-        name.is_some_and(|name| PLAIN_TOOLS.contains(&normalize_name(name).as_str()))
+        let name = requirement.as_str().map(requirement_name);
+        name.is_some_and(|name| PLAIN_TOOLS.contains(&name.as_str()))
     })
 }
 

@@ -18,55 +18,38 @@ pub(super) enum Reach {
     Any,
 }
 
-/// The nearest release on each side that has something, with what it has.
-pub(super) struct Lenders<'w, T> {
+/// The release nearest by version in which `ask` has an answer, with that answer. Of two that are
+/// as near, the later one.
+pub(super) fn nearest_lender<'w, T>(
     world: &'w World<'w>,
     library: LibraryId,
-    earlier: Option<(ReleaseIndex, T)>,
-    later: Option<(ReleaseIndex, T)>,
-}
-
-impl<'w, T> Lenders<'w, T> {
-    pub(super) fn find(
-        world: &'w World<'w>,
-        library: LibraryId,
-        ask: impl Fn(&World<'w>) -> Option<T>,
-    ) -> Self {
-        let mut lenders = Self { world, library, earlier: None, later: None };
-        let Some(here) = world.untracked_release(library) else { return lenders };
-        let first_in = |releases: &mut dyn Iterator<Item = ReleaseIndex>| {
-            let mut answers = World::across(world.context, library, releases, &ask);
-            answers.find_map(|answer| Some((answer.release, answer.value?)))
-        };
-        let all = world.context.library(library).history().indices();
-        lenders.earlier = first_in(&mut (0..here).rev());
-        lenders.later = first_in(&mut (here + 1..all.end));
-        // Any release between the two has the same ones.
-        let start = lenders.earlier.as_ref().map_or(0, |(release, _)| release + 1);
-        let end = lenders.later.as_ref().map_or(all.end, |(release, _)| *release);
-        world.holds_only_in(library, &(start..end));
-        lenders
-    }
-
-    /// The one whose version is nearer. Of two that are as near, the later one.
-    pub(super) fn nearest(self, reach: Reach) -> Option<(World<'w>, T)> {
-        let Self { world, library, earlier, later } = self;
-        let history = world.context.library(library).history();
-        let numbers = |release| numbers(&history.release(release).version);
-        let (release, value) = match (earlier, later) {
-            (None, later) => later?,
-            (Some(earlier), None) if reach == Reach::Any => earlier,
-            (Some(earlier), later) => {
-                let (here, then) = (numbers(world.release(library)?), numbers(earlier.0));
-                let is_nearer = later.as_ref().is_none_or(|(release, _)| {
-                    distance(then, here) < distance(here, numbers(*release))
-                });
-                let is_in_reach = reach == Reach::Any || is_recent(then, here);
-                if is_nearer && is_in_reach { earlier } else { later? }
-            }
-        };
-        Some((World::at(world.context, library, release), value))
-    }
+    reach: Reach,
+    ask: impl Fn(&World<'w>) -> Option<T>,
+) -> Option<(World<'w>, T)> {
+    let here = world.untracked_release(library)?;
+    let history = world.context.library(library).history();
+    let count = history.releases().len();
+    let at = |release| numbers(&history.release(release).version);
+    let first_in = |releases: &mut dyn Iterator<Item = ReleaseIndex>| {
+        let mut answers = World::across(world.context, library, releases, &ask);
+        answers.find_map(|answer| Some((answer.release, answer.value?)))
+    };
+    let later = first_in(&mut (here + 1..count));
+    let next = later.as_ref().map(|(release, _)| *release);
+    let may_lend = |then, now| {
+        (reach == Reach::Any || is_recent(at(then), at(now)))
+            && next.is_none_or(|next| distance(at(then), at(now)) < distance(at(now), at(next)))
+    };
+    let earlier = first_in(&mut (0..here).rev().take_while(|&then| may_lend(then, here)));
+    let has_other_lender = |&now: &ReleaseIndex| match &earlier {
+        Some((then, _)) => !may_lend(*then, now),
+        // Distances start anew in each major release.
+        None => at(now)[0] != at(here)[0],
+    };
+    let stop = next.unwrap_or(count);
+    world.holds_only_in(library, &(here..(here + 1..stop).find(has_other_lender).unwrap_or(stop)));
+    let (release, value) = earlier.or(later)?;
+    Some((World::at(world.context, library, release), value))
 }
 
 fn numbers(version: &Version) -> [u64; 3] {

@@ -1,7 +1,7 @@
 //! What a library's functions and attributes give, by their stored types.
 
 use super::hints;
-use super::lenders::{Lenders, Reach};
+use super::lenders::{Reach, nearest_lender};
 use crate::lifecycle::{ApiPath, Found, Kind, Parameter, Symbols, Type, quirks, stdlib};
 use crate::resolve::access::{ClassOrigin, moved_class};
 use crate::resolve::arguments::CallArguments;
@@ -109,8 +109,8 @@ impl<'w> Evaluator<'w> {
                 found.kind.map(std::mem::discriminant) == Some(std::mem::discriminant(kind));
             (is_alike && !is_untyped(kind)).then_some(kind)
         };
-        let lenders = Lenders::find(pinned, library.id, typed_kind);
-        let Some((other, kind)) = lenders.nearest(Reach::Recent) else { return result };
+        let lender = nearest_lender(pinned, library.id, Reach::Recent, typed_kind);
+        let Some((other, kind)) = lender else { return result };
         let borrowed = Found { kind: Some(kind), ..found.clone() };
         self.result_in(pinned, Some((library.id, &other)), call, call.access, &borrowed)
     }
@@ -129,8 +129,8 @@ impl<'w> Evaluator<'w> {
             let kind = access.look_up(other).found()?.kind;
             matches!(kind, Some(Kind::Function(_))).then_some(access)
         };
-        let lenders = Lenders::find(pinned, library.id, method);
-        let Some((other, access)) = lenders.nearest(Reach::Any) else { return Value::Unknown };
+        let lender = nearest_lender(pinned, library.id, Reach::Any, method);
+        let Some((other, access)) = lender else { return Value::Unknown };
         let Some(found) = access.look_up(&other).found() else { return Value::Unknown };
         self.result_in(&other, Some((library.id, &other)), call, &access, &found)
     }
