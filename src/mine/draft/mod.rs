@@ -22,6 +22,9 @@ pub(super) struct SurfaceDraft {
     /// Modules that re-export all of another library's names, which depend on that library's
     /// release.
     pub(super) reexporting: BTreeSet<ApiPath>,
+    /// Packages whose path is open only because code uses `sys.modules`. The probe sees what that
+    /// code puts there.
+    pub(super) registering_packages: BTreeSet<ApiPath>,
     /// Submodules that their package may import when they are asked for.
     pub(super) lazy_submodules: BTreeSet<ApiPath>,
     /// Classes whose real methods the reader did not see. It cannot know what they set on
@@ -61,6 +64,7 @@ impl SurfaceDraft {
             docs: BTreeMap::new(),
             notes: Vec::new(),
             reexporting: BTreeSet::new(),
+            registering_packages: BTreeSet::new(),
             lazy_submodules: BTreeSet::new(),
             unread_classes: BTreeSet::new(),
             python_fallbacks: Vec::new(),

@@ -82,7 +82,9 @@ impl Merger<'_> {
             delegate,
             imported_on_demand: on_demand.clone(),
             is_loaded: self.is_loaded(path),
-            has_open_path: known.has_open_path && probed.names.contains_key("__path__"),
+            has_open_path: known.has_open_path
+                && probed.names.contains_key("__path__")
+                && !self.draft.registering_packages.contains(path),
             exports: probed.exports.clone(),
         };
         self.draft.set(

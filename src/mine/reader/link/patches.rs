@@ -264,30 +264,48 @@ impl Linker<'_> {
     /// Marks the packages that may have unlisted submodules. Code that adds to `sys.modules` or
     /// hooks into imports is taken to do so for the packages around it.
     fn open_import_paths(&self, path: &ApiPath, outline: &ModuleOutline, draft: &mut SurfaceDraft) {
-        let mut packages = self.filled_by_name(path, outline);
+        let mut around = vec![path.clone()];
+        if !outline.is_package {
+            around.extend(path.parent());
+        }
+        let mut registering = Vec::new();
         for taken in outline.effects.taken_modules.iter().map(|name| ApiPath::new(name.as_str())) {
-            packages.extend(if self.modules.contains_key(&taken) {
+            registering.extend(if self.modules.contains_key(&taken) {
                 Some(taken)
             } else {
                 taken.parent()
             });
         }
-        if outline.is_package && outline.calls.iter().any(passes_own_name) {
-            packages.push(path.clone());
-        }
         if outline.effects.adds_modules {
-            packages.push(path.clone());
-            if !outline.is_package {
-                packages.extend(path.parent());
+            registering.extend(around.clone());
+        }
+        for package in registering {
+            if open_path(&package, draft) {
+                draft.registering_packages.insert(package);
             }
         }
-        for package in packages {
-            if let Some(Symbol { kind: Kind::Module(module), .. }) =
-                draft.surface.symbols.get_mut(&package)
-            {
-                module.has_open_path = true;
-            }
+
+        let mut hooked = self.filled_by_name(path, outline);
+        if outline.is_package && outline.calls.iter().any(passes_own_name) {
+            hooked.push(path.clone());
         }
+        if outline.effects.hooks_imports {
+            hooked.extend(around);
+        }
+        for package in hooked {
+            open_path(&package, draft);
+            draft.registering_packages.remove(&package);
+        }
+    }
+}
+
+/// Returns whether the package's path was closed until now.
+fn open_path(package: &ApiPath, draft: &mut SurfaceDraft) -> bool {
+    match draft.surface.symbols.get_mut(package) {
+        Some(Symbol { kind: Kind::Module(module), .. }) => {
+            !std::mem::replace(&mut module.has_open_path, true)
+        }
+        _ => false,
     }
 }
 

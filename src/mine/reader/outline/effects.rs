@@ -36,8 +36,10 @@ pub(in crate::mine::reader) struct Effects {
     pub(in crate::mine::reader) replaces_module: bool,
     /// The code changes `__path__`, so submodules may be in other folders.
     pub(in crate::mine::reader) edits_path: bool,
-    /// The code makes modules importable that have no file.
+    /// The code puts modules into `sys.modules` under computed names.
     pub(in crate::mine::reader) adds_modules: bool,
+    /// The code installs an import hook, which may serve modules that have no file.
+    pub(in crate::mine::reader) hooks_imports: bool,
 }
 
 impl Effects {
@@ -279,7 +281,7 @@ impl<'t> EffectScanner<'t> {
             }
             ("__all__", _) => self.effects.edits_exports |= self.is_in_function || name == "insert",
             (hooks, "append" | "extend" | "insert") if hooks.ends_with("meta_path") => {
-                self.effects.adds_modules = true
+                self.effects.hooks_imports = true
             }
             ("__path__", _) => self.effects.edits_path = true,
             ("self.__dict__", "update") if call.text().ends_with(".__dict__)") => {}
