@@ -57,7 +57,11 @@ fn reconcile(known: &mut Signature, seen: Signature) {
     let same_shape = |a: &Parameter, b: &Parameter| a.name == b.name && a.kind == b.kind;
     let is_all_known =
         seen.parameters.iter().all(|p| known.parameters.iter().any(|k| same_shape(k, p)));
-    if seen.is_exact && is_all_known {
+    // A generated wrapper may supply an argument that the `def` requires.
+    let is_supplied = |p: &Parameter| {
+        p.default.is_none() && !p.is_variadic() && seen.parameter(&p.name).is_none()
+    };
+    if seen.is_exact && is_all_known && !known.parameters.iter().any(is_supplied) {
         // The function is not wrapped after all, whatever its decorators looked like.
         known.is_exact |= !is_shapeless || known.parameters.len() == seen.parameters.len();
         // One overload of a stub may require what the function doesn't.
