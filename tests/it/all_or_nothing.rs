@@ -128,7 +128,7 @@ fn offline_an_unlikely_version_is_refused_and_a_likely_one_is_unverified() {
     let known = project.json("db list numpy")[0]["releases"].take();
     let newest = known.as_array().unwrap().last().unwrap()["version"].as_str().unwrap();
     let major: u64 = newest.split('.').next().unwrap().parse().unwrap();
-    for pin in [format!("numpy=={}.0.0", major + 1), "polars==1.20.0".to_owned()] {
+    for pin in [format!("numpy=={}.0.0", major + 1), "langchain==0.0.205".to_owned()] {
         for said in ["known only from other", "it is unverified that"] {
             assert_ends(&project, &format!("migrate --diff --to {pin}"), 1, said);
         }

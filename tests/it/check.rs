@@ -238,7 +238,7 @@ fn compat_claims_no_fit_for_what_it_cannot_judge() {
 #[test]
 fn compat_finds_no_release_for_what_none_has() {
     for code in [
-        "from sklearn.cross_validation import train_test_split",
+        "from sklearn.hmm import GaussianHMM",
         "import numpy\nnumpy.invented_name(1)",
         "import requests\nrequests.Session(invented=1)",
         "import networkx\nnetworkx.Graph().nodes_iter()",
@@ -248,7 +248,7 @@ fn compat_finds_no_release_for_what_none_has() {
         assert!(fit["specifier"].is_null() && fit["bounds"][0]["kind"] == "conflict", "{fit}");
         assert_eq!(project.run("compat").0, 1, "{code}");
     }
-    let guarded = "try:\n    import sklearn.cross_validation\nexcept ImportError:\n    pass";
+    let guarded = "try:\n    import sklearn.hmm\nexcept ImportError:\n    pass";
     assert_eq!(Project::new(&[("a.py", guarded)]).json("compat")[0]["specifier"], "");
 }
 

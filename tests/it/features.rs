@@ -61,6 +61,7 @@ fn hover_gives_the_timeline_against_the_pin_and_the_signature() {
     }
     for (code, wanted) in [
         ("from pandas import read_csv as r\n|r", "pandas.read_csv("),
+        ("import os\nos.pa|th", "`os.path`"),
         ("from pandas import Data|Frame", "pandas.DataFrame("),
         ("import pandas as pd\np|d", "`pandas` with pandas 1.5.3 (pinned): **available**"),
         ("import pandas as pd\npd.read_csv(f, squ|eeze=True)", "pandas.read_csv(squeeze=)"),
@@ -74,8 +75,7 @@ fn hover_gives_the_timeline_against_the_pin_and_the_signature() {
         let found = hover(code);
         assert!(text(&found).contains(wanted), "{code}: {found}");
     }
-    for code in ["d|f", "df.invent|ed", "c = df.columns\n|c", "import os\nos.pa|th", "# df.app|end"]
-    {
+    for code in ["d|f", "df.invent|ed", "c = df.columns\n|c", "# df.app|end"] {
         assert_eq!(hover(&format!("{FRAME}{code}")), Value::Null, "{code}");
     }
 }

@@ -374,10 +374,10 @@ fn a_fix_names_the_rule_whose_result_needs_nothing_more() {
 
 #[test]
 fn in_a_long_file_each_finding_gets_the_fix_that_it_would_get_alone() {
-    let rules = [["typed", "$a.get_dtype_counts()", "pandas.Series($a)"]];
+    let rules = [["typed", "$a.as_blocks()", "pandas.Series($a)"]];
     // Each fix shows the checker a type, and so what a later line does with it.
     let later = ["sum", "iteritems", "slice_shift"];
-    let lines = (0..150).map(|at| format!("x{at} = frame.get_dtype_counts()\n"));
+    let lines = (0..150).map(|at| format!("x{at} = frame.as_blocks()\n"));
     let uses = (0..150).map(|at| format!("x{at}.{}()  # {}\n", later[at % 3], "-".repeat(60)));
     let project = project_with_rules(&String::from_iter(lines.chain(uses)), &rules);
     let findings = project.json("check");

@@ -130,8 +130,8 @@ fn each_library_whose_start_is_not_known_gets_a_note() {
     let both = "migrate --to pandas==2.2.3 --to numpy==2.2.6";
     let (_, output) = at("pandas==2.2.3\nnumpy==1.26.4\n", DUMMIES).run(both);
     assert!(output.contains("is known for pandas") && !output.contains("for numpy"), "{output}");
-    let (_, output) = at("pandas==0.20.3\n", DUMMIES).run(SAFE);
-    assert!(output.contains("pandas 0.20.3 is older than every known release"), "{output}");
+    let (_, output) = at("pandas==0.19.2\n", DUMMIES).run(SAFE);
+    assert!(output.contains("pandas 0.19.2 is older than every known release"), "{output}");
 }
 
 #[test]

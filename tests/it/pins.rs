@@ -1,6 +1,7 @@
 //! The release and the environment that a project's own tool would use.
 
 use crate::project::Project;
+use crate::sync::{publish, with_stand_in};
 
 /// The first is gone from 2.0 on, and the second is new there.
 const CODE: (&str, &str) = ("a.py", "import numpy\nnumpy.float_\nnumpy.trapezoid\n");
@@ -29,17 +30,30 @@ fn exclude_newer_limits_a_range() {
 
 #[test]
 fn exclude_newer_between_two_series_judges_what_is_wrong_in_both() {
-    // The release of that day is 0.18.3, and the bundled ones around it are 0.17.15 and 0.18.15.
-    let code = "import polars.selectors\nimport polars\npolars.sql_context\npolars.int_ranges\npolars.len\n";
-    let at = |requirement| {
-        let manifest = manifest(requirement, "[tool.uv]\nexclude-newer = '2023-06-20'");
-        Project::new(&[("pyproject.toml", &manifest), ("a.py", code)])
-    };
-    let project = at("'polars'");
-    assert_eq!(project.findings("check"), ["a.py:5 not-yet-added", "pyproject.toml:3 no-data"]);
-    assert!(project.run("check").1.contains("some release between polars 0.17.15 and 0.18.15"));
-    assert!(project.run("pins").1.contains("0.17.15 to 0.18.15 (by date)"));
-    assert_eq!(at("'polars<0.18'").json("pins")["pins"][0]["release"], "0.17.15");
+    let mut project = with_stand_in("");
+    std::fs::remove_file(project.path("requirements.txt")).unwrap();
+    let mut releases = String::new();
+    for (version, date, code) in [
+        ("0.17.5", "2023-05-01", "old = 1"),
+        ("0.19.5", "2023-08-01", "middle = 1"),
+        ("0.20.0", "2023-12-01", "middle = new = 1"),
+    ] {
+        publish(&project, "shop", version, "py3-none-any", ("shop/__init__.py", code));
+        releases += &format!("{{ version = '{version}', python = '3.9', date = '{date}' }},");
+    }
+    project.write("team/libraries.toml", format!("[shop]\nreleases = [{releases}]"));
+    project.variables.push(("VERSICODE_HISTORIES", project.path("team/histories").into()));
+    assert_eq!(project.run("db build --data team").0, 0);
+    project.variables.retain(|(name, _)| !name.starts_with("UV_"));
+    project.write("a.py", "import shop\nshop.old\nshop.middle\nshop.new\n");
+
+    let cutoff = "[tool.uv]\nexclude-newer = '2023-06-20'";
+    project.write("pyproject.toml", manifest("'shop'", cutoff));
+    assert_eq!(project.findings("check"), ["a.py:4 not-yet-added", "pyproject.toml:3 no-data"]);
+    assert!(project.run("check").1.contains("some release between shop 0.17.5 and 0.19.5"));
+    assert!(project.run("pins").1.contains("0.17.5 to 0.19.5 (by date)"));
+    project.write("pyproject.toml", manifest("'shop<0.18'", cutoff));
+    assert_eq!(project.json("pins")["pins"][0]["release"], "0.17.5");
 }
 
 #[test]

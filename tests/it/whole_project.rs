@@ -111,7 +111,7 @@ fn a_failure_that_may_still_happen_is_named_in_the_summary() {
         ("shop/__init__.py", optional),
         ("shop/signals.py", "from numpy import float\n"),
         ("flag.py", "import numpy\nfrom other import LIB_GE_2\nif LIB_GE_2:\n    numpy.float\n"),
-        ("star.py", "from numpy import *\nfrom tkinter import *\nhistogram([], normed=1)\n"),
+        ("star.py", "from numpy import *\nfrom other import *\nhistogram([], normed=1)\n"),
         ("stops.py", "try:\n    from numpy import float\nexcept ImportError:\n    exit(1)\n"),
         ("settled.py", "import numpy\nif numpy.__version__ < '1.20':\n    numpy.float\n"),
     ]);

@@ -43,7 +43,7 @@ pub(super) fn is_standard(path: &ApiPath) -> bool {
     stdlib::is_module(path.top_level()) || path.top_level() == "typing_extensions"
 }
 
-/// Whether data/quirks.toml says that this function of another library changes nothing of ours.
+/// Whether data/quirks.toml says that this function changes neither names nor signatures.
 pub(super) fn is_inert(path: &ApiPath) -> bool {
     quirks().inert.contains(&path.dotted())
 }
@@ -76,7 +76,7 @@ impl<'a> LayerTracer<'_, 'a> {
 
     fn named(&mut self, path: ApiPath, is_called: bool) {
         let step = (path.clone(), is_called);
-        if self.open.contains(&step) {
+        if self.open.contains(&step) || is_inert(&path) {
             return;
         }
         if self.open.len() > MAX_DELEGATIONS {
@@ -95,7 +95,6 @@ impl<'a> LayerTracer<'_, 'a> {
                     None => self.layers.push(DecoratorLayer::Unknown),
                 }
             }
-            None if is_inert(&path) => {}
             None if is_standard(&path) => self.layers.push(DecoratorLayer::Standard(path)),
             _ => self.layers.push(DecoratorLayer::Unknown),
         }
