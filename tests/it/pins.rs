@@ -44,7 +44,8 @@ fn exclude_newer_between_two_series_judges_what_is_wrong_in_both() {
     project.write("team/libraries.toml", format!("[shop]\nreleases = [{releases}]"));
     project.variables.push(("VERSICODE_HISTORIES", project.path("team/histories").into()));
     assert_eq!(project.run("db build --data team").0, 0);
-    project.variables.retain(|(name, _)| !name.starts_with("UV_"));
+    // It would hide `[tool.uv]`.
+    std::fs::remove_file(project.path("uv.toml")).unwrap();
     project.write("a.py", "import shop\nshop.old\nshop.middle\nshop.new\n");
 
     let cutoff = "[tool.uv]\nexclude-newer = '2023-06-20'";
