@@ -14,6 +14,10 @@ t.project({
   ["requirements.txt"] = { "acme==9.0" },
   ["app.py"] = { "import acme", "acme.lost()" },
 })
+-- Neovim 0.11 echoes a server's messages, where later releases notify.
+vim.lsp.handlers["window/showMessage"] = function(_, params)
+  vim.notify(params.message)
+end
 t.load_plugin()
 t.choose("^Always$")
 
