@@ -165,9 +165,7 @@ pub(crate) trait Symbols {
         name: &str,
         receiver: Receiver,
     ) -> Lookup<'_> {
-        // A protocol lists only some members of whatever object stands for it.
-        let mut is_open = receiver == Receiver::Instance
-            && ancestry.first().and_then(|(_, class)| *class).is_some_and(Class::is_protocol);
+        let mut is_open = false;
         for (path, class) in ancestry {
             let Some(class) = class else {
                 // An unknown base may define it, and would hide any later definition.

@@ -114,13 +114,6 @@ pub(crate) struct Function {
     pub(crate) is_coroutine: bool,
 }
 
-impl Class {
-    pub(super) fn is_protocol(&self) -> bool {
-        (self.bases.iter())
-            .any(|base| matches!(base.as_str(), "typing:Protocol" | "typing_extensions:Protocol"))
-    }
-}
-
 impl Function {
     /// Makes a method into what `name = instance.method` gives.
     pub(crate) fn bind(&mut self) {
