@@ -15,8 +15,10 @@ pub(crate) struct Quirks {
     pub(crate) ignores_positions: Vec<String>,
     /// Parameters, as `callee(name)`, whose recommended replacement suits only some values.
     pub(crate) partial_advice: Vec<String>,
-    /// Functions that add no name to any module, and give back unchanged what they decorate.
+    /// Functions that add no name to any module, and keep the signature of what they decorate.
     pub(crate) inert: Vec<String>,
+    /// Class decorators that only replace the methods that have an empty body.
+    pub(crate) fills_placeholders: Vec<String>,
     delegating: Vec<Delegating>,
     pub(crate) moved: Vec<MovedPackage>,
     pub(crate) late_checks: Vec<LateCheck>,

@@ -11,7 +11,7 @@ use super::installer::Installer;
 use super::probe::{self, Examples, NamesByModule, Probe};
 use super::reader::OutlineCache;
 use super::recipes::{PlannedRelease, Recipes};
-use super::{Mined, python, reader};
+use super::{Mined, python, reader, sdist};
 use crate::lifecycle::{
     HistoryFile, HistoryWriter, Inspection, Status, Surface, Symbol, Type, write_atomically,
 };
@@ -115,9 +115,16 @@ impl Build<'_> {
             let data = &self.recipes.folder;
             return python::mine(&release.version, data, self.installer, probe.is_some());
         }
-        let download = self.installer.fetch(name, &release.version, release.target())?;
-        let files = download.open()?.verified(name, &release.version)?;
-        let report = probe.map(|probe| probe.report(release, &download, &files, earlier));
+        let (files, download) = if release.sdist {
+            (sdist::fetch(self.installer, name, &release.version)?, None)
+        } else {
+            let download = self.installer.fetch(name, &release.version, release.target())?;
+            (download.open()?, Some(download))
+        };
+        let files = files.verified(name, &release.version)?;
+        let report = probe.zip(download.as_ref());
+        let report =
+            report.map(|(probe, download)| probe.report(release, download, &files, earlier));
         let report = report.transpose()?;
         let mut draft = reader::read_with(&files, &self.recipes.get(name)?.layout, outlines)?;
         if let Some(report) = report {

@@ -102,6 +102,7 @@ fn find_wheel(
                 platform,
                 date,
                 read_only: python == OLD_PYTHON,
+                sdist: false,
             })
         })
     })
@@ -143,6 +144,7 @@ mod tests {
             python: "3.9".into(),
             platform: None,
             read_only: false,
+            sdist: false,
             date: format!("2020-{:02}-01", month + 1),
         };
         let keep = keep.iter().map(|version| version.parse().unwrap()).collect();

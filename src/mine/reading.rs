@@ -10,7 +10,7 @@ use super::absences::{keep_compiled_names, keep_known_absences};
 use super::layout::Layout;
 use super::recipes::bundled_layout;
 use super::{Mined, ReleaseFiles, reader};
-use crate::lifecycle::{Coverage, History, HistoryWriter, Inspection, Kind};
+use crate::lifecycle::{Coverage, History, HistoryWriter, Inspection};
 use crate::source::decode_python;
 
 const STACK_BYTES: usize = 64 << 20;
@@ -53,12 +53,6 @@ pub(crate) fn read_release(
         let Mined { mut surface, mut notes } = reader::read(files)?.finish();
         // A history is searched by the public version: `2.1+cpu` is a build of 2.1.
         surface.release.version = surface.release.version.without_local();
-        for name in &files.unfinished_modules {
-            let symbol = surface.symbols.get_mut(name.as_str());
-            if let Some(Kind::Module(module)) = symbol.map(|symbol| &mut symbol.kind) {
-                (module.is_open, module.has_open_path, module.delegate) = (true, true, None);
-            }
-        }
         if let Some(known) = known {
             let compiled = bundled_layout(files).into_iter().flat_map(Layout::compiled_scopes);
             keep_compiled_names(&mut surface, known, compiled);

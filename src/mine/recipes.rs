@@ -56,12 +56,15 @@ pub(crate) struct PlannedRelease {
     /// The release can't be installed from wheels alone, so it is only read.
     #[serde(default, rename = "read-only", skip_serializing_if = "std::ops::Not::not")]
     pub(super) read_only: bool,
+    /// The release has no wheel, so its sources are read from the sdist.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) sdist: bool,
 }
 
 impl PlannedRelease {
     /// The probe runs on Linux.
     pub(super) fn can_be_probed(&self) -> bool {
-        !self.read_only && self.target().platform == Platform::Linux
+        !self.read_only && !self.sdist && self.target().platform == Platform::Linux
     }
 
     pub(super) fn target(&self) -> WheelTarget<'_> {

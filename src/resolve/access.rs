@@ -117,6 +117,14 @@ impl Access {
         let receiver = if on_instance { Receiver::Instance } else { Receiver::Class };
         match world.member_in(&ancestry, &self.name, receiver) {
             _ if classes().next().is_none() => Lookup::Unknown,
+            // A protocol lists only some members of whatever object stands for it.
+            Lookup::Absent(None) | Lookup::Unlisted
+                if on_instance
+                    && origin.may_be_library_subclass()
+                    && classes().next().is_some_and(is_protocol) =>
+            {
+                Lookup::Unknown
+            }
             Lookup::Unknown if !classes().any(|class| class.is_open) => {
                 self.inherited_from_python(world, &ancestry, receiver).unwrap_or(Lookup::Unknown)
             }
@@ -321,6 +329,11 @@ pub(super) fn class_at<'w>(world: &'w World, path: &ApiPath) -> Option<&'w Class
         Kind::Class(class) => Some(class),
         _ => None,
     }
+}
+
+fn is_protocol(class: &Class) -> bool {
+    let mut bases = class.bases.iter();
+    bases.any(|base| matches!(base.as_str(), "typing:Protocol" | "typing_extensions:Protocol"))
 }
 
 /// The bases of a class that only combines them and adds no name; empty for any other class. A

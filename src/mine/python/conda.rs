@@ -83,6 +83,7 @@ pub(in crate::mine) fn plan_interpreters(recipes: &mut Recipes, name: &PackageNa
                 platform: None,
                 date: jiff::Timestamp::from_second(*time)?.strftime("%F").to_string(),
                 read_only: false,
+                sdist: false,
             };
             releases.entry(version.clone()).or_insert(release);
         }

@@ -19,9 +19,8 @@ impl OutlineCache {
         file: &str,
         bytes: &[u8],
         module: &ModuleFiles,
+        is_stub: bool,
     ) -> anyhow::Result<Arc<ModuleOutline>> {
-        // Python prefers compiled code to the source beside it, which then only describes it.
-        let is_stub = file.ends_with(".pyi") || module.compiled.is_some();
         let place = format!("{} {} {is_stub}", module.name, module.is_package);
         let digest = Digest::of(bytes).and(Digest::of(place));
         let outlines = || self.0.lock().unwrap_or_else(PoisonError::into_inner);

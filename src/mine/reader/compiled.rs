@@ -26,6 +26,11 @@ pub(super) fn spelled_names(binary: &[u8], package: &str) -> Vec<String> {
     names
 }
 
+/// Whether the binary was compiled from this Python file. Cython keeps its path, for tracebacks.
+pub(super) fn is_compiled_from(binary: &[u8], source: &str) -> bool {
+    memmem::find(binary, format!("{source}\0").as_bytes()).is_some()
+}
+
 /// Adds each of a compiled module's `spelled_names` as uncertain, if it would otherwise be absent.
 pub(super) fn add_names(compiled: &ApiPath, spelled_names: &[String], draft: &mut SurfaceDraft) {
     for (module, name) in spelled_names.iter().filter_map(|dotted| dotted.rsplit_once('.')) {

@@ -122,7 +122,7 @@ use super::draft::SurfaceDraft;
 use super::files::{ModuleFiles, import_names};
 use super::layout::Layout;
 use super::recipes::bundled_layout;
-use crate::lifecycle::{ApiPath, Inspection, Release};
+use crate::lifecycle::{ApiPath, Inspection, Kind, Release};
 pub(super) use cache::OutlineCache;
 use link::Linker;
 use outline::ModuleOutline;
@@ -183,19 +183,30 @@ pub(super) fn read_with(
     for module in &read {
         compiled::add_names(&module.path, &module.spelled_names, &mut draft);
     }
+    for name in &files.unfinished_modules {
+        let symbol = draft.surface.symbols.get_mut(name.as_str());
+        if let Some(Kind::Module(module)) = symbol.map(|symbol| &mut symbol.kind) {
+            (module.is_open, module.has_open_path, module.delegate) = (true, true, None);
+        }
+    }
     layout.apply(&mut draft, files, &modules)?;
     draft.notes = read.into_iter().filter_map(|module| module.note).collect();
     Ok(draft)
 }
 
 fn read_module(files: &ReleaseFiles, module: &ModuleFiles, cache: &OutlineCache) -> ReadModule {
+    let binary = module.compiled.and_then(|file| files.read(file).ok()).unwrap_or_default();
     let mut note = None;
     let mut outline = |file: Option<&str>| {
         let file = file?;
         if module.is_in_tests() {
             return None;
         }
-        let outline = files.read(file).and_then(|bytes| cache.outline(file, &bytes, module));
+        // Python prefers compiled code to the source beside it, which then may only describe it.
+        let is_stub = file.ends_with(".pyi")
+            || module.compiled.is_some() && !compiled::is_compiled_from(&binary, file);
+        let outline =
+            files.read(file).and_then(|bytes| cache.outline(file, &bytes, module, is_stub));
         outline.map_err(|e| note = Some(format!("{file} is unknown, since {e:#}"))).ok()
     };
     let (main, stub) = match (outline(module.source), outline(module.stub)) {
@@ -204,7 +215,6 @@ fn read_module(files: &ReleaseFiles, module: &ModuleFiles, cache: &OutlineCache)
         (None, None) => (Arc::new(ModuleOutline::unknown()), None),
     };
     let path = ApiPath::new(module.name.as_str());
-    let binary = module.compiled.and_then(|file| files.read(file).ok()).unwrap_or_default();
     let spelled_names = compiled::spelled_names(&binary, path.top_level());
     ReadModule { path, main, stub, spelled_names, note }
 }

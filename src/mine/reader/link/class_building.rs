@@ -7,7 +7,7 @@ use super::changes::Changes;
 
 use super::layers::DecoratorLayer;
 use super::{Linker, NameEntry};
-use crate::lifecycle::{ApiPath, stdlib};
+use crate::lifecycle::{ApiPath, quirks, stdlib};
 use crate::mine::draft::SurfaceDraft;
 use crate::mine::reader::outline::{ClassOutline, DefinitionKind};
 
@@ -56,6 +56,12 @@ impl Linker<'_> {
         let mut changes = Changes::default();
         let Some(scope) = path.parent() else { return changes };
         for decorator in &class.decorators {
+            let named = decorator.head().and_then(|name| self.resolve_surely(&scope, name));
+            if named.is_some_and(|named| quirks().fills_placeholders.contains(&named.dotted())) {
+                let placeholders = class.methods().filter(|(_, method)| method.is_empty);
+                changes.sets.extend(placeholders.map(|(name, _)| name.to_owned()));
+                continue;
+            }
             let layers = self.layers(&scope, decorator);
             let is_replaced = layers.iter().any(|layer| match layer {
                 DecoratorLayer::Standard(decorator) => !KEEP_THE_CLASS.contains(&decorator.name()),

@@ -154,6 +154,7 @@ impl<'a> LayerTracer<'_, 'a> {
                 DecoratorResult::Outer { value, passes_first } if !(*passes_first && makes_one) => {
                     self.delegate(scope, value);
                 }
+                DecoratorResult::Decorated(decorator) if decorator.last_name() == "wraps" => {}
                 DecoratorResult::Unknown | DecoratorResult::Decorated(_) => {
                     self.layers.push(DecoratorLayer::Unknown)
                 }

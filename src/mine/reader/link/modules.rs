@@ -236,7 +236,7 @@ impl Linker<'_> {
         names.into_iter()
     }
 
-    /// The classes of the objects that a module stores, among them any that takes its place.
+    /// The classes of the objects that a module stores, with their bases. One may take its place.
     fn stored_classes(
         &self,
         module: &ApiPath,
@@ -244,7 +244,8 @@ impl Linker<'_> {
     ) -> impl Iterator<Item = &ClassOutline> {
         let values = outline.stored_values.iter();
         let paths = values.filter_map(|value| self.resolve(module, value.head()?));
-        paths.filter_map(|path| self.class_at(&path)).collect::<Vec<_>>().into_iter()
+        let lineages = paths.flat_map(|path| self.lineage(&path, 0));
+        lineages.filter_map(|path| self.class_at(&path)).collect::<Vec<_>>().into_iter()
     }
 
     /// The names that a module imports from compiled code, each with the Python definition that it

@@ -245,7 +245,9 @@ impl<'t> EffectScanner<'t> {
         }
         let only_reads =
             ["dict", "iter", "len", "list", "set", "sorted", "tuple"].contains(&function);
-        if !only_reads && (call.text().contains("s()") || !self.namespaces.is_empty()) {
+        // An import looks at the namespace only to find the package.
+        let keeps_namespace = only_reads || function == "__import__";
+        if !keeps_namespace && (call.text().contains("s()") || !self.namespaces.is_empty()) {
             let passes = |argument: &Argument| {
                 !matches!(argument, Argument::DoubleStar(_))
                     && self.is_namespace(argument.value().text())

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::code::bare;
 use super::imports::imported;
 use super::scan::BodyScan;
-use super::usage::is_target;
+use super::targets::is_target;
 use super::{Call, DefinitionKind, Expr};
 use crate::lifecycle::ApiPath;
 use crate::mine::files::ModuleFiles;

@@ -1,6 +1,6 @@
 //! What a function does with its `**kwargs`.
 
-use super::usage::is_target;
+use super::targets::is_target;
 use super::{Expr, ParameterOutline};
 use crate::syntax::{Argument, Node, NodeKind, ParameterKind};
 

@@ -1,7 +1,7 @@
 //! The table of strings that a loop's variable goes through, as in `for name in NAMES`.
 
 use super::Expr;
-use super::targets::targets;
+use super::targets::{is_target, targets};
 use crate::syntax::{Node, NodeKind};
 
 const MAX_DEPTH: usize = 8;
@@ -59,6 +59,10 @@ impl<'t> TableReader<'_, 't> {
                 let item = |item| Some(Expr::string(name_in(item, row)?.string_value()?));
                 node.children().map(item).collect::<Option<_>>().map(Expr::Items)
             }
+            NodeKind::Dictionary if row == Row::Name => {
+                let key = |pair: Node| Some(Expr::string(pair.as_pair()?.key.string_value()?));
+                node.children().map(key).collect::<Option<_>>().map(Expr::Items)
+            }
             NodeKind::BinaryOperator if matches!(Expr::of(node), Expr::Joined(_)) => {
                 let sides = node.children().map(|side| self.table(side, row, depth + 1));
                 sides.collect::<Option<_>>().map(Expr::Joined)
@@ -103,11 +107,17 @@ impl<'t> TableReader<'_, 't> {
         })
     }
 
-    /// The value of a local variable that is assigned once, and on which no method is called.
+    /// The value of a local variable that is assigned once, and never changed.
     fn only_value(&self, name: &str) -> Option<Node<'t>> {
         let function = self.function?;
         let [assignment] = bindings(function, name).collect::<Vec<_>>()[..] else { return None };
-        let is_changed = |node: Node| node.attribute_object().is_some_and(|o| o.text() == name);
+        let is_changed = |node: Node| {
+            let is_method = node.attribute_object().is_some_and(|o| o.text() == name);
+            let is_item = node.as_subscript().is_some_and(|item| item.object.text() == name);
+            let is_view =
+                node.attribute_name().is_some_and(|m| matches!(m.text(), "items" | "keys"));
+            is_method && !is_view || is_item && is_target(node)
+        };
         let is_plain = assignment.kind() == NodeKind::Assignment
             && assignment.bound_target()?.text() == name
             && function.parameters().iter().all(|one| one.name.text() != name)

@@ -13,3 +13,15 @@ pub(super) fn targets(left: Node) -> Vec<Node> {
     }
     found
 }
+
+/// Whether a statement assigns to this expression.
+pub(super) fn is_target(node: Node) -> bool {
+    node.parent().is_some_and(|parent| match parent.kind() {
+        NodeKind::Assignment | NodeKind::AugmentedAssignment | NodeKind::ForStatement => {
+            parent.bound_target() == Some(node)
+        }
+        kind => {
+            matches!(kind, NodeKind::PatternList | NodeKind::TuplePattern | NodeKind::ListPattern)
+        }
+    })
+}

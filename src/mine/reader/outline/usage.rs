@@ -1,6 +1,7 @@
 //! What a function does to the objects that it is given.
 
 use super::loops::loop_table;
+use super::targets::is_target;
 use super::{Expr, Template};
 use crate::syntax::{Argument, Node, NodeKind};
 
@@ -271,18 +272,6 @@ impl<'t> FunctionBody<'_, 't> {
         let is_callee = |f: &Node| f.definition_name().is_some_and(|n| n.text() == callee.text());
         self.inner_functions.iter().copied().find(is_callee)
     }
-}
-
-/// Whether a statement assigns to this expression.
-pub(super) fn is_target(node: Node) -> bool {
-    node.parent().is_some_and(|parent| match parent.kind() {
-        NodeKind::Assignment | NodeKind::AugmentedAssignment | NodeKind::ForStatement => {
-            parent.bound_target() == Some(node)
-        }
-        kind => {
-            matches!(kind, NodeKind::PatternList | NodeKind::TuplePattern | NodeKind::ListPattern)
-        }
-    })
 }
 
 /// Whether the expression around this dictionary surely leaves it as it is.

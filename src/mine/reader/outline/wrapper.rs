@@ -1,6 +1,7 @@
 //! Tells whether a decorator's inner function hands its calls on unchanged.
 
-use super::usage::{is_only_read, is_target};
+use super::targets::is_target;
+use super::usage::is_only_read;
 use super::{BodyEvent, Condition, events};
 use crate::syntax::{Argument, Node, NodeKind, ParameterKind, ParameterNode};
 
@@ -20,7 +21,7 @@ impl Wrapper {
         let leading = || parameters.iter().filter(|p| p.kind < ParameterKind::Star);
         let is_call = |node: &Node| node.callee().is_some_and(|f| f.text() == wrapped);
         let calls: Vec<_> = body.descendants().filter(is_call).collect();
-        let is_understood = |node: Node| match node.identifier() {
+        let is_understood = |node: Node| match variable(node) {
             Some(name) if name == keywords => leaves_keywords(node, wrapped),
             Some(name) if name == star || name == wrapped => !is_target(node),
             _ => true,
@@ -57,7 +58,13 @@ pub(super) fn keeps_keywords(function: Node, wrapped: &str) -> bool {
     };
     !calls.is_empty()
         && calls.iter().all(|call| call.arguments().iter().any(passes))
-        && body.descendants().filter(|node| node.identifier() == Some(keywords)).all(removes_none)
+        && body.descendants().filter(|node| variable(*node) == Some(keywords)).all(removes_none)
+}
+
+/// The name that this node reads or binds. An attribute that is spelled like it is no variable.
+fn variable<'t>(node: Node<'t>) -> Option<&'t str> {
+    let is_attribute = node.parent().and_then(Node::attribute_name) == Some(node);
+    if is_attribute { None } else { node.identifier() }
 }
 
 /// What the inner functions that take any keywords do on every call.

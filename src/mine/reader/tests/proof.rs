@@ -22,9 +22,15 @@ fn a_decorator_keeps_a_signature_if_it_gives_back_the_function_or_hands_calls_on
             "def d(g=None, n=0):\n  if g is None: return functools.partial(d, n=n)\n  return g",
             "d()",
         ),
+        (
+            "def d(g=None, n=0):\n  if g is None: return functools.partial(d, n=n)\n  \
+             @functools.wraps(g)\n  def w(*a, **k): return g(*a, **k)\n  return w",
+            "d()",
+        ),
         ("class D:\n  def __call__(self, g): return g\ndef d(n): return D(n)", "d(1)"),
         ("class D:\n  def __call__(self, g): return g\nd = D()", "d"),
         ("def d(g): return functools.lru_cache(8)(g)", "d"),
+        ("def d(g):\n  def w(*a, **k):\n    log(g.k)\n    return g(*a, **k)\n  return w", "d"),
     ] {
         assert!(keeps_signature(decorator, applied), "{decorator}");
     }
@@ -446,4 +452,42 @@ else: sys.modules[__name__] = Lazy(__name__, {'carts': ['Cart']})";
     };
     assert_eq!(state("name.endswith('Fast')"), "unknown");
     assert_eq!(state("name in self.table and not name.startswith('_')"), "absent");
+}
+
+#[test]
+fn a_hook_that_wraps_the_methods_of_a_local_table_leaves_the_others_exact() {
+    let shop = |change: &str| {
+        Shop::of(&format!(
+            "class Base:
+    def __init_subclass__(cls):
+        kinds = {{'sell': 1}}
+        {change}
+        for name, kind in kinds.items():
+            setattr(cls, name, wrap(getattr(cls, name)))
+class Till(Base):
+    def sell(self, item): return item
+    def count(self, item): return item"
+        ))
+    };
+    assert!(shop("pass").is_exact("Till.count") && !shop("pass").is_exact("Till.sell"));
+    for change in ["kinds[pick()] = 2", "kinds.update(more())"] {
+        assert!(!shop(change).is_exact("Till.count"), "{change}");
+    }
+}
+
+#[test]
+fn an_import_only_reads_the_namespace_that_it_is_given() {
+    let shop = Shop::of("def load(name): return __import__(name, globals())");
+    shop.has_states(&[("other", "absent")]);
+}
+
+#[test]
+fn a_source_counts_if_the_binary_beside_it_was_compiled_from_it() {
+    let is_exact = |binary| {
+        let source = ("shop/cart.py", "def total(prices): return 0");
+        Shop::with(&[("shop/__init__.py", ""), source, ("shop/cart.so", binary)])
+            .is_exact("cart.total")
+    };
+    assert!(is_exact("\0shop/cart.py\0"));
+    assert!(!is_exact("\0shop/cart.c\0"));
 }
