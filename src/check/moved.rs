@@ -1,11 +1,11 @@
-//! The new home of a name that moved to another distribution.
+//! The new home of a name that moved to another distribution or package.
 
 use super::timeline::UseTimeline;
 use crate::lifecycle::{Symbols, quirks};
 use crate::pins::normalize_name;
 use crate::resolve::{LibraryId, Owner, Problem, World, imported_from, is_within};
 
-/// The advice for a name that is now in another distribution, with its new name.
+/// The advice for a name that is now elsewhere, with its new name.
 pub(super) fn advice(
     problem: &Problem,
     world: &World,
@@ -25,7 +25,11 @@ pub(super) fn advice(
     let home = shim_in(timeline.here)
         .or_else(|| shim_in(timeline.nearest_running()?))
         .or_else(|| moved_home(world, timeline.library, &format!("{}.{name}", module.spelled)))?;
-    let distribution = normalize_name(home.split('.').next()?);
+    let package = home.split('.').next()?;
+    if package == module.path.top_level() {
+        return Some((format!("use `{home}`"), Some(home)));
+    }
+    let distribution = normalize_name(package);
     Some((format!("use `{home}`, from {distribution}"), Some(home)))
 }
 
@@ -40,5 +44,7 @@ pub(crate) fn moved_home(world: &World, library: LibraryId, dotted: &str) -> Opt
         return None;
     }
     World::at(world.context, library, first.checked_sub(1)?).resolve_dotted(dotted)?;
-    Some(format!("{}.{rest}", moved.to))
+    let home = format!("{}.{rest}", moved.to);
+    // A home in the same library can be checked.
+    (!is_within(&home, package) || world.resolve_dotted(&home).is_some()).then_some(home)
 }

@@ -19,6 +19,8 @@ pub(crate) struct Quirks {
     pub(crate) inert: Vec<String>,
     /// Class decorators that only replace the methods that have an empty body.
     pub(crate) fills_placeholders: Vec<String>,
+    /// Packages that are private, though their names don't say so.
+    pub(crate) internal: Vec<String>,
     delegating: Vec<Delegating>,
     pub(crate) moved: Vec<MovedPackage>,
     pub(crate) late_checks: Vec<LateCheck>,
@@ -34,7 +36,7 @@ pub(crate) struct Quirks {
     pub(crate) substitutes: BTreeMap<String, Vec<String>>,
 }
 
-/// A package whose old contents live on in another distribution, under the same inner names.
+/// A package whose old contents live on in another package, under the same inner names.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct MovedPackage {

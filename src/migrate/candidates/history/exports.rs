@@ -1,6 +1,6 @@
 //! Finds the public names under which a library exports one object.
 
-use crate::lifecycle::{ApiPath, Kind, ReleaseIndex, Symbols};
+use crate::lifecycle::{ApiPath, Kind, ReleaseIndex, Symbols, quirks};
 use crate::migrate::code::prefixes;
 use crate::migrate::context::LibraryContext;
 use crate::resolve::{LibraryId, World, is_within};
@@ -57,5 +57,9 @@ pub(super) fn public_names(
     if path.is_private() {
         found.append(&mut incidental);
     }
-    found.iter().map(ApiPath::dotted).collect()
+    let is_off_limits = |name: &String| {
+        let mut internal = quirks().internal.iter();
+        internal.any(|package| is_within(name, package) && !is_within(near, package))
+    };
+    found.iter().map(ApiPath::dotted).filter(|name| !is_off_limits(name)).collect()
 }
