@@ -9,10 +9,11 @@ use minicbor::Decode;
 
 use super::block::{Block, PathEntry, UNDECODABLE};
 use super::layout::{self, FORMAT_VERSION, FileIndex, PartRange};
+use super::needs_table::NeedsTable;
 use super::renames::{self, ReleaseView};
 use super::{
-    ApiPath, Bodies, FormatError, Release, Rename, SharedList, Surface, Symbol, Symbols, format1,
-    packing,
+    ApiPath, Bodies, FileFacts, FormatError, Need, Needs, Release, Rename, Routine, SharedList,
+    Surface, Symbol, Symbols, format1, packing,
 };
 use crate::source::Digest;
 
@@ -26,6 +27,9 @@ pub(crate) struct HistoryFile {
     blocks: Vec<OnceLock<Option<Block>>>,
     classes: OnceLock<Vec<ApiPath>>,
     assigned_names: OnceLock<BTreeSet<String>>,
+    loading: NeedsTable,
+    routines: NeedsTable,
+    patches: NeedsTable,
 }
 
 /// One release in a history file, by its index.
@@ -73,6 +77,9 @@ impl HistoryFile {
             classes: OnceLock::new(),
             assigned_names: OnceLock::new(),
             dictionary: OnceLock::new(),
+            loading: NeedsTable::new(&index.needs.loading),
+            routines: NeedsTable::new(&index.needs.routines),
+            patches: NeedsTable::new(&index.needs.patches),
             index,
             bytes,
         })
@@ -172,7 +179,28 @@ impl HistoryFile {
             symbols: self.with_prefix(ApiPath::new("")).filter_map(symbol).collect(),
             assigned_names: self.assigned_names().clone(),
             bodies: self.bodies(release),
+            needs: Needs {
+                loading: self.loading.all(self.parts(), release),
+                routines: self.routines.all(self.parts(), release),
+                patches: self.patches.all(self.parts(), release),
+            },
         }
+    }
+
+    pub(super) fn loading(&self, release: usize, module: &str) -> Option<FileFacts<Need>> {
+        self.loading.get(self.parts(), module, release)
+    }
+
+    pub(super) fn routines(&self, release: usize, module: &str) -> Option<FileFacts<Routine>> {
+        self.routines.get(self.parts(), module, release)
+    }
+
+    pub(super) fn patches(&self, release: usize, top_level: &str) -> Option<FileFacts<String>> {
+        self.patches.get(self.parts(), top_level, release)
+    }
+
+    fn parts(&self) -> &[u8] {
+        &self.bytes[self.parts_start..]
     }
 
     fn block_of(&self, path: &str) -> usize {
@@ -200,7 +228,7 @@ impl HistoryFile {
     }
 
     fn part(&self, range: &PartRange) -> &[u8] {
-        &self.bytes[self.parts_start..][range.clone()]
+        &self.parts()[range.clone()]
     }
 
     fn decode<T: for<'b> Decode<'b, ()> + Default>(&self, range: &PartRange) -> T {

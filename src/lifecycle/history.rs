@@ -6,7 +6,9 @@ use std::sync::{Arc, OnceLock};
 use pep440_rs::Version;
 
 use super::block::PathEntry;
-use super::{ApiPath, HistoryFile, Release, Rename, Symbol, overlap, renames};
+use super::{
+    ApiPath, FileFacts, HistoryFile, Need, Release, Rename, Routine, Symbol, overlap, renames,
+};
 use crate::source::Digest;
 
 /// A release's position in its [`History`], oldest first.
@@ -213,6 +215,32 @@ impl History {
     /// Whether any release sets an attribute of this name on an object other than `self`.
     pub(crate) fn assigns(&self, name: &str) -> bool {
         self.files.iter().any(|file| file.assigns(name))
+    }
+
+    /// What loading a module needs. `None` if it needs nothing that may be missing.
+    pub(crate) fn loading(&self, release: ReleaseIndex, module: &str) -> Option<FileFacts<Need>> {
+        let (file, at) = self.place(release);
+        file.loading(at, module)
+    }
+
+    /// What a module's functions need.
+    pub(crate) fn routines(
+        &self,
+        release: ReleaseIndex,
+        module: &str,
+    ) -> Option<FileFacts<Routine>> {
+        let (file, at) = self.place(release);
+        file.routines(at, module)
+    }
+
+    /// Whether the release may set this name, or what it lies in, in another distribution.
+    pub(crate) fn patches(&self, release: ReleaseIndex, path: &ApiPath) -> bool {
+        let (file, at) = self.place(release);
+        let Some(patches) = file.patches(at, path.top_level()) else { return false };
+        let mut names = Vec::from_iter(path.parent().map(|owner| owner.child("*").dotted()));
+        names
+            .extend(std::iter::successors(Some(path.clone()), ApiPath::parent).map(|p| p.dotted()));
+        patches.lines.iter().any(|(_, patched)| names.contains(patched))
     }
 
     /// Every rename that any of the releases show, in order of the old path.

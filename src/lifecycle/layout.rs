@@ -16,13 +16,14 @@ use minicbor::bytes::ByteVec;
 use minicbor::{Decode, Encode};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::needs_table::NeedsIndex;
 use super::packing::{GROWTH_LIMIT, PART_LIMIT_MB};
 use super::{ApiPath, Release};
 
 const MAGIC: &str = "versicode-history ";
 /// A new field or variant needs only a new minor version, since a reader skips what it doesn't
 /// know.
-pub(super) const FORMAT_VERSION: semver::Version = semver::Version::new(2, 0, 0);
+pub(super) const FORMAT_VERSION: semver::Version = semver::Version::new(2, 1, 0);
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum FormatError {
@@ -61,11 +62,15 @@ pub(super) struct FileIndex {
     pub(super) requirements: ByteVec,
     #[n(7)]
     pub(super) dictionary: Option<PartRange>,
+    #[cbor(n(8), default)]
+    pub(super) needs: NeedsIndex,
 }
 
 impl FileIndex {
     pub(super) fn parts(&mut self) -> impl Iterator<Item = &mut PartRange> {
-        let blocks = self.blocks.iter_mut().map(|(_, part)| part);
+        let NeedsIndex { loading, routines, patches } = &mut self.needs;
+        let tables = [&mut self.blocks, loading, routines, patches];
+        let blocks = tables.into_iter().flatten().map(|(_, part)| part);
         let others = [&mut self.classes, &mut self.assigned_names, &mut self.renames];
         blocks.chain(others).chain(&mut self.dictionary)
     }

@@ -40,6 +40,15 @@ impl<'a> Lookup<'a> {
     }
 }
 
+/// Where importing a module and reading attributes from it ends.
+pub(crate) enum Reached<'a> {
+    /// The object, and the class from which it was read, if any.
+    Found(Found<'a>, Option<ApiPath>),
+    /// The first part that surely isn't there, at the path of the module or class that lacks it.
+    Missing(ApiPath),
+    Unknown,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Receiver {
     Class,
@@ -200,6 +209,35 @@ pub(crate) trait Symbols {
             Lookup::Absent(_) if is_open => Lookup::Unlisted,
             other => other,
         }
+    }
+
+    /// Imports the path's module, and reads the rest of the path from it.
+    fn reach(&self, path: &ApiPath) -> Reached<'_> {
+        // A shared namespace is no symbol, so the first package may have a dotted name.
+        let module = path.module();
+        let mut ends = module.match_indices('.').map(|(end, _)| end).chain([module.len()]);
+        let first = ends.find_map(|end| Some((end, self.follow(&ApiPath::new(&module[..end]))?)));
+        let Some((end, mut found)) = first else { return Reached::Unknown };
+        let submodules = module[end..].split('.').map(|name| (name, true));
+        let attributes = path.qualified_name().split('.').map(|name| (name, false));
+        let mut class = None;
+        for (name, is_imported) in submodules.chain(attributes).filter(|(n, _)| !n.is_empty()) {
+            let owner = found.path;
+            class = matches!(found.kind, Some(Kind::Class(_))).then(|| owner.clone());
+            let lookup = match found.kind {
+                Some(Kind::Module(_)) if is_imported => self.submodule(&owner, name),
+                Some(Kind::Module(_)) => self.module_attribute(&owner, name),
+                Some(Kind::Class(_)) if !is_imported => self.member(&owner, name, Receiver::Class),
+                _ => Lookup::Unknown,
+            };
+            found = match lookup {
+                Lookup::Found(next) => next,
+                Lookup::Absent(_) if is_imported => return Reached::Missing(owner.submodule(name)),
+                Lookup::Absent(_) => return Reached::Missing(owner.child(name)),
+                Lookup::Unlisted | Lookup::Unknown => return Reached::Unknown,
+            };
+        }
+        Reached::Found(found, class)
     }
 
     /// What a dotted name such as `numpy.linalg.norm` refers to.

@@ -13,6 +13,8 @@
 //! [`Symbols`] applies Python's look-up rules to such a map: aliases, submodules and base classes.
 //! Its [`Lookup`] tells a name that is absent from one that is merely not listed.
 //!
+//! A release also has [`Needs`]: what its code surely asks of other distributions and of Python.
+//!
 //! # Storage
 //!
 //! | Type | What it is |
@@ -37,6 +39,8 @@ mod format1;
 mod history;
 mod layout;
 mod lookup;
+mod needs;
+mod needs_table;
 mod packing;
 mod path;
 mod quirks;
@@ -62,7 +66,8 @@ pub(crate) use history::{
     Coverage, History, ReleaseIndex, ReleaseRange, is_calendar_version, is_same_series,
 };
 pub(crate) use layout::FormatError;
-pub(crate) use lookup::{Ancestry, Found, Lookup, Receiver, Symbols};
+pub(crate) use lookup::{Ancestry, Found, Lookup, Reached, Receiver, Symbols};
+pub(crate) use needs::{CallShape, FileFacts, Need, Needs, PythonFeature, Routine};
 pub(crate) use path::ApiPath;
 pub(crate) use quirks::{LateCheck, quirks};
 pub(crate) use rare::{Lookalike, RareDefault, RareKind, lookalikes, rare_defaults, rare_kinds};

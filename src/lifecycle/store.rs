@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::{FormatError, HistoryFile, cache_folder, write_atomically};
 
 /// Raise this when the reader finds something new, so that what it read before is read again.
-const READER_REVISION: u32 = 7;
+const READER_REVISION: u32 = 8;
 const ENDING: &str = ".history";
 const FILE_LIMIT_MB: u64 = 256;
 

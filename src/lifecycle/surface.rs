@@ -7,7 +7,7 @@ use minicbor::{Decode, Decoder, Encode, decode};
 use pep440_rs::Version;
 
 use super::packing::{is_default, version_text};
-use super::{ApiPath, Bodies, SharedList, Symbol, Symbols};
+use super::{ApiPath, Bodies, Needs, SharedList, Symbol, Symbols};
 
 /// What is known of a release apart from its symbols.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -28,6 +28,9 @@ pub(crate) struct Release {
     /// The day of its upload, as `2024-06-16`. Only `db build` knows it.
     #[n(4)]
     pub(crate) date: Option<String>,
+    /// Whether its [`Needs`] were mined. Older files have none.
+    #[cbor(n(5), skip_if = "is_default")]
+    pub(crate) has_needs: bool,
 }
 
 /// How the facts about a release were found.
@@ -61,6 +64,7 @@ pub(crate) struct Surface {
     /// Attribute names that the library sets on objects other than `self`.
     pub(crate) assigned_names: BTreeSet<String>,
     pub(crate) bodies: Bodies,
+    pub(crate) needs: Needs,
 }
 
 impl Surface {

@@ -19,6 +19,7 @@ fn release(version: &str) -> Release {
         requires_python: None,
         requires: SharedList::default(),
         date: None,
+        has_needs: false,
     }
 }
 
@@ -28,6 +29,7 @@ fn surface(version: &str, symbols: impl IntoIterator<Item = (String, Symbol)>) -
         symbols: symbols.into_iter().map(|(path, symbol)| (ApiPath::new(path), symbol)).collect(),
         assigned_names: Default::default(),
         bodies: BTreeMap::new(),
+        needs: Default::default(),
     }
 }
 

@@ -7,6 +7,7 @@ use minicbor::bytes::ByteVec;
 
 use super::block::StoredEntry;
 use super::layout::{FileIndex, assemble};
+use super::needs_table::NeedsWriter;
 use super::packing::{compress, compress_each, encode, train_dictionary};
 use super::renames::{self, ReleaseView};
 use super::shared_list::item_spans;
@@ -29,6 +30,7 @@ pub(super) struct HistoryContents {
     pub(super) assigned_names: BTreeSet<String>,
     pub(super) renames: Vec<Rename>,
     pub(super) bodies: Spans<BodyFacts>,
+    pub(super) needs: NeedsWriter,
 }
 
 /// Builds a history file from releases, which must be added oldest first. A symbol that stays the
@@ -47,6 +49,7 @@ impl HistoryWriter {
         all.assigned_names.extend(surface.assigned_names.iter().cloned());
         extend_spans(&mut all.symbols, &surface.symbols, position);
         extend_spans(&mut all.bodies, &surface.bodies, position);
+        all.needs.add(&surface.needs, position);
         let side = ReleaseView { symbols: &surface, bodies: &surface.bodies };
         all.renames.extend(renames::within(side));
         if let Some(previous) = &self.previous {
@@ -70,7 +73,7 @@ impl HistoryContents {
         let dictionary = if level > FAST_COMPRESSION { train_dictionary(&blocks) } else { None };
         let blocks = compress_each(&blocks, level, dictionary.as_deref().unwrap_or_default());
 
-        let Self { releases, symbols, assigned_names, renames, .. } = self;
+        let Self { releases, symbols, assigned_names, renames, needs, .. } = self;
         let is_class = |span: &ValueSpan<Symbol>| matches!(span.value.kind, Kind::Class(_));
         let classes = symbols.iter().filter(|(_, spans)| spans.iter().any(is_class));
         let mut classes: Vec<_> = classes.map(|(path, _)| path).collect();
@@ -93,6 +96,7 @@ impl HistoryContents {
             classes: append(pack(&classes, level)),
             assigned_names: append(pack(&assigned_names, level)),
             renames: append(pack(renames::distinct(renames), level)),
+            needs: needs.finish(level, &mut append),
         };
         assemble(&pack(&index, level), &parts)
     }

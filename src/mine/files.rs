@@ -11,7 +11,7 @@ use pep508_rs::PackageName;
 
 use super::editable;
 use super::scratch::ScratchFolder;
-use crate::lifecycle::digest;
+use crate::lifecycle::{ApiPath, digest};
 use crate::pins::normalize_name;
 use crate::source::{Archive, MAX_FILES, PYTHON_LIMIT_MB, TEXT_LIMIT_MB, read_bytes, read_stream};
 
@@ -267,4 +267,18 @@ fn installed_name(name: &str) -> &str {
         [data, "purelib" | "platlib", rest] if data.ends_with(".data") => rest,
         _ => name,
     }
+}
+
+/// The module that `from` names, after `level` dots, in an import that `importer` makes.
+pub(super) fn absolute_module(
+    importer: &str,
+    is_package: bool,
+    level: usize,
+    from: Option<String>,
+) -> ApiPath {
+    let mut parts: Vec<_> = importer.split('.').map(str::to_owned).collect();
+    let kept = (parts.len() + usize::from(is_package)).saturating_sub(level);
+    parts.truncate(if level == 0 { 0 } else { kept });
+    parts.extend(from);
+    ApiPath::new(parts.join("."))
 }

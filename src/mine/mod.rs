@@ -7,6 +7,7 @@
 //!    takes the sources where there is no wheel. [`ReleaseFiles`] opens a wheel or an installed
 //!    release.
 //! 2. **Read.** `reader` parses the Python files into a *draft* of the surface. It runs no code.
+//!    From the same trees, `needs` finds what the release asks of other distributions.
 //! 3. **Probe**, only on request. `probe` imports the release in a throwaway environment, and
 //!    corrects the draft with what Python shows.
 //! 4. **Finish.** `draft` adds what stubs and docstrings say, and derives the facts that need the
@@ -33,6 +34,7 @@ mod files;
 mod installer;
 mod layout;
 mod messages;
+mod needs;
 mod plan;
 mod probe;
 mod published;

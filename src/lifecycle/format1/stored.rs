@@ -37,6 +37,7 @@ impl From<Release> for new::Release {
             requires_python: old.requires_python,
             requires: old.requires.into_iter().collect(),
             date: None,
+            has_needs: false,
         }
     }
 }

@@ -59,6 +59,7 @@ impl SurfaceDraft {
                 symbols: BTreeMap::new(),
                 assigned_names: BTreeSet::new(),
                 bodies: BTreeMap::new(),
+                needs: Default::default(),
             },
             presence: BTreeMap::new(),
             docs: BTreeMap::new(),

@@ -65,6 +65,8 @@ pub(super) fn mine(
     report.add_names_to(&mut names);
     warnings::observe(&interpreter, &modules, &names, &settings)?.apply(&mut draft.surface);
     let mut mined = draft.finish();
+    // Python depends on nothing that a project pins.
+    mined.surface.needs = Default::default();
     portability::withdraw_claims(&mut mined.surface, &stubs.declarations, &settings);
     Ok(mined)
 }

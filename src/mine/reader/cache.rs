@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::outline::ModuleOutline;
 use crate::mine::files::ModuleFiles;
+use crate::mine::needs::ModuleScan;
 use crate::source::{Digest, decode_python};
 use crate::syntax::Tree;
 
@@ -31,7 +32,9 @@ impl OutlineCache {
             return Ok(outline.clone());
         }
         let tree = Tree::parse(decode_python(bytes)?);
-        let outline = Arc::new(ModuleOutline::of(&tree, module, is_stub));
+        let needs = if is_stub { None } else { ModuleScan::of(&tree, module) };
+        let outline =
+            Arc::new(ModuleOutline { needs, ..ModuleOutline::of(&tree, module, is_stub) });
         outlines().insert(file.to_owned(), (digest, outline.clone()));
         Ok(outline)
     }

@@ -117,11 +117,11 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use tracing::debug;
 
-use super::ReleaseFiles;
 use super::draft::SurfaceDraft;
 use super::files::{ModuleFiles, import_names};
 use super::layout::Layout;
 use super::recipes::bundled_layout;
+use super::{ReleaseFiles, needs};
 use crate::lifecycle::{ApiPath, Inspection, Release};
 pub(super) use cache::OutlineCache;
 use link::Linker;
@@ -161,6 +161,7 @@ pub(super) fn read_with(
         requires_python: files.metadata("Requires-Python").next().map(str::to_owned),
         requires: files.metadata("Requires-Dist").map(str::to_owned).collect(),
         date: None,
+        has_needs: true,
     };
     let is_wanted = |module: &&ModuleFiles| !module.is_in_tests() || module.name.ends_with("tests");
     let read: Vec<_> =
@@ -173,6 +174,8 @@ pub(super) fn read_with(
     let linker = Linker::new(outlines(|module| &module.main));
     linker.define_all(&mut draft, |_| true);
     draft.surface.bodies = linker.bodies();
+    let scans = read.iter().filter_map(|one| Some((one.path.as_str(), one.main.needs.as_ref()?)));
+    draft.surface.needs = needs::link(&modules, scans.collect(), &draft.surface);
     if read.iter().any(|module| module.stub.is_some()) {
         let mut stubs = SurfaceDraft::new(draft.surface.release.clone());
         Linker::new(outlines(|module| module.stub.as_ref().unwrap_or(&module.main)))

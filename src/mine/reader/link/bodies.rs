@@ -6,10 +6,11 @@ use rayon::prelude::*;
 use super::roles::DecoratorRole;
 use super::{Linker, NameEntry};
 use crate::lifecycle::{ApiPath, Bodies, BodyFacts, Status};
+use crate::mine::files::absolute_module;
 use crate::mine::messages::has_any;
 use crate::mine::reader::outline::{
     BindingContext, ClassOutline, DefinitionKind, Delegation, Expr, FunctionOutline,
-    ParameterOutline, Passing, absolute_module,
+    ParameterOutline, Passing,
 };
 use crate::syntax::ParameterKind;
 

@@ -6,10 +6,11 @@ use std::collections::btree_map::Entry;
 use super::Linker;
 use super::layers::is_standard;
 use crate::lifecycle::{ApiPath, Literal, Notice, Status, Trigger};
+use crate::mine::files::absolute_module;
 use crate::mine::messages::{self, has_any, is_identifier};
 use crate::mine::reader::outline::{
     Call, DefinitionKind, Expr, FunctionOutline, HookAnswer, HookBinding, HookOutline, HookValue,
-    ModuleOutline, NameGuard, Reference, absolute_module,
+    ModuleOutline, NameGuard, Reference,
 };
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use super::DefinitionKind;
 use crate::lifecycle::ApiPath;
-use crate::mine::files::ModuleFiles;
+use crate::mine::files::{ModuleFiles, absolute_module};
 use crate::syntax::{ImportedName, Node, NodeKind};
 
 /// The names that an import statement binds.
@@ -47,18 +47,4 @@ pub(super) fn inner_imports(root: Node, module: &ModuleFiles) -> Vec<(String, De
             .extend(imported(node, module).into_iter().map(|(name, kind)| (name.to_owned(), kind)));
     }
     found
-}
-
-/// The module that `from` names, after `level` dots, in an import that `importer` makes.
-pub(in crate::mine::reader) fn absolute_module(
-    importer: &str,
-    is_package: bool,
-    level: usize,
-    from: Option<String>,
-) -> ApiPath {
-    let mut parts: Vec<_> = importer.split('.').map(str::to_owned).collect();
-    let kept = (parts.len() + usize::from(is_package)).saturating_sub(level);
-    parts.truncate(if level == 0 { 0 } else { kept });
-    parts.extend(from);
-    ApiPath::new(parts.join("."))
 }

@@ -25,6 +25,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::lifecycle::ApiPath;
 use crate::mine::docstring::DocFacts;
+use crate::mine::needs::ModuleScan;
 
 pub(super) use class_making::ClassMaking;
 pub(super) use code::{BodySummary, Delegation, Passing};
@@ -37,7 +38,6 @@ pub(super) use function::FunctionOutline;
 pub(super) use hooks::{
     HookAnswer, HookBinding, HookFactory, HookOutline, HookValue, NameGuard, Reference,
 };
-pub(super) use imports::absolute_module;
 pub(super) use keywords::Destination;
 pub(super) use parameter::ParameterOutline;
 pub(super) use template::Template;
@@ -70,6 +70,7 @@ pub(super) struct ModuleOutline {
     pub(super) hook_factories: BTreeMap<String, HookFactory>,
     /// The names that an `except` clause imports, each with the module and the name it takes.
     pub(super) fallbacks: Vec<(String, ApiPath, String)>,
+    pub(super) needs: Option<ModuleScan>,
     pub(super) is_package: bool,
     pub(super) is_stub: bool,
     /// The module is compiled, unreadable or broken.

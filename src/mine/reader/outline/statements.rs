@@ -3,14 +3,14 @@
 use text_size::TextRange;
 
 use super::binding::{bind, bind_inner, bind_unknown, definition, refer_to_earlier, unknown_value};
-use super::imports::{absolute_module, imported, inner_imports};
+use super::imports::{imported, inner_imports};
 use super::loops::loop_table;
 use super::{
     BindingContext, BodySummary, Call, ClassField, ClassOutline, Definition, DefinitionKind,
     Effects, Expr, FunctionOutline, ModuleOutline, ScopeOutline, StarImport, events, hooks,
 };
 use crate::mine::docstring::DocFacts;
-use crate::mine::files::ModuleFiles;
+use crate::mine::files::{ModuleFiles, absolute_module};
 use crate::mine::messages::is_identifier;
 use crate::syntax::{Argument, Node, NodeKind, Tree};
 
