@@ -1,12 +1,11 @@
 //! Asks the user's index whether a pin has a wheel for some Python, and installs nothing for that.
 
 use std::env::consts;
-use std::fs;
 
 use pep440_rs::{Version, VersionSpecifiers};
 use pep508_rs::PackageName;
 
-use super::installer::{Installer, Platform, WheelTarget};
+use super::installer::{Installer, Platform, WheelTarget, run_on_requirement};
 use super::is_published;
 use crate::pins::lowest_version;
 use crate::process::{ToolFailure, run_tool};
@@ -41,10 +40,9 @@ pub(crate) fn wheel_supply(
             return Some(WheelSupply::Available);
         }
     } else {
-        let input = tempfile::Builder::new().suffix(".txt").tempfile().ok()?;
-        fs::write(&input, format!("{name}{allowed}")).ok()?;
         let mut command = installer.for_wheels(&["compile", "--no-deps"], target);
-        if run_tool(command.arg(input.path()).env("UV_HTTP_RETRIES", "0")).is_ok() {
+        command.env("UV_HTTP_RETRIES", "0");
+        if run_on_requirement(&mut command, &format!("{name}{allowed}")).is_ok() {
             return Some(WheelSupply::Available);
         }
     }
