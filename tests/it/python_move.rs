@@ -3,6 +3,7 @@
 use std::fs;
 
 use crate::project::Project;
+use crate::sync::{publish, with_index};
 
 fn read(project: &Project, name: &str) -> String {
     fs::read_to_string(project.path(name)).unwrap()
@@ -148,4 +149,21 @@ fn a_script_is_judged_at_the_python_that_it_moves_to() {
     let script = "# /// script\n# requires-python = \">=3.12\"\n# ///\nimport tomllib\n";
     let (status, output) = migrate(&Project::new(&[("script.py", script)]), "3.9");
     assert!(status == 1 && output.contains("tomllib"), "{output}");
+}
+
+#[test]
+#[ignore = "needs pip on PATH"]
+fn the_nearest_release_with_a_wheel_is_named_with_real_pip() {
+    let mut project = with_index("scipy==1.10.1\nacme==2.0\n", "pip", "cp39-none-any");
+    project.variables.push(("VERSICODE_OFFLINE", "0".into()));
+    project.write(".python-version", "3.9\n");
+    project.write("a.py", "");
+    for (name, version, python) in
+        [("scipy", "1.10.1", "cp39"), ("scipy", "1.14.1", "cp313"), ("acme", "4.0", "cp313")]
+    {
+        publish(&project, name, version, &format!("{python}-none-any"), ("module.py", ""));
+    }
+    let (_, output) = project.run("migrate --to python==3.13");
+    assert!(output.contains("; 1.14.1 is the nearest release with a wheel for it"), "{output}");
+    assert!(output.contains("`acme==2.0` has no wheel for Python 3.13; 4.0 is the"), "{output}");
 }

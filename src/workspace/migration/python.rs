@@ -144,13 +144,25 @@ impl Workspace {
         }
         let judge = |(pin, place, python): &(Requirement, Option<&Place>, &Python)| {
             let history = self.known(&pin.name).history.clone();
-            if let Some(refusal) = history.and_then(|history| refusal(pin, python, &history)) {
-                return Some(Some(format!("`{pin}` has no release for Python {series}{refusal}")));
+            let supply =
+                if place.is_some_and(is_for_conda) { None } else { ask_index(pin, &series) };
+            if let Some((reason, nearest)) = history.and_then(|known| refusal(pin, python, &known))
+            {
+                // A release that only allows this Python may still have no wheel for it.
+                let advice = match (supply, nearest) {
+                    (Some(WheelSupply::Missing { next: Some(next) }), _) => {
+                        format!("; {next} is the nearest release with a wheel for it")
+                    }
+                    (_, Some(nearest)) => {
+                        format!("; {nearest} is the nearest known release that allows it")
+                    }
+                    _ => String::new(),
+                };
+                return Some(Some(format!(
+                    "`{pin}` has no release for Python {series}, since {reason}{advice}"
+                )));
             }
-            if place.is_some_and(is_for_conda) {
-                return None;
-            }
-            let WheelSupply::Missing { next } = ask_index(pin, &series)? else { return Some(None) };
+            let WheelSupply::Missing { next } = supply? else { return Some(None) };
             let next = next.map(|next| format!("; {next} is the nearest release with one"));
             Some(Some(format!(
                 "`{pin}` has no wheel for Python {series}{}",
@@ -176,8 +188,12 @@ fn is_for_conda(place: &Place) -> bool {
     name.ends_with(".yml") || name.ends_with(".yaml") || name.starts_with("pixi.")
 }
 
-/// The end of a message, if every release that the pin allows refuses this Python.
-fn refusal(pin: &Requirement, python: &Python, history: &History) -> Option<String> {
+/// Why every release that the pin allows refuses this Python, with the nearest one that doesn't.
+fn refusal(
+    pin: &Requirement,
+    python: &Python,
+    history: &History,
+) -> Option<(String, Option<Version>)> {
     let fits = |release: &&Release| python.can_install(release.requires_python.as_deref());
     let allowed = || history.releases().filter(|release| pin.specifier.contains(&release.version));
     if allowed().any(|release| fits(&release)) {
@@ -196,9 +212,6 @@ fn refusal(pin: &Requirement, python: &Python, history: &History) -> Option<Stri
         return None;
     }
     let required = edge.requires_python.as_deref()?.replace(' ', "");
-    let mut message = format!(", since {} requires {required}", edge.version);
-    if let Some(nearest) = beyond.into_iter().find(fits) {
-        message += &format!("; {} is the nearest known release that allows it", nearest.version);
-    }
-    Some(message)
+    let nearest = beyond.into_iter().find(fits).map(|release| release.version.clone());
+    Some((format!("{} requires {required}", edge.version), nearest))
 }
