@@ -18,6 +18,7 @@ pub(crate) struct Quirks {
     /// Functions that add no name to any module, and give back unchanged what they decorate.
     pub(crate) inert: Vec<String>,
     delegating: Vec<Delegating>,
+    shared_values: Vec<SharedValues>,
     pub(crate) moved: Vec<MovedPackage>,
     pub(crate) late_checks: Vec<LateCheck>,
     pub(crate) scalar_results: Vec<ScalarResult>,
@@ -26,6 +27,8 @@ pub(crate) struct Quirks {
     false_deprecations: BTreeMap<ApiPath, String>,
     /// For each callee, the parameters that refuse every value but their new default.
     pub(crate) forced_defaults: BTreeMap<String, Vec<String>>,
+    /// For a package, the methods through which an argument takes over a call of its functions.
+    pub(crate) dispatch_hooks: BTreeMap<String, Vec<String>>,
     /// The functions that add a member of the given name to a class, each with that class.
     pub(crate) registrars: BTreeMap<String, String>,
     /// For a distribution, the modules of other libraries whose place it may take.
@@ -77,7 +80,26 @@ struct Delegating {
     functions: Vec<String>,
 }
 
+/// Functions whose parameter takes the same strings as that of another in their package.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SharedValues {
+    like: String,
+    parameter: String,
+    functions: Vec<String>,
+}
+
 impl Quirks {
+    /// The function whose known strings for the parameter also hold for this one.
+    pub(crate) fn source_of_values(&self, function: &ApiPath, parameter: &str) -> Option<&str> {
+        let shared = self.shared_values.iter().find(|one| {
+            one.parameter == parameter
+                && one.like.split('.').next() == Some(function.top_level())
+                && one.functions.iter().any(|name| name == function.qualified_name())
+        })?;
+        Some(&shared.like)
+    }
+
     pub(crate) fn delegates_to_argument(&self, function: &ApiPath) -> bool {
         self.delegating.iter().any(|Delegating { package, functions }| {
             package == function.top_level()

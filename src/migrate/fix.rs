@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::edit::spaced;
 use crate::patterns::Applicability;
 use crate::source::{Edit, Patch};
 
@@ -111,10 +112,14 @@ impl Rewrite {
 
 /// Turns rewrites into fixes. It drops those whose edits overlap, and those that repeat an earlier
 /// patch.
-pub(super) fn into_fixes(rewrites: impl IntoIterator<Item = Rewrite>) -> Vec<Rc<Fix>> {
+pub(super) fn into_fixes(
+    source: &str,
+    rewrites: impl IntoIterator<Item = Rewrite>,
+) -> Vec<Rc<Fix>> {
     let mut fixes: Vec<Rc<Fix>> = Vec::new();
     for Rewrite { offer, edits } in rewrites {
         let Some(patch) = Patch::new(edits) else { continue };
+        let patch = spaced(source, patch);
         if fixes.iter().all(|fix| fix.patch != patch) {
             fixes.push(Rc::new(Fix { offer, patch }));
         }

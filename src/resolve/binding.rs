@@ -81,6 +81,9 @@ impl<'w> Callee<'w> {
             Aspect::Parameter(name) => {
                 bound(name).map(|(p, passed, is_exact)| passing(p, passed).trusted(is_exact))
             }
+            Aspect::Value(name, text) if let Some(choices) = self.shared_choices(name) => {
+                Ok(choosing(choices, text))
+            }
             Aspect::Value(name, text) => bound(name).map(|(parameter, ..)| {
                 // Choices were observed by running the release, so any signature will do.
                 let choices = parameter.choices.as_deref();

@@ -5,8 +5,8 @@ use super::access::{Access, ClassOrigin, Owner, class_at};
 use super::aspect::UseState;
 use super::world::World;
 use crate::lifecycle::{
-    Ancestry, ApiPath, Forward, Found, Function, Kind, MethodBinding, Parameter, Receiver,
-    Signature, Symbols,
+    Ancestry, ApiPath, Choices, Forward, Found, Function, Kind, MethodBinding, Parameter, Receiver,
+    Signature, Symbols, quirks,
 };
 use crate::syntax::ParameterKind;
 
@@ -120,6 +120,16 @@ impl<'w> Callee<'w> {
     /// Whether some of the strings that a parameter takes are known.
     pub(super) fn has_choices(&self, name: &str) -> bool {
         self.parameters().iter().any(|one| one.name == name && one.choices.is_some())
+    }
+
+    /// The strings that a parameter takes, where they were only observed for another function.
+    pub(super) fn shared_choices(&self, name: &str) -> Option<&'w Choices> {
+        let source = quirks().source_of_values(&self.found.path, name)?;
+        let Kind::Function(function) = self.world.resolve_dotted(source)?.kind? else {
+            return None;
+        };
+        let parameters = &function.signature.as_ref()?.parameters;
+        parameters.iter().find(|one| one.name == name)?.choices.as_deref()
     }
 
     pub(super) fn takes_any_keyword(&self) -> bool {

@@ -35,12 +35,15 @@ pub(crate) fn fixes_of_change(
     let Some(marked) = cx.file.root.covering(finding.range) else { return Vec::new() };
     let (grade, note) = match evidence {
         ChangeEvidence::Defaults(defaults) => {
-            return into_fixes(old_defaults(&cx.file, marked, defaults));
+            return into_fixes(cx.file.source(), old_defaults(&cx.file, marked, defaults));
         }
         ChangeEvidence::Positions { cause, lost, .. } => {
             let by_rules = by_rules_for_positions(cx, finding.range);
             let rewrites = ranked(by_rules, || Vec::from_iter(old_positions(cx, cause, lost)));
-            return into_fixes(rewrites.into_iter().map(|one| graded(cx, one, Some(cause))));
+            return into_fixes(
+                cx.file.source(),
+                rewrites.into_iter().map(|one| graded(cx, one, Some(cause))),
+            );
         }
         ChangeEvidence::Keyword(cause) => return fixes_for(cx, finding, Some(cause)),
         ChangeEvidence::Meaning => (Applicability::Unsafe, NEW_MEANING),

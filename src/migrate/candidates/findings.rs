@@ -26,7 +26,7 @@ pub(crate) fn fixes_for(
         return fixes;
     }
     let rewrites = rewrites_for(cx, finding, cause);
-    into_fixes(rewrites.into_iter().map(|rewrite| graded(cx, rewrite, cause)))
+    into_fixes(cx.file.source(), rewrites.into_iter().map(|rewrite| graded(cx, rewrite, cause)))
 }
 
 fn rewrites_for(cx: &mut FixContext, finding: &Finding, cause: Option<&Cause>) -> Vec<Rewrite> {

@@ -50,7 +50,8 @@ pub(super) fn import_fixes(cx: &mut FixContext, cause: &Cause) -> Option<Vec<Rc<
     let rewrites =
         (0..count).filter_map(choice).filter_map(|plans| carry_out(&cx.file, &imports, &plans));
     let rewrites: Vec<_> = rewrites.collect();
-    let fixes = into_fixes(rewrites.into_iter().map(|one| graded(cx, one, Some(cause))));
+    let fixes =
+        into_fixes(cx.file.source(), rewrites.into_iter().map(|one| graded(cx, one, Some(cause))));
     cx.import_fixes.insert(key, fixes.clone());
     Some(fixes)
 }
@@ -125,7 +126,7 @@ fn import_instead<'a>(
     }
     let is_module = module_of(&cx.libraries, &name, &modules) == name;
     if import.source.is_none() || source.is_empty() {
-        let item = format!("{name} as {old}");
+        let item = if name == old { name.clone() } else { format!("{name} as {old}") };
         let is_bound_whole = import.target() == import.full;
         return (is_module && is_bound_whole).then(|| ImportPlan {
             offer,

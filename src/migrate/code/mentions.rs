@@ -5,12 +5,21 @@ use text_size::TextRange;
 
 use super::expressions::{is_docstring, is_stored, last_name};
 use super::names::NameIndex;
-use super::words::words;
+use super::reflection::{computed_modules, lists_names};
+use super::words::{normalized, words};
+use crate::lifecycle::quirks;
 use crate::syntax::{Argument, AttributeExpr, Node, NodeKind};
 
 /// The ends of the names of functions that look something up or replace it by a string.
 const REFLECTIVE: [&str; 8] =
     ["attr", "attrgetter", "methodcaller", "patch", "object", "multiple", "spy", "_module"];
+
+/// Those that read an attribute.
+const READING: [&str; 4] = ["getattr", "hasattr", "attrgetter", "methodcaller"];
+
+/// The ends of the names of those that replace one.
+const REPLACING: [&str; 7] =
+    ["setattr", "__setattr__", "delattr", "patch", "object", "multiple", "spy"];
 
 /// Joins the parts of a path inside one word, as in `estimator__depth`.
 const NESTING: &str = "__";
@@ -27,6 +36,8 @@ pub(crate) enum MentionKind {
     /// As an attribute that is set or deleted from outside its class. It is also recorded as a
     /// pair.
     Patched,
+    /// As a name that is set on something imported, or that is patched or registered by a string.
+    Replaced,
     /// As an imported name that is used as a value, and not only for its attributes.
     Value,
     /// As a variable that is used but never bound, as after `exec` or `%run` of another file.
@@ -66,18 +77,30 @@ pub(crate) struct Mentions {
     pub(crate) imports: Vec<ImportMention>,
     /// Whether the file passes a computed name to `getattr` or the like.
     pub(crate) computes_names: bool,
+    /// Whether it does so to read an attribute.
+    pub(crate) computes_attributes: bool,
+    /// Whether the file may go through all the names of a module.
+    pub(crate) lists_names: bool,
+    /// For each module that the file gets by a computed name, its package if that is spelled.
+    pub(crate) computed_modules: Vec<Option<String>>,
     /// Whether the file loads data or unpacks keywords for a method, and so may use names that it
     /// doesn't spell.
     pub(crate) has_unseen_keys: bool,
 }
 
 impl Mentions {
-    pub(crate) fn read(root: Node, names: &NameIndex) -> Self {
-        let mut mentions = Self::default();
+    pub(crate) fn read<'t>(root: Node<'t>, names: &NameIndex<'t>) -> Self {
+        let mut mentions = Self {
+            lists_names: lists_names(names),
+            computed_modules: computed_modules(root, names),
+            ..Self::default()
+        };
         for node in root.descendants() {
             match node.kind() {
                 NodeKind::Attribute => _ = mentions.read_attribute(node, names),
-                NodeKind::Call => _ = mentions.read_call(node),
+                NodeKind::Call => _ = mentions.read_call(node, names),
+                NodeKind::Subscript if is_stored(node) => _ = mentions.read_stored_item(node),
+                NodeKind::Decorator => _ = mentions.read_decorator(node, names),
                 NodeKind::String if !node.parent().is_some_and(is_docstring) => {
                     mentions.read_string(node)
                 }
@@ -118,14 +141,14 @@ impl Mentions {
 
     /// Whether the file reads some `__name__`, and has a string or a method for this one.
     pub(crate) fn dispatches_on(&self, name: &str) -> bool {
-        self.has(MentionKind::Attribute, "__name__")
+        ["__name__", "__qualname__"].iter().any(|one| self.has(MentionKind::Attribute, one))
             && (self.has(MentionKind::Text, name)
                 || self.has(MentionKind::Member, name)
                 || self.has(MentionKind::Member, &format!("_{name}")))
     }
 
     fn note(&mut self, kind: MentionKind, name: &str, node: Node) {
-        self.places.entry((kind, name.to_owned())).or_default().push(node.range());
+        self.places.entry((kind, normalized(name).into())).or_default().push(node.range());
     }
 
     fn read_attribute(&mut self, node: Node, names: &NameIndex) -> Option<()> {
@@ -144,12 +167,34 @@ impl Mentions {
         } else if is_stored(node) {
             self.note(MentionKind::Patched, name.text(), name);
             self.note(MentionKind::Patched, &pair, name);
+            let root = *object.dotted_name()?.first()?;
+            if root == "__builtins__" || names.imports.iter().any(|one| one.bound.text() == root) {
+                self.note(MentionKind::Replaced, name.text(), name);
+            }
         }
         Some(())
     }
 
-    fn read_call(&mut self, call: Node) -> Option<()> {
-        let (callee, arguments) = (last_name(call.callee()?)?, call.arguments());
+    /// `a.__dict__["b"] = c` and `vars(a)["b"] = c` set an attribute.
+    fn read_stored_item(&mut self, item: Node) -> Option<()> {
+        let (table, key) = (item.as_subscript()?.object, item.children().nth(1)?);
+        if matches!(last_name(table.callee().unwrap_or(table))?, "__dict__" | "vars") {
+            self.note(MentionKind::Replaced, &key.string_value()?, key);
+        }
+        Some(())
+    }
+
+    /// A function that is decorated with `register_...` may become a member under its own name.
+    fn read_decorator(&mut self, decorator: Node, names: &NameIndex) -> Option<()> {
+        let name = decorator.parent()?.undecorated().definition_name()?;
+        if is_registrar(names.original_name(decorator.first_child()?)?) {
+            self.note(MentionKind::Replaced, name.text(), name);
+        }
+        Some(())
+    }
+
+    fn read_call<'t>(&mut self, call: Node<'t>, names: &NameIndex<'t>) -> Option<()> {
+        let (callee, arguments) = (names.original_name(call.callee()?)?, call.arguments());
         let keywords =
             || arguments.iter().filter_map(|one| Some(one.whole().as_keyword_argument()?.name));
         for keyword in keywords() {
@@ -166,13 +211,25 @@ impl Mentions {
         self.has_unseen_keys |= callee.ends_with("load")
             || callee.ends_with("loads")
             || is_method && arguments.iter().any(|one| matches!(one, Argument::DoubleStar(_)));
+        if is_registrar(callee) || REPLACING.iter().any(|end| callee.ends_with(end)) {
+            for value in arguments.iter().take(2).map(|one| one.value()) {
+                for text in possible_strings(value, names) {
+                    self.note(MentionKind::Replaced, text.rsplit('.').next()?, value);
+                }
+            }
+        }
+        if callee == "multiple" {
+            keywords().for_each(|one| self.note(MentionKind::Replaced, one.text(), one));
+        }
         if !REFLECTIVE.iter().any(|end| callee.ends_with(end)) {
             return Some(());
         }
         let values = arguments.iter().take(2).map(|one| one.value());
         let strings = Vec::from_iter(values.filter(|one| one.kind() == NodeKind::String));
-        self.computes_names |=
+        let is_computed =
             !arguments.is_empty() && strings.iter().all(|one| one.string_value().is_none());
+        self.computes_names |= is_computed;
+        self.computes_attributes |= is_computed && READING.contains(&callee);
         for string in strings {
             let parts = Vec::from_iter(contents(string).flat_map(|text| text.split('.')));
             parts.iter().for_each(|part| self.note(MentionKind::Reflected, part, string));
@@ -224,12 +281,27 @@ impl Mentions {
             return;
         };
         let (level, module) = (from.level, from.module.map(Node::module_name).unwrap_or_default());
-        let names = from.names.iter().map(|one| one.name.module_name());
+        let names = from.names.iter().map(|one| normalized(&one.name.module_name()).into_owned());
         let names = names.chain(from.is_star.then(|| "*".to_owned()));
         for name in names {
             self.imports.push(ImportMention { level, module: module.clone(), name: Some(name) });
         }
     }
+}
+
+fn is_registrar(function: &str) -> bool {
+    function.starts_with("register_") || quirks().registrars.contains_key(function)
+}
+
+/// The text of a string, or of each one that a variable is set to or loops over.
+fn possible_strings<'t>(value: Node<'t>, names: &NameIndex<'t>) -> Vec<String> {
+    let Some(variable) = value.identifier() else { return Vec::from_iter(value.string_value()) };
+    let given = names.bindings_at(variable, value).into_iter().filter_map(|bound| {
+        let binder = bound.parent()?;
+        binder.as_for().map(|one| one.iterable).or(binder.bound_value())
+    });
+    let items = given.flat_map(|one| [one].into_iter().chain(one.children()));
+    items.filter_map(Node::string_value).collect()
 }
 
 /// The literal parts of a string.

@@ -1,7 +1,8 @@
 //! What Python code shows by its syntax alone, with no inference and no history.
 //!
 //! `names` indexes the file that is being fixed. `mentions` and `other_files` find where a name is
-//! referred to in ways that the checker doesn't follow. The rest are small questions about nodes.
+//! referred to in ways that the checker doesn't follow. `reflection` tells how a file gets at names
+//! that it computes. The rest are small questions about nodes.
 
 mod effects;
 mod expressions;
@@ -12,6 +13,7 @@ mod names;
 mod other_files;
 mod precedence;
 mod read_names;
+mod reflection;
 mod scopes;
 mod words;
 
@@ -23,4 +25,5 @@ pub(crate) use mentions::{MentionKind, Mentions};
 pub(crate) use names::NameIndex;
 pub(crate) use other_files::{MentionCache, OtherFiles, is_package};
 pub(crate) use precedence::{has_bare_line_break, is_primary, takes_any_expression};
-pub(crate) use words::{prefixes, words};
+pub(crate) use reflection::{is_reflective, sets_variables};
+pub(crate) use words::{normalized, prefixes, words};

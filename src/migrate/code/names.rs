@@ -8,6 +8,7 @@ use std::cell::OnceCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use text_size::TextRange;
 
+use super::expressions::{last_name, member_of};
 use super::import::ImportBinding;
 use super::scopes::{is_in_head, is_scope};
 use super::words::words_of_string;
@@ -149,6 +150,14 @@ impl<'t> NameIndex<'t> {
         self.attribute_names.contains(name)
     }
 
+    /// The last name of `a.b` or `b`. For an import's alias, it is the name that was imported.
+    pub(crate) fn original_name<'n>(&'n self, node: Node<'n>) -> Option<&'n str> {
+        let import = self.imports.iter().find(|one| {
+            one.has_alias && node.identifier().is_some_and(|name| name == one.bound.text())
+        });
+        import.map_or(last_name(node), |one| one.full.rsplit('.').next())
+    }
+
     pub(crate) fn binding_count(&self, name: &str) -> usize {
         self.bindings.get(name).map_or(0, Vec::len)
     }
@@ -168,25 +177,26 @@ impl<'t> NameIndex<'t> {
         all.filter(|(_, scope)| scope.kind() == NodeKind::ClassDefinition).map(|(name, _)| *name)
     }
 
-    /// Whether the code can get at a variable by a name that it computes or reads.
-    pub(crate) fn is_reflective(&self) -> bool {
-        let is_bare_call = |used: &Node| {
-            used.parent()
-                .is_some_and(|call| call.kind() == NodeKind::Call && call.arguments().is_empty())
-        };
-        ["eval", "exec", "globals", "locals"].iter().any(|builtin| !self.uses(builtin).is_empty())
-            || self.attributes.contains_key("sys.modules")
-            || ["vars", "dir"].iter().any(|builtin| self.uses(builtin).iter().any(is_bare_call))
+    /// Whether the file has this variable, or this attribute of any object.
+    pub(crate) fn has_name(&self, name: &str) -> bool {
+        !self.uses(name).is_empty() || self.is_attribute(name)
     }
 
     /// Whether a string may refer to the name, as in `__all__`, an annotation or a formula.
     pub(crate) fn is_quoted(&self, name: &str) -> bool {
         let words = || {
-            let is_code =
-                |text: &&str| !text.contains(' ') || text.contains(|c| SIGNS_OF_CODE.contains(c));
+            let splits = self.is_attribute("split") && self.binding_count("__all__") > 0;
+            let is_code = |part: &Node| {
+                let text = part.text();
+                splits
+                    || !text.contains(' ')
+                    || text.contains(|c| SIGNS_OF_CODE.contains(c))
+                    || text.contains("import ")
+                    || part.parent().and_then(member_of) == Some("split")
+            };
             let parts = self.strings.iter().flat_map(|string| string.children());
-            let texts = parts.filter(|part| part.kind() == NodeKind::StringContent).map(Node::text);
-            texts.filter(is_code).flat_map(words_of_string).collect()
+            let parts = parts.filter(|part| part.kind() == NodeKind::StringContent);
+            parts.filter(is_code).map(Node::text).flat_map(words_of_string).collect()
         };
         self.quoted.get_or_init(words).contains(name)
     }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::mentions::{ImportMention, MentionKind, Mentions};
 use super::names::NameIndex;
+use super::reflection::signs_of_loading;
 use super::words::words;
 use crate::lifecycle::stdlib;
 use crate::resolve::{Occurrence, ProjectView, import_name};
@@ -45,6 +46,7 @@ pub(crate) struct OtherFiles<'a> {
     /// The answers of `imports_name`.
     taken: RefCell<FxHashMap<String, bool>>,
     is_used_as_value: OnceCell<bool>,
+    loaders: OnceCell<Paths>,
 }
 
 impl<'a> OtherFiles<'a> {
@@ -54,8 +56,8 @@ impl<'a> OtherFiles<'a> {
         cache: &'a MentionCache,
         texts: &'a dyn Fn() -> Texts,
     ) -> Self {
-        let (mentioning_files, taken, is_used_as_value) = Default::default();
-        Self { project, file, cache, texts, mentioning_files, taken, is_used_as_value }
+        let (mentioning_files, taken, is_used_as_value, loaders) = Default::default();
+        Self { project, file, cache, texts, mentioning_files, taken, is_used_as_value, loaders }
     }
 
     /// The files that refer to a name, or to `owner.name`, in this way.
@@ -84,19 +86,59 @@ impl<'a> OtherFiles<'a> {
             || (self.texts)().iter().any(|text| names_member(text, import_name(self.file), name))
     }
 
+    /// Whether the name must stay in the module. Beyond [`Self::may_need`], that is so if code that
+    /// may load the module by a computed name may then read this name.
+    pub(crate) fn may_look_up(&self, name: &str) -> bool {
+        let computes_names = |path: &Arc<Path>| {
+            let mentions = self.mentions(path);
+            mentions.computes_attributes || mentions.lists_names
+        };
+        // A loader may hand the module on to the files that use it.
+        let reads_any_name = |loader: &Arc<Path>| {
+            computes_names(loader) || self.with_word(import_name(loader)).iter().any(computes_names)
+        };
+        let is_read = |kind| !self.mentioning(kind, name).is_empty();
+        self.may_need(name)
+            || self.loaders().iter().any(reads_any_name)
+            || !self.loaders().is_empty()
+                && [MentionKind::Field, MentionKind::Text].into_iter().any(is_read)
+    }
+
+    /// The other files that may get this module by a name that they compute.
+    fn loaders(&self) -> &[Arc<Path>] {
+        let may_hold_it = |package: &Option<String>| {
+            package.as_ref().is_none_or(|name| self.file.iter().any(|part| *part == **name))
+        };
+        self.loaders.get_or_init(|| {
+            let mut paths = Vec::from_iter(signs_of_loading().flat_map(|one| self.with_word(one)));
+            paths.sort();
+            paths.dedup();
+            paths.retain(|path| self.mentions(path).computed_modules.iter().any(may_hold_it));
+            paths
+        })
+    }
+
     /// Whether another file uses the module as a value, or loads it by its name or its file's, so
     /// that anything may list or read its names.
     pub(crate) fn use_module_as_value(&self) -> bool {
         let stem = import_name(self.file);
         let uses_it_as_value = |path: &Arc<Path>| {
             let mentions = self.mentions(path);
-            mentions.has(MentionKind::Value, stem)
+            let is_in_package = mentions.lists_names && mentions.has(MentionKind::Passed, stem);
+            (mentions.has(MentionKind::Value, stem) || is_in_package)
                 && self.namesakes(path, self.file).contains(&true)
                 || mentions.has(MentionKind::Target, stem)
                 || mentions.has(MentionKind::Path, &format!("{stem}.py"))
                     && mentions.has(MentionKind::Quoted, stem)
         };
-        *self.is_used_as_value.get_or_init(|| self.with_word(stem).iter().any(uses_it_as_value))
+        let lists_its_package = |loader: &Arc<Path>| {
+            let mentions = self.mentions(loader);
+            mentions.lists_names && mentions.computed_modules.iter().any(Option::is_some)
+        };
+        *self.is_used_as_value.get_or_init(|| {
+            self.with_word(stem).iter().any(uses_it_as_value)
+                || self.loaders().iter().any(lists_its_package)
+        })
     }
 
     /// Whether another file may choose what to do by a function's `__name__`, and knows this one.

@@ -48,6 +48,16 @@ impl<'t> NameIndex<'t> {
                     continue;
                 }
                 NodeKind::FutureImportStatement => continue,
+                // The scope of a type parameter reaches into methods, so it counts everywhere.
+                NodeKind::TypeParameter if declares_types(node) => {
+                    let declared = node.children().filter_map(first_identifier);
+                    declared.for_each(|name| names.bind(name, root));
+                    None
+                }
+                NodeKind::TypeAliasStatement => {
+                    first_identifier(node).inspect(|name| names.bind(*name, scope));
+                    None
+                }
                 NodeKind::String => {
                     names.strings.push(node);
                     None
@@ -154,4 +164,18 @@ impl<'t> NameIndex<'t> {
             });
         }
     }
+}
+
+/// Whether these brackets follow the name of a definition or of a type alias.
+fn declares_types(list: Node) -> bool {
+    let is_alias = |one: Node| {
+        one.kind() == NodeKind::TypeAliasStatement
+            && one.first_child().is_some_and(|left| left.range().contains_range(list.range()))
+    };
+    list.parent().is_some_and(|one| one.kind().is_definition())
+        || list.ancestors().take(3).any(is_alias)
+}
+
+fn first_identifier(node: Node) -> Option<Node> {
+    node.descendants().find(|one| one.kind() == NodeKind::Identifier)
 }

@@ -1,5 +1,14 @@
 //! Splits text into words, and dotted names into their prefixes.
 
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A name as Python compares it. `ﬂoat`, with a ligature, is `float`.
+pub(crate) fn normalized(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { String::from_iter(name.nfkc()).into() }
+}
+
 /// Splits text into names and numbers. Every other character is a word by itself.
 pub(crate) fn words(mut text: &str) -> Vec<&str> {
     let mut words = Vec::new();

@@ -8,7 +8,9 @@ use text_size::TextRange;
 
 use super::fixer::Fixer;
 use crate::check::Finding;
-use crate::migrate::code::{ImportBinding, MentionKind, Mentions, NameIndex, OtherFiles, words};
+use crate::migrate::code::{
+    ImportBinding, MentionKind, Mentions, NameIndex, OtherFiles, is_reflective, normalized, words,
+};
 use crate::resolve::ProjectView;
 use crate::source::{Document, Edit};
 use crate::syntax::{Node, NodeKind};
@@ -27,6 +29,8 @@ pub(crate) struct FileContext<'a> {
     mentions: OnceCell<Mentions>,
     /// The quotation mark that most strings of the file have.
     usual_quote: OnceCell<char>,
+    /// The plain names that the file also writes with other characters.
+    disguised_names: OnceCell<Vec<String>>,
     /// The words of doctests and of a notebook's commands.
     words_in_commands: OnceCell<FxHashSet<&'a str>>,
 }
@@ -47,6 +51,7 @@ impl<'a> FileContext<'a> {
             findings,
             mentions: OnceCell::new(),
             usual_quote: OnceCell::new(),
+            disguised_names: OnceCell::new(),
             words_in_commands: OnceCell::new(),
         }
     }
@@ -109,8 +114,18 @@ impl<'a> FileContext<'a> {
         let (name, others) = (bound.text(), self.others);
         self.words_in_commands.get_or_init(all_words).contains(name)
             || self.names.is_quoted(name)
-            || self.names.is_reflective()
-            || scope != Some(NodeKind::FunctionDefinition) && others.may_need(name)
+            || is_reflective(&self.names)
+            || scope != Some(NodeKind::FunctionDefinition) && others.may_look_up(name)
+    }
+
+    /// The ASCII names that identifiers with other characters stand for, as `ﬂoat` does for `float`.
+    pub(crate) fn disguised_names(&self) -> &[String] {
+        self.disguised_names.get_or_init(|| {
+            let names = self.root.descendants().filter_map(Node::identifier);
+            let plain =
+                names.filter(|name| !name.is_ascii()).map(|name| normalized(name).into_owned());
+            plain.filter(|name| name.is_ascii()).collect()
+        })
     }
 
     pub(crate) fn mentions(&self) -> &Mentions {

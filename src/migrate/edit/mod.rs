@@ -9,6 +9,7 @@ mod fragments;
 mod ignore;
 mod layout;
 mod lines;
+mod spacing;
 mod trace;
 
 pub(crate) use chains::{gap_of, refitted, without_comments};
@@ -16,4 +17,5 @@ pub(crate) use fragments::{Fragment, bracketed, concatenated, minimal_edits, nar
 pub(crate) use ignore::ignore_on_its_line;
 pub(crate) use layout::{Layout, ListItem};
 pub(crate) use lines::{indentation_at, line_at, newline};
+pub(crate) use spacing::spaced;
 pub(crate) use trace::Trace;

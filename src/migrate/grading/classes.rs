@@ -4,7 +4,7 @@ use text_size::TextRange;
 
 use crate::check::Cause;
 use crate::lifecycle::{ApiPath, Parameter, Status};
-use crate::migrate::code::{MentionKind, member_of, words};
+use crate::migrate::code::{MentionKind, is_reflective, member_of, words};
 use crate::migrate::context::{FileContext, FixContext, LibraryContext};
 use crate::patterns::{Match, Pattern, PatternPart, RewriteRule, is_short};
 use crate::resolve::{Access, Aspect, ClassCertainty, Expectation, Owner, Problem};
@@ -130,7 +130,9 @@ fn doubt_of_class<'a>(
 ) -> Option<String> {
     let variable = object.identifier().filter(|name| is_global(&cx.file, name, object));
     let mut certainty = cx.prover.certainty(object.range(), expected);
-    if variable.is_some_and(|name| may_be_rebound(&cx.file, name)) {
+    if variable.is_some_and(|name| may_be_rebound(&cx.file, name))
+        || may_see_another_binding(&cx.file, object)
+    {
         certainty = ClassCertainty::Unproved;
     }
     match certainty {
@@ -161,8 +163,28 @@ fn is_global<'a>(file: &FileContext<'a>, name: &str, place: Node<'a>) -> bool {
 
 /// Whether a variable of the module may be set where inference doesn't look.
 fn may_be_rebound(file: &FileContext, name: &str) -> bool {
-    file.names.is_reflective() && file.names.is_quoted(name)
+    is_reflective(&file.names) && file.names.is_quoted(name)
         || !file.others.mentioning(MentionKind::Patched, name).is_empty()
+}
+
+/// Whether a variable with several bindings may hold another than inference gives it. A generator
+/// reads it late, a context manager may swallow an error, and `:=` binds it in passing.
+fn may_see_another_binding<'a>(file: &FileContext<'a>, used: Node<'a>) -> bool {
+    let Some(name) = used.identifier() else { return false };
+    let bindings = file.names.bindings_at(name, used);
+    let may_be_skipped = |bound: &Node| {
+        bound.ancestors().any(|one| {
+            one.kind() == NodeKind::WithStatement && one.range().end() <= used.range().start()
+        })
+    };
+    let is_lazy = |one: Node| {
+        one.kind() == NodeKind::GeneratorExpression
+            && bindings.iter().any(|bound| bound.range().start() > one.range().end())
+    };
+    bindings.len() > 1
+        && (file.names.is_volatile(name)
+            || bindings.iter().any(may_be_skipped)
+            || used.ancestors().any(is_lazy))
 }
 
 fn unproved(object: &str) -> String {

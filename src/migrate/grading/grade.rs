@@ -1,26 +1,29 @@
 //! The tests that hold for every kind of rewrite.
 
-use text_size::TextRange;
-
 use super::arguments::{doubt_of_arguments, doubt_of_values};
 use super::classes::doubt_of_receiver;
 use super::leftovers::doubt_of_leftovers;
+use super::observers::doubt_of_observers;
+use super::owners::graded_for_owners;
 use crate::check::{Cause, Finding, Rule};
 use crate::migrate::context::{FileContext, FixContext};
 use crate::migrate::fix::Rewrite;
 use crate::patterns::Applicability;
-use crate::source::Edit;
-use crate::syntax::{Node, NodeKind, Token};
+use crate::syntax::{Node, NodeKind};
+
+const DISGUISE: &str = "The file spells one name with different Unicode characters.";
 
 /// Makes a safe rewrite unsafe if there is any doubt about it.
 pub(crate) fn graded(cx: &mut FixContext, rewrite: Rewrite, cause: Option<&Cause>) -> Rewrite {
     let Rewrite { offer, edits } = rewrite;
+    let offer = graded_for_owners(cx, offer, &edits);
     if offer.applicability < Applicability::Safe {
         return Rewrite { offer, edits };
     }
     let doubt = (cause.and_then(|cause| doubt_of_receiver(cx, cause, &edits)))
         .or_else(|| cause.and_then(|cause| doubt_of_unmasking(&cx.file, cause)))
-        .or_else(|| doubt_of_echo(&cx.file, &edits))
+        .or_else(|| doubt_of_observers(&cx.file, &edits).map(str::to_owned))
+        .or_else(|| has_disguised_name(&cx.file).then(|| DISGUISE.to_owned()))
         .or_else(|| doubt_of_arguments(&cx.file, &edits))
         .or_else(|| doubt_of_values(&cx.file, &edits))
         .or_else(|| doubt_of_leftovers(cx, cause, &edits));
@@ -50,13 +53,8 @@ fn doubt_of_unmasking(file: &FileContext, cause: &Cause) -> Option<String> {
     file.findings_in(statement.range()).any(may_differ).then(|| note.to_owned())
 }
 
-/// Doubts edits inside `f"{code=}"`, which prints the code itself.
-fn doubt_of_echo(file: &FileContext, edits: &[Edit]) -> Option<String> {
-    let echoes =
-        |node: Node| node.kind() == NodeKind::Interpolation && node.has_token(Token::Equal);
-    let is_echoed = |edit: &Edit| {
-        let start = TextRange::empty(edit.range.start());
-        file.root.covering(start).is_some_and(|node| echoes(node) || node.ancestors().any(echoes))
-    };
-    edits.iter().any(is_echoed).then(|| "The f-string shows this code's own text.".to_owned())
+/// Whether the file spells one name in two ways. Inference takes those for two names.
+fn has_disguised_name(file: &FileContext) -> bool {
+    let names = &file.names;
+    file.disguised_names().iter().any(|one| names.has_name(one) || names.binding_count(one) > 0)
 }

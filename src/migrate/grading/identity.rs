@@ -1,5 +1,6 @@
 //! Doubts about putting one function or class in place of another.
 
+use super::observers::file_dispatching;
 use crate::lifecycle::{ApiPath, Kind, Parameter, Symbols, stdlib};
 use crate::migrate::code::{MentionKind, member_of};
 use crate::migrate::context::{FileContext, FixContext, LibraryContext};
@@ -114,6 +115,7 @@ fn may_be_recognised(file: &FileContext, function: &str) -> bool {
         || file.mentions().dispatches_on(name)
         || !others.mentioning(MentionKind::Passed, name).is_empty()
         || others.dispatch_on(name)
+        || file_dispatching(file, function).is_some()
 }
 
 /// Doubts that the new callee takes the keywords that the calls pass.

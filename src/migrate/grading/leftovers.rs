@@ -2,6 +2,7 @@
 
 use text_size::{TextRange, TextSize};
 
+use super::observers::file_dispatching;
 use crate::check::Cause;
 use crate::lifecycle::Kind;
 use crate::migrate::code::{MentionKind, last_name, words};
@@ -16,10 +17,15 @@ pub(super) fn doubt_of_leftovers(
     cause: Option<&Cause>,
     edits: &[Edit],
 ) -> Option<String> {
-    if let Some(note) = cause.and_then(|cause| replaced_callee(&cx.file, cause)) {
+    if let Some(note) = cause.and_then(|cause| replaced_callee(cx, cause)) {
         return Some(note);
     }
     let written: Vec<_> = edits.iter().flat_map(|edit| words(&edit.text)).collect();
+    if cause.is_none_or(|one| matches!(one.problem.aspect, Aspect::Name | Aspect::Call))
+        && let Some(note) = replaced_name(&cx.file, &written)
+    {
+        return Some(note);
+    }
     let mut gone: Vec<_> = edits.iter().flat_map(|edit| words_in(&cx.file, edit.range)).collect();
     gone.retain(|word| !written.contains(&word.text()));
     // A name that moves is still written, but no longer looked up where it was.
@@ -47,14 +53,29 @@ pub(super) fn doubt_of_leftovers(
 
 /// Doubts a change of arguments if the callee may be replaced. A mock sees how each argument is
 /// passed.
-fn replaced_callee(file: &FileContext, cause: &Cause) -> Option<String> {
+fn replaced_callee(cx: &FixContext, cause: &Cause) -> Option<String> {
     if matches!(cause.problem.aspect, Aspect::Name | Aspect::Call) {
         return None;
+    }
+    let (file, access) = (&cx.file, &cause.problem.access);
+    if matches!(access.owner, Owner::Module(_))
+        && let Some(place) = file_dispatching(file, &access.owner_name(cx.libraries.world))
+    {
+        return Some(format!("A class in {place} may take over the call, and see the change."));
     }
     let callee = last_name(file.call_at(cause.problem.range)?.callee()?)?;
     let place = (file.file_mentioning(MentionKind::Target, callee, &[]))
         .or_else(|| file.file_mentioning(MentionKind::Patched, callee, &[]))?;
     Some(format!("Code in {place} may replace `{callee}` with something that sees the change."))
+}
+
+/// Doubts new names that the project gives a meaning of its own, by a patch or a registration.
+fn replaced_name(file: &FileContext, written: &[&str]) -> Option<String> {
+    let mut names = written.iter().filter(|word| word.starts_with(char::is_alphabetic));
+    names.find_map(|name| {
+        let place = file.file_mentioning(MentionKind::Replaced, name, &[])?;
+        Some(format!("`{name}` is set in {place}."))
+    })
 }
 
 /// Doubts the removal of `from a.b import c`. That also loads `a.b`, which code that only imports

@@ -10,6 +10,8 @@ mod evaluation;
 mod grade;
 mod identity;
 mod leftovers;
+mod observers;
+mod owners;
 
 pub(crate) use classes::doubt_of_captures;
 pub(crate) use evaluation::doubt_of_evaluation;

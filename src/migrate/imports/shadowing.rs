@@ -1,7 +1,7 @@
 //! Whether a name that a rewrite brings in would hide another, or be hidden itself.
 
 use crate::lifecycle::stdlib;
-use crate::migrate::code::is_package;
+use crate::migrate::code::{MentionKind, is_package, is_reflective, sets_variables};
 use crate::migrate::context::{FileContext, FixContext};
 use crate::resolve::StarEffect;
 
@@ -18,6 +18,27 @@ pub(crate) fn is_free(file: &FileContext, name: &str) -> bool {
         && !stdlib::is_builtin(name)
         && !file.others.imports_name(name)
         && !is_submodule(file, name)
+        && !is_bound_unseen(file, name)
+}
+
+/// Whether the file may bind the name where no identifier spells it: with other characters, or by
+/// a notebook's command such as `%%capture name`.
+pub(super) fn is_bound_unseen(file: &FileContext, name: &str) -> bool {
+    let may_bind = |command: &str| {
+        let mut parts = command.split_whitespace();
+        parts.next().is_some_and(|one| one != "pip") && parts.any(|one| one == name)
+    };
+    file.disguised_names().iter().any(|one| one == name) || file.document.commands().any(may_bind)
+}
+
+/// Why a built-in's name may mean something else, though the file doesn't bind it.
+pub(super) fn doubt_of_builtin(file: &FileContext, name: &str) -> Option<&'static str> {
+    if sets_variables(&file.names) {
+        return Some("The file sets variables by computed names, which may hide the built-in.");
+    }
+    let is_set = file.others.imports_name(name)
+        || file.file_mentioning(MentionKind::Replaced, name, &[]).is_some();
+    is_set.then_some("Other code may set this name in the module, or replace the built-in.")
 }
 
 /// Whether the file is a package with such a submodule, whose import would rebind the name.
@@ -56,7 +77,7 @@ pub(super) fn doubt_of_cells(file: &FileContext) -> Option<&'static str> {
 
 /// Why one more name in the module may be noticed.
 pub(super) fn doubt_of_new_name(file: &FileContext) -> Option<&'static str> {
-    let is_listed = !file.names.uses("globals").is_empty() || file.others.use_module_as_value();
+    let is_listed = is_reflective(&file.names) || file.others.use_module_as_value();
     is_listed.then_some("Code that lists the module's names would see the new import.")
 }
 

@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::placement::add_import;
 use super::shadowing::{
-    check_star_imports, doubt_of_cells, doubt_of_new_name, is_free, is_own_module, is_submodule,
+    check_star_imports, doubt_of_builtin, doubt_of_cells, doubt_of_new_name, is_bound_unseen,
+    is_free, is_own_module, is_submodule,
 };
-use crate::lifecycle::{Kind, Symbols};
+use crate::lifecycle::{Kind, Symbols, stdlib};
 use crate::migrate::code::{ImportBinding, prefixes};
 use crate::migrate::context::{FileContext, FixContext, LibraryContext};
 use crate::resolve::is_within;
@@ -39,11 +40,11 @@ pub(crate) fn spell<'a>(
 ) -> Option<Spelling> {
     if let Some(builtin) = dotted.strip_prefix("builtins.") {
         let name = builtin.split('.').next()?;
-        let is_set = cx.file.others.imports_name(name);
         let doubt = (check_star_imports(cx, name, &format!("builtins.{name}"))?)
-            .or(is_set.then_some("Another file may set this name in the module."));
-        let is_seen =
-            cx.file.names.bindings_at(name, place).is_empty() && !is_submodule(&cx.file, name);
+            .or_else(|| doubt_of_builtin(&cx.file, name));
+        let is_seen = cx.file.names.bindings_at(name, place).is_empty()
+            && !is_submodule(&cx.file, name)
+            && !is_bound_unseen(&cx.file, name);
         return is_seen.then(|| Spelling { text: builtin.to_owned(), import: None, doubt });
     }
     let module = module_of(&cx.libraries, dotted, modules);
@@ -62,9 +63,26 @@ pub(crate) fn spell<'a>(
             check_star_imports(cx, first, dotted.strip_suffix(rest)?)?.or(doubt_of_cells(&cx.file));
     }
     if doubt.is_none() && import.is_some() {
-        doubt = doubt_of_new_name(&cx.file);
+        doubt = doubt_of_new_name(&cx.file).or_else(|| doubt_of_optional(&cx.file, dotted, place));
     }
     Some(Spelling { text, import, doubt })
+}
+
+/// Doubts a new import of another library at the top of a file whose old code imports its own
+/// library only on some paths. Both may be missing on the others.
+fn doubt_of_optional<'a>(
+    file: &FileContext<'a>,
+    dotted: &str,
+    place: Node<'a>,
+) -> Option<&'static str> {
+    let package = dotted.split('.').next()?;
+    if stdlib::is_module(package) || file.names.imports.iter().any(|one| one.package() == package) {
+        return None;
+    }
+    let old = place.descendants().find_map(Node::identifier)?;
+    let mut imports = file.names.imports.iter().filter(|one| one.bound.text() == old).peekable();
+    let is_optional = imports.peek().is_some() && imports.all(|one| one.block != file.root);
+    is_optional.then_some("The new import always runs, and the old library may be optional.")
 }
 
 /// The longest prefix of a full name that is a module.

@@ -7,7 +7,7 @@ use text_size::{TextRange, TextSize};
 
 use super::statements::{add_item, change_items};
 use crate::migrate::code::{
-    ImportBinding, MentionKind, NameIndex, OtherFiles, is_docstring, prefixes, words,
+    ImportBinding, MentionKind, NameIndex, OtherFiles, is_docstring, is_reflective, prefixes, words,
 };
 use crate::migrate::edit::{Trace, line_at};
 use crate::source::{Document, Edit, Patch};
@@ -123,9 +123,9 @@ impl Tidier<'_> {
     fn may_have_hidden_use(&self, import: &ImportBinding) -> bool {
         let name = import.bound.text();
         self.document.is_notebook()
-            || self.names.is_reflective()
+            || is_reflective(self.names)
             || self.names.is_in_text(name)
-            || import.scope.kind() == NodeKind::Module && self.others.may_need(name)
+            || import.scope.kind() == NodeKind::Module && self.others.may_look_up(name)
             || !self.others.mentioning(MentionKind::Code, name).is_empty()
     }
 

@@ -1,0 +1,42 @@
+//! Doubts about code that watches the program itself: its text, its warnings or its calls.
+
+use text_size::TextRange;
+
+use crate::lifecycle::quirks;
+use crate::migrate::code::MentionKind;
+use crate::migrate::context::FileContext;
+use crate::source::Edit;
+use crate::syntax::{Node, NodeKind, Token};
+
+/// The names by which code reads the text or the compiled form of a function.
+const SOURCE_READERS: [&str; 5] =
+    ["co_consts", "co_names", "get_instructions", "getsource", "getsourcelines"];
+
+/// Doubts edits that the file may notice, though the new code does the same.
+pub(super) fn doubt_of_observers(file: &FileContext, edits: &[Edit]) -> Option<&'static str> {
+    if edits.iter().any(|edit| is_echoed(file, edit)) {
+        return Some("The f-string shows this code's own text.");
+    }
+    let names = &file.names;
+    if SOURCE_READERS.iter().any(|one| names.has_name(one)) {
+        return Some("The file reads the code of functions.");
+    }
+    let records = names.has_name("catch_warnings")
+        && file.mentions().has(MentionKind::Keyword, "record")
+        || file.mentions().has(MentionKind::Replaced, "showwarning");
+    records.then_some("The file records warnings, and the old code may give one.")
+}
+
+/// Whether the edit is inside `f"{code=}"`, which prints the code itself.
+fn is_echoed(file: &FileContext, edit: &Edit) -> bool {
+    let echoes =
+        |node: Node| node.kind() == NodeKind::Interpolation && node.has_token(Token::Equal);
+    let start = TextRange::empty(edit.range.start());
+    file.root.covering(start).is_some_and(|node| echoes(node) || node.ancestors().any(echoes))
+}
+
+/// Names a file with a class that takes over calls of this function, and so sees how it is called.
+pub(super) fn file_dispatching(file: &FileContext, function: &str) -> Option<String> {
+    let hooks = quirks().dispatch_hooks.get(function.split('.').next()?)?;
+    hooks.iter().find_map(|hook| file.file_mentioning(MentionKind::Member, hook, &[]))
+}
