@@ -15,6 +15,8 @@ pub(super) enum ArgumentValue {
     Literal(Literal),
     /// The argument is a parameter of the calling function, and has this default there.
     Forwarded(Literal),
+    /// The argument is one of these strings, of which there are several.
+    OneOf(Vec<String>),
     /// The argument is an object that equals no literal.
     Object,
     Unknown,
@@ -33,10 +35,12 @@ impl<'w> Callee<'w> {
         let by_keyword = arguments.keywords.iter().map(|(name, passed)| (&**name, passed));
         for (name, passed) in by_position.chain(by_keyword) {
             aspects.push((Aspect::Parameter(name.into()), passed.range));
-            if let ArgumentValue::Literal(Literal::Str(text)) = &passed.value {
-                aspects
-                    .push((Aspect::Value(name.into(), text.as_str().into()), passed.value_range));
-            }
+            let text = match &passed.value {
+                ArgumentValue::Literal(Literal::Str(text)) => text,
+                ArgumentValue::OneOf(texts) => &texts[0],
+                _ => continue,
+            };
+            aspects.push((Aspect::Value(name.into(), text.as_str().into()), passed.value_range));
         }
         if self.is_bound.is_none() {
             return aspects;
@@ -81,14 +85,19 @@ impl<'w> Callee<'w> {
             Aspect::Parameter(name) => {
                 bound(name).map(|(p, passed, is_exact)| passing(p, passed).trusted(is_exact))
             }
-            Aspect::Value(name, text) if let Some(choices) = self.shared_choices(name) => {
-                Ok(choosing(choices, text))
-            }
-            Aspect::Value(name, text) => bound(name).map(|(parameter, ..)| {
+            Aspect::Value(name, text) => {
                 // Choices were observed by running the release, so any signature will do.
-                let choices = parameter.choices.as_deref();
-                choices.map_or(UseState::Unknown, |choices| choosing(choices, text))
-            }),
+                let choices = match self.shared_choices(name) {
+                    None => bound(name).map(|(parameter, ..)| parameter.choices.as_deref()),
+                    shared => Ok(shared),
+                };
+                let passed = arguments.keyword(name).or_else(|| Some(by_position(name)?.1));
+                choices.map(|choices| match (choices, passed.map(|one| &one.value)) {
+                    (None, _) => UseState::Unknown,
+                    (Some(choices), Some(ArgumentValue::OneOf(all))) => choosing_any(choices, all),
+                    (Some(choices), _) => choosing(choices, text),
+                })
+            }
             _ if self.signature().is_none() || self.is_bound.is_none() => Ok(UseState::Unknown),
             Aspect::Positional => Ok(self.positions(arguments.positional.len())),
             Aspect::Repeated(name) => Ok(match by_position(name) {
@@ -169,7 +178,10 @@ fn passing(parameter: &Parameter, passed: &Passed<ArgumentValue>) -> UseState {
                 UseState::Unknown
             }
         }
-        (Some(_), ArgumentValue::Unknown | ArgumentValue::Forwarded(_)) => state.trusted(false),
+        (
+            Some(_),
+            ArgumentValue::Unknown | ArgumentValue::Forwarded(_) | ArgumentValue::OneOf(_),
+        ) => state.trusted(false),
         _ => state,
     }
 }
@@ -178,7 +190,7 @@ fn may_be_false(value: &ArgumentValue) -> bool {
     match value {
         ArgumentValue::Literal(literal) | ArgumentValue::Forwarded(literal) => !literal.is_truthy(),
         ArgumentValue::Object => false,
-        ArgumentValue::Unknown => true,
+        ArgumentValue::Unknown | ArgumentValue::OneOf(_) => true,
     }
 }
 
@@ -191,6 +203,21 @@ pub(super) fn is_spelled(literal: &Literal, spelling: &str) -> bool {
         Literal::Str(text) => {
             spelling.starts_with(['"', '\'']) && spelling.trim_matches(['"', '\'']) == text
         }
+    }
+}
+
+/// The state of passing one of these strings. Code may choose the one that its release takes, so
+/// they must all fail, or at least warn.
+fn choosing_any(choices: &Choices, texts: &[String]) -> UseState {
+    let states = Vec::from_iter(texts.iter().map(|text| choosing(choices, text)));
+    if states.iter().all(UseState::fails) {
+        UseState::Fails(None)
+    } else if states.iter().all(|one| one.fails() || one.warns()) {
+        UseState::Warns(None)
+    } else if states.iter().all(|one| *one == UseState::Works) {
+        UseState::Works
+    } else {
+        UseState::Unknown
     }
 }
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use text_size::TextRange;
 
+use crate::lifecycle::Literal;
 use crate::resolve::access::ClassOrigin;
 use crate::resolve::arguments::{CallArguments, Passed};
 use crate::resolve::binding::ArgumentValue;
@@ -126,6 +127,14 @@ pub(in crate::resolve) fn as_argument_value(value: &Value) -> ArgumentValue {
         | Value::OwnFunction(..)
         | Value::OwnClass(_) => ArgumentValue::Object,
         Value::Tuple(_) | Value::List(_) | Value::Dict(_) => ArgumentValue::Object,
+        Value::Union(members) => {
+            let text = |one: &Value| match one {
+                Value::Constant(Literal::Str(text), None) => Some(text.clone()),
+                _ => None,
+            };
+            let texts: Option<_> = members.iter().map(text).collect();
+            texts.map_or(ArgumentValue::Unknown, ArgumentValue::OneOf)
+        }
         _ => ArgumentValue::Unknown,
     }
 }
