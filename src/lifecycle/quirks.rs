@@ -15,6 +15,8 @@ pub(crate) struct Quirks {
     pub(crate) ignores_positions: Vec<String>,
     /// Parameters, as `callee(name)`, whose recommended replacement suits only some values.
     pub(crate) partial_advice: Vec<String>,
+    /// Parameters whose string a method's result keeps as it was written.
+    pub(crate) echoed_parameters: Vec<String>,
     /// Functions that add no name to any module, and give back unchanged what they decorate.
     pub(crate) inert: Vec<String>,
     delegating: Vec<Delegating>,

@@ -147,6 +147,14 @@ impl<'a> OtherFiles<'a> {
         paths.iter().any(|path| self.mentions(path).dispatches_on(name))
     }
 
+    /// Whether another file may apply this function or attribute to something of this module: it
+    /// names the module too, or runs what it gets.
+    pub(crate) fn may_apply(&self, name: &str) -> bool {
+        let having = self.with_word(name);
+        let has_too = |word| self.with_word(word).iter().any(|path| having.contains(path));
+        !having.is_empty() && [import_name(self.file), "exec"].into_iter().any(has_too)
+    }
+
     /// Whether another file binds this top-level package itself, and so may reach any submodule.
     pub(crate) fn bind_package(&self, package: &str) -> bool {
         let is_plain = |one: &ImportMention| {

@@ -2,8 +2,11 @@
 
 use text_size::TextRange;
 
-use crate::migrate::code::{MentionKind, last_name};
+use crate::check::Cause;
+use crate::lifecycle::quirks;
+use crate::migrate::code::{MentionKind, call_of, last_name};
 use crate::migrate::context::FileContext;
+use crate::resolve::Aspect;
 use crate::source::Edit;
 use crate::syntax::{Argument, Node, NodeKind};
 
@@ -53,6 +56,20 @@ pub(super) fn doubt_of_values(file: &FileContext, edits: &[Edit]) -> Option<Stri
         let place = file.file_mentioning(MentionKind::Field, name, edits)?;
         Some(format!("Code in {place} may read `{name}` back, and get the new value."))
     })
+}
+
+/// Doubts a new string for a parameter that the call's result keeps, unless that result only gets
+/// one method called.
+pub(super) fn doubt_of_echoed_value(file: &FileContext, cause: &Cause) -> Option<String> {
+    let Aspect::Value(name, _) = &cause.problem.aspect else { return None };
+    if !quirks().echoed_parameters.iter().any(|one| *one == **name) {
+        return None;
+    }
+    let call = file.call_at(cause.problem.range);
+    let member = call.and_then(Node::parent).and_then(Node::attribute_name);
+    let is_used_up =
+        member.is_some_and(|one| !one.text().starts_with('_') && call_of(one).is_some());
+    (!is_used_up).then(|| format!("Code may read `{name}` back, and get the new value."))
 }
 
 /// Whether the value is `None`, or a variable that is set to `None` or has it as a default.

@@ -1,6 +1,6 @@
 //! The tests that hold for every kind of rewrite.
 
-use super::arguments::{doubt_of_arguments, doubt_of_values};
+use super::arguments::{doubt_of_arguments, doubt_of_echoed_value, doubt_of_values};
 use super::classes::doubt_of_receiver;
 use super::leftovers::doubt_of_leftovers;
 use super::observers::doubt_of_observers;
@@ -26,6 +26,7 @@ pub(crate) fn graded(cx: &mut FixContext, rewrite: Rewrite, cause: Option<&Cause
         .or_else(|| has_disguised_name(&cx.file).then(|| DISGUISE.to_owned()))
         .or_else(|| doubt_of_arguments(&cx.file, &edits))
         .or_else(|| doubt_of_values(&cx.file, &edits))
+        .or_else(|| cause.and_then(|cause| doubt_of_echoed_value(&cx.file, cause)))
         .or_else(|| doubt_of_leftovers(cx, cause, &edits));
     Rewrite { offer: offer.doubted(doubt), edits }
 }

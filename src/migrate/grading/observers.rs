@@ -3,14 +3,14 @@
 use text_size::TextRange;
 
 use crate::lifecycle::quirks;
-use crate::migrate::code::MentionKind;
+use crate::migrate::code::{MentionKind, last_name, member_of};
 use crate::migrate::context::FileContext;
 use crate::source::Edit;
 use crate::syntax::{Node, NodeKind, Token};
 
-/// The names by which code reads the text or the compiled form of a function.
-const SOURCE_READERS: [&str; 5] =
-    ["co_consts", "co_names", "get_instructions", "getsource", "getsourcelines"];
+/// The names by which code reads the text, the compiled form or the lines of a function.
+const SOURCE_READERS: [&str; 6] =
+    ["__code__", "f_lineno", "get_instructions", "getsource", "getsourcelines", "tb_lineno"];
 
 /// Doubts edits that the file may notice, though the new code does the same.
 pub(super) fn doubt_of_observers(file: &FileContext, edits: &[Edit]) -> Option<&'static str> {
@@ -18,8 +18,13 @@ pub(super) fn doubt_of_observers(file: &FileContext, edits: &[Edit]) -> Option<&
         return Some("The f-string shows this code's own text.");
     }
     let names = &file.names;
-    if SOURCE_READERS.iter().any(|one| names.has_name(one)) {
+    if SOURCE_READERS.iter().any(|one| names.has_name(one))
+        || names.uses("__file__").iter().any(|used| is_opened(*used))
+    {
         return Some("The file reads the code of functions.");
+    }
+    if SOURCE_READERS.iter().any(|one| file.others.may_apply(one)) {
+        return Some("Another file may read the code of this one's functions.");
     }
     let records = names.has_name("catch_warnings")
         && file.mentions().has(MentionKind::Keyword, "record")
@@ -39,4 +44,11 @@ fn is_echoed(file: &FileContext, edit: &Edit) -> bool {
 pub(super) fn file_dispatching(file: &FileContext, function: &str) -> Option<String> {
     let hooks = quirks().dispatch_hooks.get(function.split('.').next()?)?;
     hooks.iter().find_map(|hook| file.file_mentioning(MentionKind::Member, hook, &[]))
+}
+
+/// Whether a use of `__file__` is in `open(__file__)` or `Path(__file__).read_text()`.
+fn is_opened(path: Node) -> bool {
+    let Some(call) = path.parent().and_then(Node::parent) else { return false };
+    call.callee().and_then(last_name) == Some("open")
+        || matches!(member_of(call), Some("open" | "read_text" | "read_bytes"))
 }

@@ -66,7 +66,8 @@ impl<'w> Evaluator<'w> {
     /// one.
     ///
     /// A container with `__getattr__` may give its items as attributes, but also anything else.
-    /// `next` tells if it is a property of the items that no built-in container has.
+    /// `next` tells if it is a property of the items, or a member that they have only in other
+    /// releases, and no built-in container has it.
     fn item_by_attribute(
         &mut self,
         module: &'w SourceModule,
@@ -83,9 +84,11 @@ impl<'w> Evaluator<'w> {
         }
         let key = CallArguments::implicit([Value::Plain("str")]);
         let item = self.call_method(&api.receiver, "__getitem__", &key).generalized();
-        let is_object = |one: &Value| matches!(one, Value::Instance(..));
-        let gives_object = self.attribute(&item, next).objects().any(is_object);
-        (gives_object && !self.exists_elsewhere(&api.access)).then_some(item)
+        let is_telling = self.attribute(&item, next).objects().any(|one| match one {
+            Value::Missing(member) => self.exists_elsewhere(&member.access),
+            _ => matches!(one, Value::Instance(..)),
+        });
+        (is_telling && !self.exists_elsewhere(&api.access)).then_some(item)
     }
 
     /// Whether only a subclass of the receiver's class has the member, and inherits it from another
