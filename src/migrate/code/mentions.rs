@@ -5,7 +5,7 @@ use text_size::TextRange;
 
 use super::expressions::{is_docstring, is_stored, last_name};
 use super::names::NameIndex;
-use super::reflection::{computed_modules, lists_names};
+use super::reflection::{computed_modules, is_reflective, lists_names};
 use super::words::{normalized, words};
 use crate::lifecycle::quirks;
 use crate::syntax::{Argument, AttributeExpr, Node, NodeKind};
@@ -79,6 +79,8 @@ pub(crate) struct Mentions {
     pub(crate) computes_names: bool,
     /// Whether it does so to read an attribute.
     pub(crate) computes_attributes: bool,
+    /// Whether the file can get at its own variables by computed names.
+    pub(crate) is_reflective: bool,
     /// Whether the file may go through all the names of a module.
     pub(crate) lists_names: bool,
     /// For each module that the file gets by a computed name, its package if that is spelled.
@@ -91,6 +93,7 @@ pub(crate) struct Mentions {
 impl Mentions {
     pub(crate) fn read<'t>(root: Node<'t>, names: &NameIndex<'t>) -> Self {
         let mut mentions = Self {
+            is_reflective: is_reflective(names),
             lists_names: lists_names(names),
             computed_modules: computed_modules(root, names),
             ..Self::default()

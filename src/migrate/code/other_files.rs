@@ -124,9 +124,14 @@ impl<'a> OtherFiles<'a> {
         let stem = import_name(self.file);
         let uses_it_as_value = |path: &Arc<Path>| {
             let mentions = self.mentions(path);
+            let takes_all = |one: &ImportMention| {
+                one.name.as_deref() == Some("*")
+                    && self.leads_to(path, one.level, &one.module, self.file)
+            };
             let is_in_package = mentions.lists_names && mentions.has(MentionKind::Passed, stem);
             (mentions.has(MentionKind::Value, stem) || is_in_package)
                 && self.namesakes(path, self.file).contains(&true)
+                || mentions.is_reflective && mentions.imports.iter().any(takes_all)
                 || mentions.has(MentionKind::Target, stem)
                 || mentions.has(MentionKind::Path, &format!("{stem}.py"))
                     && mentions.has(MentionKind::Quoted, stem)

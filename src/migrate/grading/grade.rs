@@ -11,8 +11,6 @@ use crate::migrate::fix::Rewrite;
 use crate::patterns::Applicability;
 use crate::syntax::{Node, NodeKind};
 
-const DISGUISE: &str = "The file spells one name with different Unicode characters.";
-
 /// Makes a safe rewrite unsafe if there is any doubt about it.
 pub(crate) fn graded(cx: &mut FixContext, rewrite: Rewrite, cause: Option<&Cause>) -> Rewrite {
     let Rewrite { offer, edits } = rewrite;
@@ -23,7 +21,7 @@ pub(crate) fn graded(cx: &mut FixContext, rewrite: Rewrite, cause: Option<&Cause
     let doubt = (cause.and_then(|cause| doubt_of_receiver(cx, cause, &edits)))
         .or_else(|| cause.and_then(|cause| doubt_of_unmasking(&cx.file, cause)))
         .or_else(|| doubt_of_observers(&cx.file, &edits).map(str::to_owned))
-        .or_else(|| has_disguised_name(&cx.file).then(|| DISGUISE.to_owned()))
+        .or_else(|| doubt_of_spellings(&cx.file).map(str::to_owned))
         .or_else(|| doubt_of_arguments(&cx.file, &edits))
         .or_else(|| doubt_of_values(&cx.file, &edits))
         .or_else(|| cause.and_then(|cause| doubt_of_echoed_value(&cx.file, cause)))
@@ -54,8 +52,16 @@ fn doubt_of_unmasking(file: &FileContext, cause: &Cause) -> Option<String> {
     file.findings_in(statement.range()).any(may_differ).then(|| note.to_owned())
 }
 
-/// Whether the file spells one name in two ways. Inference takes those for two names.
-fn has_disguised_name(file: &FileContext) -> bool {
+/// Doubts a file in which one name may have two spellings, since inference takes those for two names.
+/// Python normalises Unicode, and in `class A` it reads `__b` as `_A__b`.
+fn doubt_of_spellings(file: &FileContext) -> Option<&'static str> {
     let names = &file.names;
-    file.disguised_names().iter().any(|one| names.has_name(one) || names.binding_count(one) > 0)
+    if file.disguised_names().iter().any(|one| names.has_name(one) || names.binding_count(one) > 0)
+    {
+        return Some("The file spells one name with different Unicode characters.");
+    }
+    let may_be_mangled =
+        |name: &str| name.starts_with('_') && name.contains("__") && !name.ends_with("__");
+    let note = "An imported name with two underscores means another inside a class.";
+    names.imports.iter().any(|one| may_be_mangled(one.bound.text())).then_some(note)
 }

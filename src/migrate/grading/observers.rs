@@ -12,6 +12,9 @@ use crate::syntax::{Node, NodeKind, Token};
 const SOURCE_READERS: [&str; 6] =
     ["__code__", "f_lineno", "get_instructions", "getsource", "getsourcelines", "tb_lineno"];
 
+/// The names by which code gets annotations without evaluating them.
+const ANNOTATION_READERS: [&str; 4] = ["__annotations__", "fields", "get_annotations", "signature"];
+
 /// Doubts edits that the file may notice, though the new code does the same.
 pub(super) fn doubt_of_observers(file: &FileContext, edits: &[Edit]) -> Option<&'static str> {
     if edits.iter().any(|edit| is_echoed(file, edit)) {
@@ -26,6 +29,12 @@ pub(super) fn doubt_of_observers(file: &FileContext, edits: &[Edit]) -> Option<&
     if SOURCE_READERS.iter().any(|one| file.others.may_apply(one)) {
         return Some("Another file may read the code of this one's functions.");
     }
+    let reads_annotations = |one: &&str| names.has_name(one) || file.others.may_apply(one);
+    if edits.iter().any(|edit| is_kept_as_text(file, edit))
+        && ANNOTATION_READERS.iter().any(reads_annotations)
+    {
+        return Some("The annotation is kept as text, which the project may read.");
+    }
     let records = names.has_name("catch_warnings")
         && file.mentions().has(MentionKind::Keyword, "record")
         || file.mentions().has(MentionKind::Replaced, "showwarning");
@@ -38,6 +47,19 @@ fn is_echoed(file: &FileContext, edit: &Edit) -> bool {
         |node: Node| node.kind() == NodeKind::Interpolation && node.has_token(Token::Equal);
     let start = TextRange::empty(edit.range.start());
     file.root.covering(start).is_some_and(|node| echoes(node) || node.ancestors().any(echoes))
+}
+
+/// Whether the edit is in an annotation, under `from __future__ import annotations`.
+fn is_kept_as_text(file: &FileContext, edit: &Edit) -> bool {
+    let is_annotation = |node: Node| node.kind() == NodeKind::Type;
+    let postpones = |statement: Node| {
+        statement.kind() == NodeKind::FutureImportStatement
+            && statement.text().contains("annotations")
+    };
+    file.root
+        .covering(edit.range)
+        .is_some_and(|node| is_annotation(node) || node.ancestors().any(is_annotation))
+        && file.root.children().any(postpones)
 }
 
 /// Names a file with a class that takes over calls of this function, and so sees how it is called.
