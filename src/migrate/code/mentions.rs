@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 use text_size::TextRange;
 
-use super::expressions::{is_docstring, is_stored, last_name};
+use super::expressions::{is_docstring, is_stored, last_name, member_of};
 use super::names::NameIndex;
-use super::reflection::{computed_modules, is_reflective, lists_names};
+use super::reflection::{computed_modules, imports_main, is_reflective, lists_names};
 use super::words::{normalized, words};
 use crate::lifecycle::quirks;
 use crate::syntax::{Argument, AttributeExpr, Node, NodeKind};
@@ -40,6 +40,8 @@ pub(crate) enum MentionKind {
     Replaced,
     /// As an imported name that is used as a value, and not only for its attributes.
     Value,
+    /// As a class that is caught, compared, passed or asked for its subclasses.
+    Tested,
     /// As a variable that is used but never bound, as after `exec` or `%run` of another file.
     Unbound,
     /// As a member that a class defines.
@@ -77,13 +79,13 @@ pub(crate) struct Mentions {
     pub(crate) imports: Vec<ImportMention>,
     /// Whether the file passes a computed name to `getattr` or the like.
     pub(crate) computes_names: bool,
-    /// Whether it does so to read an attribute.
+    /// Whether it does so to read an attribute, or imports whichever module is run.
     pub(crate) computes_attributes: bool,
     /// Whether the file can get at its own variables by computed names.
     pub(crate) is_reflective: bool,
     /// Whether the file may go through all the names of a module.
     pub(crate) lists_names: bool,
-    /// For each module that the file gets by a computed name, its package if that is spelled.
+    /// For each module that the file gets by a computed name, a part of its path if known.
     pub(crate) computed_modules: Vec<Option<String>>,
     /// Whether the file loads data or unpacks keywords for a method, and so may use names that it
     /// doesn't spell.
@@ -94,11 +96,18 @@ impl Mentions {
     pub(crate) fn read<'t>(root: Node<'t>, names: &NameIndex<'t>) -> Self {
         let mut mentions = Self {
             is_reflective: is_reflective(names),
+            computes_attributes: imports_main(names),
             lists_names: lists_names(names),
             computed_modules: computed_modules(root, names),
             ..Self::default()
         };
         for node in root.descendants() {
+            if let Some(name) = last_name(node)
+                && name.starts_with(char::is_uppercase)
+                && is_tested(node)
+            {
+                mentions.note(MentionKind::Tested, name, node);
+            }
             match node.kind() {
                 NodeKind::Attribute => _ = mentions.read_attribute(node, names),
                 NodeKind::Call => _ = mentions.read_call(node, names),
@@ -265,6 +274,10 @@ impl Mentions {
                         self.note(MentionKind::Path, &format!("{word}.{next}"), string);
                         self.note(MentionKind::Code, word, string);
                     }
+                    // The rest of the path is computed, as in `"module." + name`.
+                    ["." | ":"] | ["." | ":", "%" | "{", ..] if is_one_token => {
+                        self.note(MentionKind::Target, word, string)
+                    }
                     ["(", ..] => self.note(MentionKind::Code, word, string),
                     _ => {}
                 }
@@ -290,6 +303,24 @@ impl Mentions {
             self.imports.push(ImportMention { level, module: module.clone(), name: Some(name) });
         }
     }
+}
+
+/// Whether code here may ask if an object has this class, or if another class is this one.
+fn is_tested(class: Node) -> bool {
+    let is_group = |one: &Node| {
+        matches!(
+            one.kind(),
+            NodeKind::Tuple | NodeKind::ParenthesizedExpression | NodeKind::BinaryOperator
+        )
+    };
+    class.ancestors().find(|one| !is_group(one)).is_some_and(|around| match around.kind() {
+        NodeKind::ArgumentList => around.parent().is_some_and(|one| one.kind() == NodeKind::Call),
+        NodeKind::Attribute => member_of(class) == Some("__subclasses__"),
+        kind => matches!(
+            kind,
+            NodeKind::ExceptClause | NodeKind::AsPattern | NodeKind::ComparisonOperator
+        ),
+    })
 }
 
 fn is_registrar(function: &str) -> bool {

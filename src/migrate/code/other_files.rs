@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::mentions::{ImportMention, MentionKind, Mentions};
 use super::names::NameIndex;
-use super::reflection::signs_of_loading;
+use super::reflection::{MAIN, signs_of_loading};
 use super::words::words;
 use crate::lifecycle::stdlib;
 use crate::resolve::{Occurrence, ProjectView, import_name};
@@ -87,7 +87,7 @@ impl<'a> OtherFiles<'a> {
     }
 
     /// Whether the name must stay in the module. Beyond [`Self::may_need`], that is so if code that
-    /// may load the module by a computed name may then read this name.
+    /// may load the module by a computed name may then read this name, or a text has it in a formula.
     pub(crate) fn may_look_up(&self, name: &str) -> bool {
         let computes_names = |path: &Arc<Path>| {
             let mentions = self.mentions(path);
@@ -99,6 +99,7 @@ impl<'a> OtherFiles<'a> {
         };
         let is_read = |kind| !self.mentioning(kind, name).is_empty();
         self.may_need(name)
+            || (self.texts)().iter().any(|text| is_in_expression(text, name))
             || self.loaders().iter().any(reads_any_name)
             || !self.loaders().is_empty()
                 && [MentionKind::Field, MentionKind::Text].into_iter().any(is_read)
@@ -111,6 +112,8 @@ impl<'a> OtherFiles<'a> {
         };
         self.loaders.get_or_init(|| {
             let mut paths = Vec::from_iter(signs_of_loading().flat_map(|one| self.with_word(one)));
+            paths.extend(self.project.search(Occurrence::Imports, MAIN).iter().cloned());
+            paths.retain(|path| **path != *self.file);
             paths.sort();
             paths.dedup();
             paths.retain(|path| self.mentions(path).computed_modules.iter().any(may_hold_it));
@@ -268,6 +271,16 @@ fn names_member(text: &str, module: &str, name: &str) -> bool {
             None => line.strip_prefix(['.', ':']).is_some_and(|rest| rest.starts_with(name)),
         }
     })
+}
+
+/// Whether a text has `@name` or `y ~ name`, which a library looks up among its caller's variables.
+fn is_in_expression(text: &str, name: &str) -> bool {
+    text.contains(name)
+        && text.lines().filter(|line| line.contains(name)).any(|line| {
+            let words = words(line);
+            let mut formula = words.iter().skip_while(|word| **word != "~");
+            words.windows(2).any(|pair| pair == ["@", name]) || formula.any(|word| *word == name)
+        })
 }
 
 pub(crate) fn is_package(path: &Path) -> bool {

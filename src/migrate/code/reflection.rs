@@ -5,6 +5,9 @@ use super::names::NameIndex;
 use super::words::words;
 use crate::syntax::{Node, NodeKind};
 
+/// The name under which any module may run.
+pub(super) const MAIN: &str = "__main__";
+
 /// The attributes that give the variables of a function's module or of a running frame.
 const SCOPE_ATTRIBUTES: [&str; 3] = ["__globals__", "f_globals", "f_locals"];
 
@@ -22,7 +25,8 @@ const LOADERS: [(&str, usize); 10] = [
     ("spec_from_file_location", 1),
 ];
 
-/// The words of which a file has one if [`computed_modules`] finds anything in it.
+/// The words of which a file has one if [`computed_modules`] finds anything in it, apart from
+/// an import of [`MAIN`].
 pub(super) fn signs_of_loading() -> impl Iterator<Item = &'static str> {
     LOADERS.map(|(name, _)| name).into_iter().chain(SCOPE_ATTRIBUTES).chain(["modules"])
 }
@@ -39,7 +43,7 @@ pub(crate) fn is_reflective(names: &NameIndex) -> bool {
         || has_module_table(names)
         || has_scope_attribute(names)
         || names.uses("__name__").iter().any(is_own_name)
-        || names.imports.iter().any(|one| one.full == "__main__")
+        || imports_main(names)
 }
 
 /// Whether the code may bind a variable or a built-in by a name that is no identifier in it.
@@ -72,8 +76,8 @@ pub(super) fn lists_names(names: &NameIndex) -> bool {
         || has_scope_attribute(names)
 }
 
-/// One entry for each place that gets a module without spelling its name. It has the package or the
-/// folder that the name starts with, if that is spelled.
+/// One entry for each place that gets a module without spelling its name. It has a part of the
+/// module's path, if one is spelled.
 pub(super) fn computed_modules(root: Node, names: &NameIndex) -> Vec<Option<String>> {
     let name_given = |node| {
         if let Some(subscript) = Node::as_subscript(node) {
@@ -82,9 +86,15 @@ pub(super) fn computed_modules(root: Node, names: &NameIndex) -> Vec<Option<Stri
         }
         let position = loader_argument(names.original_name(node.callee()?)?)?;
         let name = node.arguments().get(position)?.value();
-        name.string_value().is_none().then_some(name)
+        // A search for a module's name finds its spelling in a string, but not its file's.
+        let is_spelled =
+            name.string_value().is_some_and(|text| text != MAIN && !text.ends_with(".py"));
+        (!is_spelled).then_some(name)
     };
     let package = |name: Node| {
+        if let Some(path) = name.string_value().filter(|text| text.ends_with(".py")) {
+            return path.rsplit(['/', '\\']).next().map(str::to_owned);
+        }
         let first = name
             .descendants()
             .find(|one| matches!(one.kind(), NodeKind::StringContent | NodeKind::Identifier))?;
@@ -94,8 +104,12 @@ pub(super) fn computed_modules(root: Node, names: &NameIndex) -> Vec<Option<Stri
         }
     };
     let mut all = Vec::from_iter(root.descendants().filter_map(name_given).map(package));
-    all.extend(has_scope_attribute(names).then_some(None));
+    all.extend((has_scope_attribute(names) || imports_main(names)).then_some(None));
     all
+}
+
+pub(super) fn imports_main(names: &NameIndex) -> bool {
+    names.imports.iter().any(|one| one.package() == MAIN)
 }
 
 fn loader_argument(function: &str) -> Option<usize> {

@@ -144,6 +144,15 @@ impl<'a> FileContext<'a> {
             .or_else(|| self.others.mentioning(kind, name).first().map(|path| file_name(path)))
     }
 
+    /// Names a file that tests for a class. A test that has a finding counts too, since its own fix
+    /// may be held back.
+    pub(crate) fn file_testing(&self, class: &str) -> Option<String> {
+        if self.mentions().has(MentionKind::Tested, class) {
+            return Some(THIS_FILE.to_owned());
+        }
+        self.file_mentioning(MentionKind::Tested, class, &[])
+    }
+
     /// Like [`Self::file_mentioning`], for this file only. A mention that has a finding will get a
     /// fix of its own, so it doesn't count unless it is a field.
     pub(crate) fn mention_here(

@@ -45,6 +45,13 @@ pub(crate) fn graded_for_uses<'a>(
         let note = "If a later base is the new class or derives from it, remove this base instead.";
         return offer.limited(Applicability::Unsafe, note);
     }
+    let name = old.rsplit('.').next().unwrap_or(old);
+    if let Some(place) = cx.file.file_testing(name)
+        && other_object(&cx.libraries, old, new) == Some(true)
+    {
+        let note = format!("It is another class, and code in {place} may test for the old one.");
+        return offer.limited(Applicability::Unsafe, note);
+    }
     let are_plain = |is_class| !has_unseen_uses && uses.iter().all(|one| is_plain(one, is_class));
     let is_recognised = may_be_recognised(&cx.file, old);
     if are_plain(false) && !is_recognised {
