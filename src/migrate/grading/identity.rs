@@ -1,5 +1,6 @@
 //! Doubts about putting one function or class in place of another.
 
+use super::observers::file_dispatching;
 use crate::lifecycle::{ApiPath, Kind, Parameter, Symbols, stdlib};
 use crate::migrate::code::{MentionKind, member_of};
 use crate::migrate::context::{FileContext, FixContext, LibraryContext};
@@ -42,6 +43,13 @@ pub(crate) fn graded_for_uses<'a>(
         && other_object(&cx.libraries, old, new) == Some(true)
     {
         let note = "If a later base is the new class or derives from it, remove this base instead.";
+        return offer.limited(Applicability::Unsafe, note);
+    }
+    let name = old.rsplit('.').next().unwrap_or(old);
+    if let Some(place) = cx.file.file_testing(name)
+        && other_object(&cx.libraries, old, new) == Some(true)
+    {
+        let note = format!("It is another class, and code in {place} may test for the old one.");
         return offer.limited(Applicability::Unsafe, note);
     }
     let are_plain = |is_class| !has_unseen_uses && uses.iter().all(|one| is_plain(one, is_class));
@@ -114,6 +122,7 @@ fn may_be_recognised(file: &FileContext, function: &str) -> bool {
         || file.mentions().dispatches_on(name)
         || !others.mentioning(MentionKind::Passed, name).is_empty()
         || others.dispatch_on(name)
+        || file_dispatching(file, function).is_some()
 }
 
 /// Doubts that the new callee takes the keywords that the calls pass.
