@@ -74,7 +74,7 @@ fn agrees(witness: &mut Evaluator, world: &World, judgement: &Judgement) -> bool
 }
 
 /// How a message names a pin, such as `pinned: 2.1.4`.
-pub(super) fn pin_label(pin: &LibraryPin) -> String {
+pub(crate) fn pin_label(pin: &LibraryPin) -> String {
     match pin {
         LibraryPin::Declared { label, .. } => label.clone(),
         LibraryPin::Dependency { allowed } if allowed.is_empty() => {

@@ -5,7 +5,7 @@ use pep440_rs::Version;
 use crate::lifecycle::{History, ReleaseIndex, is_calendar_version, stdlib};
 
 /// `in numpy 1.24`, for a change that release `before` lacks and release `after` has.
-pub(super) fn between(history: &History, before: ReleaseIndex, after: ReleaseIndex) -> String {
+pub(crate) fn between(history: &History, before: ReleaseIndex, after: ReleaseIndex) -> String {
     phrase(
         stdlib::title(history.distribution()),
         &history.release(before).version,

@@ -30,6 +30,7 @@ impl Diagnosis {
     pub(super) fn into_finding(self, context: &Context, remark: &str) -> Finding {
         let advice = self.advice.map(|advice| format!("; {advice}")).unwrap_or_default();
         Finding {
+            dependency: None,
             rule: self.rule,
             range: self.range,
             library: Some(context.library(self.cause.library).history().distribution().to_owned()),

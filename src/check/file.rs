@@ -13,7 +13,7 @@ use super::finding::Finding;
 use super::input::{Input, Releases};
 use super::rule_findings::{by_lifetime, from_rules};
 use super::suppressions::Suppressions;
-use super::{at_pins, ranges, unchecked};
+use super::{at_pins, dependencies, ranges, unchecked};
 use crate::patterns::Matcher;
 use crate::resolve::{Context, Evaluator, World};
 use crate::source::Digest;
@@ -87,6 +87,7 @@ pub(crate) fn examine<'w>(
     findings.extend(by_rules);
     findings.extend(ranges::outside_range(evaluator, world, &findings, &mut causes));
     findings.extend(super::unloaded::findings(evaluator, world));
+    findings.extend(dependencies::findings(evaluator, input.project));
     findings.extend(unchecked::too_deep(world.context));
     findings.extend(unchecked::broken(input.tree, world.context).into_iter().map(|(_, one)| one));
     let mut findings = Suppressions::read(input.tree).apply(findings);

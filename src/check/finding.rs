@@ -6,6 +6,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use text_size::{TextRange, TextSize};
 
+use crate::resolve::{DependencyLine, WayOut};
+
 /// A kind of finding. A rule that describes a fix is a `patterns::RewriteRule`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Rule {
@@ -13,6 +15,7 @@ pub(crate) enum Rule {
     NotYetAdded,
     UnknownApi,
     InvalidCall,
+    BrokenDependency,
     Deprecated,
     ChangedBehaviour,
     OutsideRange,
@@ -40,6 +43,15 @@ pub(crate) struct Finding {
     /// The string argument that the finding is about, if it is about one.
     pub(crate) value: Option<String>,
     pub(crate) message: String,
+    pub(crate) dependency: Option<Box<BrokenDependency>>,
+}
+
+/// The distribution whose code fails because of the finding's library.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct BrokenDependency {
+    pub(crate) name: String,
+    pub(crate) line: DependencyLine,
+    pub(crate) ways_out: Vec<WayOut>,
 }
 
 impl Finding {
@@ -49,11 +61,12 @@ impl Finding {
 }
 
 impl Rule {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::Removed,
         Self::NotYetAdded,
         Self::UnknownApi,
         Self::InvalidCall,
+        Self::BrokenDependency,
         Self::Deprecated,
         Self::ChangedBehaviour,
         Self::OutsideRange,
@@ -68,6 +81,7 @@ impl Rule {
             Self::NotYetAdded => "not-yet-added",
             Self::UnknownApi => "unknown-api",
             Self::InvalidCall => "invalid-call",
+            Self::BrokenDependency => "broken-dependency",
             Self::Deprecated => "deprecated",
             Self::ChangedBehaviour => "changed-behaviour",
             Self::OutsideRange => "outside-range",
@@ -79,9 +93,11 @@ impl Rule {
 
     pub(crate) fn default_severity(self) -> Severity {
         match self {
-            Self::Removed | Self::NotYetAdded | Self::UnknownApi | Self::InvalidCall => {
-                Severity::Error
-            }
+            Self::Removed
+            | Self::NotYetAdded
+            | Self::UnknownApi
+            | Self::InvalidCall
+            | Self::BrokenDependency => Severity::Error,
             Self::Deprecated
             | Self::ChangedBehaviour
             | Self::OutsideRange

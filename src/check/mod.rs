@@ -12,8 +12,9 @@
 //!    word the message.
 //! 2. `rule_findings` adds what only a rewrite rule knows, since no signature shows it.
 //! 3. `ranges` adds what fails in other releases that a pin's range allows.
-//! 4. `unchecked` marks the code that could not be checked.
-//! 5. `suppressions` applies the `# versicode: ignore` comments.
+//! 4. `dependencies` adds the imports and calls behind which a library fails.
+//! 5. `unchecked` marks the code that could not be checked.
+//! 6. `suppressions` applies the `# versicode: ignore` comments.
 //!
 //! In a migration, `changes` then adds the code that still runs but does something else.
 //! [`explain()`] and [`fit_by_release`] use the same steps to answer other questions.
@@ -31,6 +32,7 @@ mod boundary;
 mod cause;
 mod changes;
 mod claims;
+mod dependencies;
 mod diagnosis;
 mod explain;
 mod file;
@@ -48,11 +50,14 @@ mod timeline;
 mod unchecked;
 mod unloaded;
 
+pub(crate) use at_pins::pin_label;
+pub(crate) use boundary::between;
 pub(crate) use cause::{Cause, Causes};
 pub(crate) use changes::{BehaviourChange, ChangeEvidence, add_behaviour_changes};
+pub(crate) use dependencies::finding_of;
 pub(crate) use explain::{Explanation, JudgingRelease, Silence, UseOutcome, explain};
 pub(crate) use file::{CheckReport, check_file, check_file_and, examine};
-pub(crate) use finding::{Finding, Rule, Severity};
+pub(crate) use finding::{BrokenDependency, Finding, Rule, Severity};
 pub(crate) use fit::fit_by_release;
 pub(crate) use input::{Input, Releases};
 pub(crate) use moved::moved_home;

@@ -100,6 +100,7 @@ impl InForce<'_> {
             template.iter().map(|new| format!("; write {}", written(new))).collect();
         let symbol = symbol(matcher, matched.node);
         Finding {
+            dependency: None,
             rule: self.rule,
             range,
             library: Some(self.rewrite.library.clone()),

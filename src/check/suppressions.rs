@@ -49,6 +49,7 @@ impl Suppression {
             None => format!("there is no finding {place} to ignore; remove the suppression"),
         };
         Finding {
+            dependency: None,
             rule: Rule::UnusedIgnore,
             range: self.range,
             library: None,

@@ -43,5 +43,13 @@ pub(super) fn broken(tree: &Tree, context: &Context) -> Vec<(TextRange, Finding)
 }
 
 fn no_data(range: TextRange, message: String) -> Finding {
-    Finding { rule: Rule::NoData, range, library: None, symbol: None, value: None, message }
+    Finding {
+        dependency: None,
+        rule: Rule::NoData,
+        range,
+        library: None,
+        symbol: None,
+        value: None,
+        message,
+    }
 }

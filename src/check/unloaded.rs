@@ -19,6 +19,7 @@ pub(super) fn findings(evaluator: &mut Evaluator, world: &World) -> Vec<Finding>
         let Some(other) = others.find(loads_it) else { continue };
         let (name, distribution) = (module.dotted(), history.distribution());
         findings.push(Finding {
+            dependency: None,
             rule: Rule::ChangedBehaviour,
             range,
             message: format!(

@@ -35,6 +35,9 @@ pub(super) struct Arguments {
     rewriting: Rewriting,
     #[command(flatten)]
     syncing: Syncing,
+    /// Also report each pinned package that fails when it is imported, even if no code imports it
+    #[arg(long)]
+    dependencies: bool,
     /// Exit with status 1 on warnings too
     #[arg(long)]
     error_on_warning: bool,
@@ -127,13 +130,17 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<CommandStatus> {
         let left = left.unwrap_or_default();
         let report = workspace.check_from(&left, document)?;
         let mut remedied = Vec::new();
-        if wants_fixes && report.diagnostics.iter().any(|one| one.symbol.is_some()) {
+        if wants_fixes
+            && report.diagnostics.iter().any(|one| one.symbol.is_some() && one.dependency.is_none())
+        {
             remedied =
                 workspace.remedies_from(&left, true, document, &|_| true).unwrap_or_default();
         }
         Ok(Checked { path: document.path().to_owned(), report, remedied })
     })?;
     let in_pin_files = analysed.scopes.iter().flat_map(|scope| scope.pin_diagnostics());
+    let scopes = if arguments.dependencies { &analysed.scopes[..] } else { &[] };
+    let in_pin_files = in_pin_files.chain(scopes.iter().flat_map(|scope| scope.failing_imports()));
     let in_code = analysed.results.iter_mut().flat_map(|file| file.report.diagnostics.drain(..));
     let mut diagnostics: Vec<_> = in_pin_files.chain(in_code).collect();
     sort_diagnostics(&mut diagnostics);

@@ -96,6 +96,18 @@ impl Store {
         self.root.join("updated")
     }
 
+    /// Changes whenever a shared or a synced history does.
+    pub(crate) fn stamp(&self) -> String {
+        let shared = self.shared_folders.iter().flat_map(|folder| {
+            history_stems(folder).map(|stem| folder.join(format!("{stem}{ENDING}")))
+        });
+        let stamp = |path: PathBuf| {
+            let file = fs::metadata(&path).ok();
+            format!("{path:?} {:?}", file.map(|file| (file.len(), file.modified().ok())))
+        };
+        shared.chain([self.news_path()]).map(stamp).collect()
+    }
+
     /// The history that was read from an installation, if its files are still in the same `state`.
     pub(crate) fn installed(&self, metadata: &Path, state: &str) -> Option<LoadedHistory> {
         load(self.installed_folder(metadata).join(format!("{state}{ENDING}")))

@@ -33,6 +33,40 @@ pub(crate) enum PinChange {
 }
 
 impl Pin {
+    /// Whether a lock file decides the pin.
+    pub(crate) fn is_in_lock(&self) -> bool {
+        self.place.as_ref().is_some_and(is_lock)
+    }
+
+    /// What the user asks for, and where, leaving lock files aside. `None` if that is unclear.
+    pub(crate) fn declared(&self) -> Option<(Option<&Place>, &VersionSpecifiers)> {
+        if self.doubt.is_some() {
+            return None;
+        }
+        if !self.is_in_lock() {
+            return Some((self.place.as_ref(), &self.specifier));
+        }
+        // A line that the lock contradicts is for an extra or a group that is off.
+        let mut lines = self.lines.iter().filter(|(place, _)| !is_lock(place));
+        let (place, allowed) =
+            lines.find(|(_, one)| intersection(one, &self.specifier).is_some())?;
+        Some((Some(place), allowed))
+    }
+
+    /// Adds a pin of another library beside this one. `None` if this one has no line.
+    pub(crate) fn addition(&self, wanted: &Requirement) -> Option<PinChange> {
+        let place = self.place.as_ref()?;
+        if let Some(command) =
+            lock_command(place, wanted).or_else(|| compile_command(place, wanted))
+        {
+            return Some(by_command(place, &command));
+        }
+        Some(match insertion(place, wanted) {
+            Some(edit) => PinChange::Edit(place.clone(), edit, wanted.clone()),
+            None => PinChange::ByHand(format!("add {wanted} beside {place} yourself")),
+        })
+    }
+
     /// Changes the line that decides the pin, and any other that would contradict it then.
     pub(crate) fn changes(&self, wanted: &Requirement) -> Vec<PinChange> {
         let Some(deciding) = &self.place else { return Vec::new() };
@@ -81,6 +115,29 @@ impl Pin {
         };
         places.into_iter().filter_map(change).collect()
     }
+}
+
+fn is_lock(place: &Place) -> bool {
+    let name = file_name(place);
+    name.ends_with(".lock") || name.starts_with("pylock.") || relock_command(place).is_some()
+}
+
+/// Puts a requirement before the one at `place`: on a line of a requirements file, or as an item of
+/// an array in TOML.
+fn insertion(place: &Place, wanted: &Requirement) -> Option<Edit> {
+    let (name, text) = (file_name(place), place.document.text());
+    let before = text[..place.range.start().into()].trim_end_matches(['"', '\'']);
+    let indent = before.rsplit('\n').next().unwrap_or_default();
+    let at = text_size::TextSize::of(before);
+    if name.ends_with(".txt") || name.ends_with(".in") {
+        return indent.is_empty().then(|| Edit::insert(at, format!("{wanted}\n")));
+    }
+    let is_item = text[before.len()..].starts_with(['"', '\'']) && !place.text().contains(" = ");
+    if name != "pyproject.toml" || !is_item {
+        return None;
+    }
+    let gap = if indent.trim().is_empty() { format!("\n{indent}") } else { " ".to_owned() };
+    Some(Edit::insert(at, format!("\"{wanted}\",{gap}")))
 }
 
 /// Whether the line is among a package's own requirements. An exact pin there would bind everyone

@@ -23,3 +23,22 @@ pub(crate) struct Pin {
     /// order.
     pub(crate) forks: Vec<Version>,
 }
+
+impl Pin {
+    /// A pin that no file has.
+    pub(crate) fn unwritten(specifier: VersionSpecifiers) -> Self {
+        let (limits, lines, forks) = Default::default();
+        Self { specifier, place: None, doubt: None, limits, is_only_locked: false, lines, forks }
+    }
+
+    /// Whether a line may ask for extras of the library, which has this name.
+    pub(crate) fn has_extras(&self, name: &str) -> bool {
+        self.lines.iter().any(|(place, _)| {
+            let text = place.document.text();
+            let start = text.get(..place.range.start().into()).and_then(|t| t.rfind('\n'));
+            let line = text[start.map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
+            line.contains("extras")
+                || line.to_lowercase().replace('_', "-").contains(&format!("{name}["))
+        })
+    }
+}

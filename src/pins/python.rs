@@ -82,6 +82,11 @@ impl Python {
         }
     }
 
+    /// The series of `version`, as if a setting named it.
+    pub(crate) fn of_series(version: &Version) -> Self {
+        Self::exactly(Version::new(series(version)), PythonSource::Settings)
+    }
+
     pub(super) fn supporting(self, supported: VersionSpecifiers) -> Self {
         Self { supported, ..self }
     }

@@ -76,7 +76,7 @@ impl<'w> Callee<'w> {
     }
 
     /// Looks a method up, without the first `skipped` classes of the ancestry.
-    fn method(
+    pub(super) fn method(
         world: &'w World,
         receiver: &Ancestry<'w>,
         skipped: usize,

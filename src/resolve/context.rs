@@ -105,6 +105,14 @@ impl<'p> Context<'p> {
         self.libraries.iter().collect()
     }
 
+    /// Whether one of the libraries met so far may set this name in another.
+    pub(super) fn is_patched_by_a_library(&self, path: &ApiPath) -> bool {
+        self.libraries.iter().any(|library| {
+            let mut releases = library.release.iter().chain(library.witnesses.last());
+            releases.any(|&release| library.history().patches(release, path))
+        })
+    }
+
     /// The library with this import name, if it has a pin and a history.
     pub(crate) fn library_named(&self, import_name: &str) -> Option<&PinnedLibrary> {
         let known = self.library_ids.borrow().get(import_name).copied();

@@ -113,14 +113,17 @@
 //! | The value is right, but the problem is wrong or missing | `infer/problems`, `access`, `binding` |
 //! | The problem is real, but the code never runs | `infer/guards` |
 //! | The problem is real, but the project makes it work | `infer/suppression_reasons` |
+//! | The failure is inside a dependency | `dependencies`, and `mine/needs` for its facts |
 //! | A test runner's or a packaging tool's spelling isn't recognised | data/idioms.toml |
 
 mod access;
 mod arguments;
 mod aspect;
 mod binding;
+mod breakage;
 mod callee;
 mod context;
+mod dependencies;
 mod failure;
 mod idioms;
 mod infer;
@@ -141,7 +144,9 @@ mod world;
 
 pub(crate) use access::{Access, Owner};
 pub(crate) use aspect::{Aspect, UseState};
+pub(crate) use breakage::{Breakage, DependencyFailure, DependencyLine, EntryPoint, Fault, WayOut};
 pub(crate) use context::Context;
+pub(crate) use dependencies::{WalkMemory, failures_behind};
 pub(crate) use infer::{
     Candidate, ClassCertainty, Evaluator, Expectation, LibraryCall, Prefilter, Referent,
     StarEffect, UseDescription, import_name,

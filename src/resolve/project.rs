@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use pep440_rs::{Version, VersionSpecifiers};
 
+use super::breakage::{Breakage, EntryPoint};
 use super::occurrences::Occurrence;
 use crate::lifecycle::{History, Release, ReleaseIndex};
 use crate::pins::{normalize_name, requirement_name};
+use crate::source::Digest;
 use crate::syntax::Tree;
 
 /// The project as one file sees it. The same questions come up for file after file, so an
@@ -26,6 +28,16 @@ pub(crate) trait ProjectView {
     /// Whether nothing that the project installs can bring this distribution, by its normalised name.
     fn surely_lacks(&self, _distribution: &str) -> bool {
         false
+    }
+
+    /// What surely fails in the dependencies once the code enters them here.
+    fn breakages(&self, _entry: &EntryPoint) -> Arc<[Breakage]> {
+        Arc::default()
+    }
+
+    /// Changes whenever an entry point without [`breakages`](Self::breakages) may get one.
+    fn breakages_digest(&self) -> Digest {
+        Digest::default()
     }
 
     /// The project's own module that `importer` gets for `dotted` after `level` leading dots.

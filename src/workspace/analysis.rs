@@ -13,8 +13,8 @@ use super::{Diagnostic, FileError, Scope, Workspace, is_code};
 use crate::check::{self, Input, Releases};
 use crate::migrate;
 use crate::pins::normalize_name;
-use crate::resolve::{Library, Occurrence, ProjectView};
-use crate::source::{Document, Files, Place};
+use crate::resolve::{Breakage, EntryPoint, Library, Occurrence, ProjectView};
+use crate::source::{Digest, Document, Files, Place};
 use crate::syntax::Tree;
 
 /// The stack for a thread that analyses. The checker recurses into nested code, up to a limit.
@@ -56,9 +56,12 @@ impl Workspace {
             } = self.report(start, document, scope, project);
             let problems = scope.project.problems.iter().rev();
             let own = problems.take_while(|problem| Arc::ptr_eq(&problem.place.document, document));
+            let conflicts =
+                scope.conflicts().iter().filter_map(|one| scope.conflict_diagnostic(one));
             let diagnostics = (findings.into_iter())
                 .filter_map(|finding| scope.diagnostic(document.place(finding.range), finding))
-                .chain(own.filter_map(|problem| scope.invalid_pin(problem)));
+                .chain(own.filter_map(|problem| scope.invalid_pin(problem)))
+                .chain(conflicts.filter(|one| one.place.path() == document.path()));
             let mut report = FileReport {
                 diagnostics: diagnostics.collect(),
                 unchecked: Vec::new(),
@@ -153,6 +156,14 @@ impl ProjectView for ProjectOfFile<'_> {
 
     fn surely_lacks(&self, distribution: &str) -> bool {
         self.scope.libraries.surely_lacks(distribution)
+    }
+
+    fn breakages(&self, entry: &EntryPoint) -> Arc<[Breakage]> {
+        self.scope.breakages(entry)
+    }
+
+    fn breakages_digest(&self) -> Digest {
+        self.scope.breakages_digest()
     }
 
     fn find_module(&self, importer: &Path, level: usize, dotted: &str) -> Option<Arc<Path>> {

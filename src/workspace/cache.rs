@@ -21,7 +21,7 @@ use super::index::KeysByCode;
 use super::memo::Memo;
 use crate::check::CheckReport;
 use crate::lifecycle::cache_folder;
-use crate::resolve::{Library, Occurrence, ProjectView};
+use crate::resolve::{Breakage, EntryPoint, Library, Occurrence, ProjectView};
 use crate::source::{Digest, Document};
 use crate::syntax::Tree;
 
@@ -57,7 +57,14 @@ enum ProjectQuery {
     Library(String),
     Distribution(String),
     Lacks(String),
-    Module { dotted: String, level: usize, importer: PathBuf },
+    /// Stands for all the entry points behind which nothing fails.
+    NoBreakages,
+    Breakages(EntryPoint),
+    Module {
+        dotted: String,
+        level: usize,
+        importer: PathBuf,
+    },
     Search(Occurrence, String),
     PythonVersion,
 }
@@ -160,6 +167,8 @@ impl ProjectQuery {
             Self::Library(name) => digest_of_library(project.library(name).as_deref()),
             Self::Distribution(name) => digest_of_library(project.distribution(name).as_deref()),
             Self::Lacks(name) => Digest::of([u8::from(project.surely_lacks(name))]),
+            Self::NoBreakages => project.breakages_digest(),
+            Self::Breakages(entry) => digest_of_breakages(&project.breakages(entry)),
             Self::Module { importer, level, dotted } => {
                 digest_of_module(project.find_module(importer, *level, dotted).as_deref())
             }
@@ -173,6 +182,10 @@ fn digest_of_library(library: Option<&Library>) -> Digest {
     library.map_or_else(Digest::default, |Library { history, pin, has_plugins, guests }| {
         history.digest().and(Digest::of(format!("{pin:?} {has_plugins} {guests:?}")))
     })
+}
+
+fn digest_of_breakages(breakages: &[Breakage]) -> Digest {
+    Digest::of(format!("{breakages:?}"))
 }
 
 fn digest_of_module(module: Option<&Path>) -> Digest {
@@ -226,6 +239,16 @@ impl ProjectView for Recorder<'_> {
         let lacks = self.project.surely_lacks(distribution);
         self.note(ProjectQuery::Lacks(distribution.to_owned()), Digest::of([u8::from(lacks)]));
         lacks
+    }
+
+    fn breakages(&self, entry: &EntryPoint) -> Arc<[Breakage]> {
+        let breakages = self.project.breakages(entry);
+        if breakages.is_empty() {
+            self.note(ProjectQuery::NoBreakages, self.project.breakages_digest());
+        } else {
+            self.note(ProjectQuery::Breakages(entry.clone()), digest_of_breakages(&breakages));
+        }
+        breakages
     }
 
     fn find_module(&self, importer: &Path, level: usize, dotted: &str) -> Option<Arc<Path>> {

@@ -7,10 +7,11 @@ use text_size::TextRange;
 use super::release::Choice;
 use super::sync_request::sync_request_for;
 use super::{Knowledge, Scope};
-use crate::check::{Finding, Rule, Severity};
+use crate::check::{BrokenDependency, Finding, Rule, Severity};
 use crate::mine::SyncRequest;
 use crate::pins::{FileProblem, PinDoubt};
-use crate::source::{Document, Place, ReadError};
+use crate::resolve::DependencyLine;
+use crate::source::{Document, Edit, Files, Place, ReadError};
 
 #[derive(Clone)]
 pub(crate) struct Diagnostic {
@@ -26,6 +27,34 @@ pub(crate) struct Diagnostic {
     pub(crate) pin: Option<Place>,
     /// For `no-data`, the sync that would help.
     pub(crate) sync_request: Option<SyncRequest>,
+    pub(crate) dependency: Option<Arc<FailingDependency>>,
+}
+
+/// The distribution whose code fails because of the diagnostic's library.
+pub(crate) struct FailingDependency {
+    pub(crate) name: String,
+    pub(crate) line: DependencyLine,
+    pub(crate) pin: Option<Place>,
+    /// The line in the project's environment, if it is installed there.
+    pub(crate) code: Option<Place>,
+    pub(crate) fixes: Vec<PinFix>,
+}
+
+impl FailingDependency {
+    /// As in `flask/helpers.py:16 in flask 2.0.3`.
+    pub(crate) fn location(&self) -> String {
+        let DependencyLine { release, file, number } = &self.line;
+        format!("{file}:{number} in {} {release}", self.name)
+    }
+}
+
+/// A change of one pin that ends a `broken-dependency`.
+pub(crate) struct PinFix {
+    pub(crate) title: String,
+    /// Each edit, with a place in its file. There are none if the user has to act.
+    pub(crate) edits: Vec<(Place, Edit)>,
+    /// What the user has to do, such as the command that updates a lock file.
+    pub(crate) note: Option<String>,
 }
 
 /// Why a file could not be checked.
@@ -59,6 +88,7 @@ impl Diagnostic {
             message,
             pin: None,
             sync_request: None,
+            dependency: None,
         }
     }
 }
@@ -84,7 +114,8 @@ impl Scope {
             )
         });
         let problems = self.project.problems.iter().filter_map(|problem| self.invalid_pin(problem));
-        configuration.chain(problems).collect()
+        let conflicts = self.conflicts().iter().filter_map(|one| self.conflict_diagnostic(one));
+        configuration.chain(problems).chain(conflicts).collect()
     }
 
     pub(super) fn invalid_pin(&self, problem: &FileProblem) -> Option<Diagnostic> {
@@ -160,7 +191,7 @@ impl Scope {
 
     /// Gives a finding its configured severity and its pin. `None` if the rule is switched off.
     pub(super) fn diagnostic(&self, place: Place, finding: Finding) -> Option<Diagnostic> {
-        let Finding { rule, library, symbol, value, message, .. } = finding;
+        let Finding { rule, library, symbol, value, message, dependency, .. } = finding;
         let pin = library.as_ref().and_then(|name| self.project.pins.get(name)?.place.clone());
         let severity = self.config.severity(rule)?;
         Some(Diagnostic {
@@ -173,10 +204,28 @@ impl Scope {
             message,
             pin,
             sync_request: None,
+            dependency: dependency.map(|broken| Arc::new(self.failing_dependency(*broken))),
         })
     }
 
-    fn on_pin(
+    fn failing_dependency(&self, broken: BrokenDependency) -> FailingDependency {
+        let fixes = self.pin_fixes(&broken);
+        let BrokenDependency { name, line, .. } = broken;
+        let pin = self.project.pins.get(&name).and_then(|pin| pin.place.clone());
+        FailingDependency { code: self.installed_line(&name, &line), name, line, pin, fixes }
+    }
+
+    fn installed_line(&self, distribution: &str, line: &DependencyLine) -> Option<Place> {
+        let installed = self.project.installed(distribution)?;
+        if installed.version.clone().without_local() != line.release {
+            return None;
+        }
+        let file = Files::default().code(&installed.metadata.with_file_name(&line.file)).ok()?;
+        let range = file.lines().line(line.number.checked_sub(1)?)?;
+        Some(file.place_of(file.text()[range].trim()))
+    }
+
+    pub(super) fn on_pin(
         &self,
         rule: Rule,
         place: &Place,

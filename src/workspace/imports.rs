@@ -10,9 +10,10 @@ use super::providers::top_level;
 use super::supply::Supply;
 use super::sync_request::sync_request_for;
 use super::{Diagnostic, FileError, FileReport, Knowledge, Scope, Workspace};
-use crate::lifecycle::stdlib;
+use crate::lifecycle::{ApiPath, stdlib};
 use crate::mine::SyncRequest;
 use crate::pins::normalize_name;
+use crate::resolve::EntryPoint;
 use crate::source::Document;
 use crate::syntax::{Node, NodeKind, Tree};
 
@@ -24,6 +25,14 @@ pub(super) struct ImportedPath {
     path: String,
     /// Whether it stands in a `try`, so that the project may well do without it.
     is_optional: bool,
+}
+
+impl ImportedPath {
+    pub(super) fn entry_point(&self) -> EntryPoint {
+        let module = ApiPath::new(self.module.as_str());
+        let name = self.path.strip_prefix(&self.module).and_then(|rest| rest.strip_prefix('.'));
+        EntryPoint::Import(name.map_or(module.clone(), |name| module.child(name)))
+    }
 }
 
 /// What some imports ask of a scope's pins.

@@ -27,6 +27,9 @@ pub(crate) struct Libraries {
     pub(super) files: Files,
     pub(super) providers: Providers,
     installations: Arc<Installations>,
+    /// What came of reading each installed library. Finding out looks at all of its files, so the
+    /// libraries that are derived from these share it.
+    readings: Arc<Memo<String, ReadingState>>,
     assumes_any_release: bool,
     ignores_python: bool,
     resolution: OnceLock<Resolution>,
@@ -55,6 +58,7 @@ impl Libraries {
             files,
             providers: Providers::default(),
             installations,
+            readings: Arc::default(),
             assumes_any_release: options.assumes_any_release,
             ignores_python: options.ignores_python,
             resolution: OnceLock::new(),
@@ -62,6 +66,19 @@ impl Libraries {
             loaded: Memo::default(),
             lacking: Memo::default(),
         }
+    }
+
+    /// The libraries of the same project and environment under other pins.
+    pub(super) fn with_project(&self, project: Arc<Project>) -> Self {
+        let (histories, installations) = (self.histories.clone(), self.installations.clone());
+        let files = self.files.also_unsaved([]);
+        let other = Self::new(project, files, histories, installations, &Options::default());
+        Self { readings: self.readings.clone(), ..other }
+    }
+
+    /// The distributions that have a [`choice`](Self::choice).
+    pub(super) fn chosen(&self) -> impl Iterator<Item = &str> {
+        self.resolution().chosen.keys().map(String::as_str)
     }
 
     /// The release that errors are judged at.
@@ -190,13 +207,9 @@ impl Libraries {
             && !pins.values().any(|pin| self.project.is_stale(pin));
         let is_installed = pins.keys().all(|name| self.project.installed(name).is_some());
         let is_understood = |(name, pin): (&String, &Pin)| {
-            let has_extras = pin.lines.iter().any(|(place, _)| {
-                let text = place.document.text();
-                let start = text.get(..place.range.start().into()).and_then(|t| t.rfind('\n'));
-                let line = text[start.map_or(0, |at| at + 1)..].lines().next().unwrap_or_default();
-                line.contains("extras") || line.contains(&format!("{name}["))
-            });
-            !has_extras && self.choice(name).is_some() && self.histories.known(name).is_curated()
+            !pin.has_extras(name)
+                && self.choice(name).is_some()
+                && self.histories.known(name).is_curated()
         };
         is_locked || is_installed || pins.iter().all(is_understood)
     }
@@ -216,8 +229,9 @@ impl Libraries {
             let known = self.histories.known(distribution);
             let (mut history, mut is_being_read) = (known.history.clone(), false);
             if let Some(installed) = self.installation_to_read(distribution) {
-                let outcome =
-                    self.installations.get(&self.histories, &self.files, distribution, installed);
+                let outcome = self.readings.get(distribution, || {
+                    self.installations.get(&self.histories, &self.files, distribution, installed)
+                });
                 is_being_read = matches!(outcome, ReadingState::Pending);
                 if let ReadingState::Read(file) = outcome {
                     let others = known.files.iter().map(|(_, file)| file.clone());

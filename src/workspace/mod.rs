@@ -18,6 +18,7 @@
 //! | [`migration`] | Fixes, migrations, their undoing, and the findings that they leave |
 //! | [`insight`] | Explanations, completions, the status of pins, and the impact of a release |
 //! | `compat`, `timeline` | The releases that code fits, and the history of a name |
+//! | `dependencies`, `broken` | What one dependency breaks in another, and the pins that end that |
 //! | `sync` | The releases that some code needs, fetched and read |
 //! | [`reports`] | These results as types that serialise to JSON |
 //! | [`logging`] | The log behind `--verbose` and the server's `logLevel` |
@@ -25,9 +26,11 @@
 //! This layer reads projects and writes only to the cache and the user's settings. A front applies the patches.
 
 mod analysis;
+mod broken;
 mod cache;
 mod compat;
 mod config;
+mod dependencies;
 mod diagnostic;
 mod discovery;
 mod gaps;
@@ -58,13 +61,13 @@ mod timeline;
 mod user_settings;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tracing::debug;
 
 pub(crate) use analysis::{ANALYSIS_STACK_BYTES, FileReport};
 pub(crate) use compat::{Bound, Compatibility, Fit};
-pub(crate) use diagnostic::{Diagnostic, FileError, sort_diagnostics};
+pub(crate) use diagnostic::{Diagnostic, FileError, PinFix, sort_diagnostics};
 pub(crate) use discovery::DiscoveredFiles;
 pub(crate) use histories::{Known, Origin};
 pub(crate) use options::Options;
@@ -79,6 +82,7 @@ use crate::resolve::Summaries;
 use crate::source::{Document, Files, ReadError};
 use cache::Cache;
 use config::Config;
+use dependencies::{Breakages, PinConflict};
 use histories::Histories;
 use index::Index;
 use installed::Installations;
@@ -108,6 +112,11 @@ pub(crate) struct Scope {
     config: Arc<Config>,
     pub(crate) project: Arc<Project>,
     pub(crate) libraries: Libraries,
+    ignores_dependencies: bool,
+    breakages: Arc<Breakages>,
+    /// Those of the scripts and notebooks with their own pins, whose scopes last for one check.
+    breakages_below: Memo<String, Arc<Breakages>>,
+    conflicts: OnceLock<Vec<PinConflict>>,
 }
 
 impl Scope {
@@ -183,7 +192,7 @@ impl Workspace {
                         python = %project.python.version,
                         "found a project"
                     );
-                    self.new_scope(config, project)
+                    self.new_scope(config, project, Arc::default())
                 }
             }
         })
@@ -193,7 +202,10 @@ impl Workspace {
     pub(crate) fn document_scope(&self, document: &Arc<Document>) -> Arc<Scope> {
         let shared = self.folder_scope(document.folder());
         match shared.project.for_document(&self.pin_files, document) {
-            Some(project) => self.new_scope(shared.config.clone(), project),
+            Some(project) => {
+                let breakages = shared.breakages_below.get(&Breakages::key(&project), Arc::default);
+                self.new_scope(shared.config.clone(), project, breakages)
+            }
             None => shared,
         }
     }
@@ -242,7 +254,12 @@ impl Workspace {
             || path.parent().is_some_and(|folder| folder.ends_with("requirements"))
     }
 
-    fn new_scope(&self, config: Arc<Config>, project: Project) -> Arc<Scope> {
+    fn new_scope(
+        &self,
+        config: Arc<Config>,
+        project: Project,
+        breakages: Arc<Breakages>,
+    ) -> Arc<Scope> {
         let project = Arc::new(project);
         let libraries = Libraries::new(
             project.clone(),
@@ -251,6 +268,15 @@ impl Workspace {
             self.installations.clone(),
             &self.options,
         );
-        Arc::new(Scope { config, project, libraries })
+        Arc::new(Scope {
+            config,
+            project,
+            libraries,
+            ignores_dependencies: self.options.ignores_dependencies
+                || self.options.assumes_any_release,
+            breakages,
+            breakages_below: Memo::default(),
+            conflicts: OnceLock::new(),
+        })
     }
 }

@@ -16,6 +16,8 @@ pub(crate) struct Options {
     pub(crate) assumes_any_release: bool,
     /// Leaves the standard library unchecked, so that only the libraries' findings count.
     pub(crate) ignores_python: bool,
+    /// Leaves out what the libraries do to each other, so that only the code's own faults count.
+    pub(crate) ignores_dependencies: bool,
     /// Reads installed libraries in the background, and does without them meanwhile.
     pub(crate) never_waits: bool,
     /// Keeps each file's findings on disk for later runs. It is for a workspace that is never

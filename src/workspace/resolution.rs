@@ -150,7 +150,7 @@ fn suits(project: &Project, pythons: &[Python], release: &Release) -> bool {
 }
 
 /// What a version requires. If it was not read, that is whatever its neighbours allow.
-fn dependencies(
+pub(super) fn dependencies(
     history: &History,
     version: &Version,
     python: &Python,

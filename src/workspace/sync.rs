@@ -3,6 +3,7 @@
 //! 1. **The pinned releases** of the libraries that the code imports. A pin's import names are known
 //!    only once it is read, so this goes in rounds. The pins that are named like an import come
 //!    first. Others follow only while some import has no supplier.
+//!    The libraries that those import in turn are read too, where no environment has them.
 //! 2. **Other releases**, only of a library in which a use fails or warns under the pin. They date
 //!    the finding, or confirm one that a single release cannot prove.
 
@@ -90,6 +91,8 @@ impl Workspace {
             let mut wanted = BTreeSet::from_iter(options.named.iter().cloned());
             for group in self.by_scope(&files, folders) {
                 wanted.extend(group.pins_to_read(options.extent, tried, round == 0));
+                let [to_read, _] = group.dependency_requests(options.extent);
+                wanted.extend(to_read);
                 if code.is_empty() && options.extent == SyncExtent::Imported {
                     wanted.extend(group.scope.sync_requests(false));
                 }
@@ -109,6 +112,8 @@ impl Workspace {
         } else {
             for group in self.by_scope(&files, folders) {
                 wanted.extend(self.pins_to_date(&group, monitor));
+                let [_, to_date] = group.dependency_requests(options.extent);
+                wanted.extend(to_date);
             }
         }
         wanted.retain(|request| {
@@ -186,6 +191,20 @@ impl Workspace {
 }
 
 impl ScopeFiles<'_> {
+    /// The releases that the imports load in turn, and those that fail there.
+    fn dependency_requests(&self, extent: SyncExtent) -> [Vec<SyncRequest>; 2] {
+        let Self { scope, files, .. } = self;
+        // Following the imports would read installed libraries that are about to be fetched.
+        if matches!(extent, SyncExtent::Named | SyncExtent::Unknown)
+            || scope.project.environment.is_some()
+            || !scope.follows_dependencies()
+        {
+            return Default::default();
+        }
+        let entries = files.iter().flat_map(|file| &file.imports).map(ImportedPath::entry_point);
+        scope.breakages.sync_requests(&scope.libraries, entries)
+    }
+
     fn pins_to_read(
         &self,
         extent: SyncExtent,

@@ -108,6 +108,7 @@ impl<'a> ReleaseSpan<'a> {
     ) -> Finding {
         let library = self.world.context.library(self.library);
         Finding {
+            dependency: None,
             rule: Rule::ChangedBehaviour,
             range,
             library: Some(library.history().distribution().to_owned()),

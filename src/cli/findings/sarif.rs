@@ -143,7 +143,8 @@ fn result(top: &Path, diagnostic: &Diagnostic) -> SarifResult {
     let Diagnostic { place, rule, severity, library, symbol, message, pin, .. } = diagnostic;
     let cell = place.location(Columns::Characters).cell;
     let in_cell = cell.map(|cell| format!("cell {cell}, line {}: ", place.line()));
-    let pin = pin.iter().map(|pin| SarifLocation {
+    let other = diagnostic.dependency.as_ref().and_then(|one| one.pin.as_ref());
+    let pin = pin.iter().chain(other).map(|pin| SarifLocation {
         physical_location: physical_location(top, pin),
         message: Some(SarifMessage { text: "the pin".to_owned() }),
     });
@@ -199,6 +200,7 @@ fn description(rule: Rule) -> &'static str {
         Rule::NotYetAdded => "The API first appears in a release after the pinned one",
         Rule::UnknownApi => "The API is in no known release",
         Rule::InvalidCall => "The call does not fit the signature in the pinned release",
+        Rule::BrokenDependency => "A dependency fails under another pin, or under this Python",
         Rule::Deprecated => "The API is deprecated in the pinned release",
         Rule::ChangedBehaviour => {
             "The code does something else than under the release it comes from"

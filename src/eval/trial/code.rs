@@ -40,7 +40,11 @@ pub(super) fn findings(folder: &Path, threshold: Threshold) -> Result<Vec<String
             .map(|one| format!("{}:{}: {}", shown(one.place.path()), one.place.line(), one.message))
     };
     let check = || {
-        let workspace = Workspace::new(Options { ignores_python: true, ..Options::default() });
+        let workspace = Workspace::new(Options {
+            ignores_python: true,
+            ignores_dependencies: true,
+            ..Options::default()
+        });
         let mut faults = Vec::from_iter(describe(workspace.folder_scope(folder).pin_diagnostics()));
         for path in workspace.discover(&[folder.to_owned()]).code {
             let document = workspace.read_code(&path).map_err(Into::into);

@@ -54,7 +54,11 @@ impl AnswerChecker {
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
         // This ends the search for a configuration.
         fs::write(folder.path().join("versicode.toml"), "")?;
-        let workspace = Workspace::new(Options { ignores_python: true, ..Options::default() });
+        let workspace = Workspace::new(Options {
+            ignores_python: true,
+            ignores_dependencies: true,
+            ..Options::default()
+        });
         let mut distributions = workspace.known_names();
         // A task about the standard library gets no verdict.
         distributions.retain(|name| name != stdlib::DISTRIBUTION);

@@ -15,10 +15,16 @@ use crate::workspace::migration::Leftovers;
 /// The diagnostic and the document or cell that it belongs to.
 pub(crate) fn diagnostic(open: &Documents, found: Diagnostic) -> Option<(Uri, lsp::Diagnostic)> {
     let lsp::Location { uri, range } = location(open, &found.place)?;
-    let pin = found.pin.and_then(|pin| location(open, &pin)).map(|location| {
-        let message = format!("the pin of {}", found.library.unwrap_or_default());
-        vec![lsp::DiagnosticRelatedInformation { location, message }]
-    });
+    let library = found.library.unwrap_or_default();
+    let mut links = vec![(found.pin.as_ref(), format!("the pin of {library}"))];
+    if let Some(one) = &found.dependency {
+        let (name, line) = (&one.name, one.location());
+        links.push((one.pin.as_ref(), format!("the pin of {name}, which fails at {line}")));
+        links.push((one.code.as_ref(), format!("the line of {name} that fails")));
+    }
+    let links = Vec::from_iter(links.into_iter().filter_map(|(place, message)| {
+        Some(lsp::DiagnosticRelatedInformation { location: location(open, place?)?, message })
+    }));
     let diagnostic = lsp::Diagnostic {
         range,
         severity: Some(match found.severity {
@@ -35,7 +41,7 @@ pub(crate) fn diagnostic(open: &Documents, found: Diagnostic) -> Option<(Uri, ls
             Rule::UnusedIgnore => Some(vec![lsp::DiagnosticTag::Unnecessary]),
             _ => None,
         },
-        related_information: pin,
+        related_information: (!links.is_empty()).then_some(links),
         data: found.sync_request.and_then(|sync_request| to_value(sync_request).ok()),
     };
     Some((uri, diagnostic))

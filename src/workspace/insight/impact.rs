@@ -1,5 +1,6 @@
 //! What other releases would break in a project.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use pep440_rs::{Operator, Version, VersionSpecifier};
@@ -7,6 +8,7 @@ use pep440_rs::{Operator, Version, VersionSpecifier};
 use super::{Anchor, OnProgress};
 use crate::check::Rule;
 use crate::pins::Requirement;
+use crate::resolve::{Context, EntryPoint, Evaluator, World};
 use crate::source::{Document, Place};
 use crate::workspace::migration::{Unchecked, without_repeats};
 use crate::workspace::{Diagnostic, FileError, FileReport, Workspace, sort_diagnostics};
@@ -83,7 +85,15 @@ impl Workspace {
                 let together = after_all.check_since(self, document)?;
                 let unchecked = self.unchecked_in(document, &together);
                 // Most files are clean after all the changes together, and need no closer look.
-                if !together.diagnostics.iter().any(is_about_a_use) {
+                // One release alone may still break a dependency whose next release would suit it.
+                let entries = self.entry_points(document)?;
+                let breaks = |after: &Self| {
+                    let scope = after.document_scope(document);
+                    entries.iter().any(|entry| !scope.breakages(entry).is_empty())
+                };
+                if !together.diagnostics.iter().any(is_about_a_use)
+                    && !after_each.iter().any(breaks)
+                {
                     return Ok((Vec::new(), unchecked));
                 }
                 let before = self.findings(document);
@@ -99,8 +109,11 @@ impl Workspace {
         });
         let impact = |(at, change): (usize, &ReleaseChange)| {
             let files = || by_file.iter().filter(|file| file.applies[at]);
-            let mut findings =
+            let mut findings: Vec<_> =
                 files().filter_map(|file| file.findings.get(at)).flatten().cloned().collect();
+            let moved = after_each[at].scope_of(anchor);
+            let conflicts = moved.new_conflicts(&own).into_iter();
+            findings.extend(conflicts.filter_map(|one| moved.conflict_diagnostic(one)));
             let obstacles = found.errors.iter().cloned().map(Unchecked::Search);
             let gaps = files().flat_map(|file| &file.unchecked);
             let gaps = gaps.filter(|gap| gap.concerns(&change.library)).cloned();
@@ -150,6 +163,14 @@ impl Workspace {
             let next = history.releases().find(|later| later.version > *release)?;
             let ceiling = VersionSpecifier::less_than_version(next.version.clone());
             bounded(ceiling, [Operator::LessThan, Operator::LessThanEqual]).map(Narrowing::Ceiling)
+        })
+    }
+
+    fn entry_points(&self, document: &Arc<Document>) -> Result<BTreeSet<EntryPoint>, FileError> {
+        self.analyse(document, |_, input| {
+            let context = Context::new(input.path, input.tree, input.project, input.summaries);
+            let world = World::pinned(&context);
+            Evaluator::new(&world).entry_points().into_iter().map(|(.., entry)| entry).collect()
         })
     }
 

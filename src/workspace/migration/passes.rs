@@ -75,6 +75,16 @@ impl Workspace {
                 migration.move_pin(&scopes, pin);
             }
         }
+        let target = self.with_pins(&request.to);
+        let of_folders = scopes.iter().filter_map(|scope| scope.project.root.as_deref());
+        let of_folders = of_folders.map(|root| [self, &target].map(|one| one.folder_scope(root)));
+        let of_files =
+            files.documents.iter().map(|d| [self, &target].map(|one| one.document_scope(d)));
+        let mut conflicts = BTreeSet::new();
+        for [before, after] in of_folders.chain(of_files) {
+            conflicts.extend(after.new_conflicts(&before).iter().map(|one| one.message.clone()));
+        }
+        migration.notes.extend(conflicts);
         migration
     }
 
@@ -90,6 +100,12 @@ impl Workspace {
         let libraries = Vec::from_iter(BTreeSet::from_iter(libraries));
         let is_wanted = |scope: &Scope, finding: &Finding| match &finding.library {
             _ if libraries.is_empty() => true,
+            _ if finding.dependency.as_ref().is_some_and(|one| {
+                libraries.contains(&&*one.name) || !scope.project.pins.contains_key(&one.name)
+            }) =>
+            {
+                true
+            }
             Some(name) if name == stdlib::DISTRIBUTION => libraries.contains(&&**name),
             // A library that is not pinned itself moves with those that require it.
             Some(name) => libraries.contains(&&**name) || !scope.project.pins.contains_key(name),

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::places::ShowPath;
 use crate::migrate::{Applicability, Fix};
 use crate::source::{Columns, Place};
-use crate::workspace::Diagnostic;
+use crate::workspace::{Diagnostic, PinFix};
 
 #[derive(Serialize)]
 pub(crate) struct FindingReport {
@@ -18,6 +18,17 @@ pub(crate) struct FindingReport {
     symbol: Option<String>,
     message: String,
     fixes: Vec<FixReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dependency: Option<DependencyReport>,
+}
+
+/// The line of another distribution that fails.
+#[derive(Serialize)]
+struct DependencyReport {
+    name: String,
+    version: String,
+    file: String,
+    line: u32,
 }
 
 /// Lines and columns count from 1, and columns in characters.
@@ -41,6 +52,9 @@ struct FixReport {
 
 #[derive(Serialize)]
 struct EditReport {
+    /// Only for an edit of a pin file. Any other is in the finding's own file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
     #[serde(flatten)]
     span: JsonRange,
     content: String,
@@ -55,11 +69,28 @@ impl FindingReport {
             rule_id: offer.rule_id.clone(),
             edits: (patch.edits().iter())
                 .map(|edit| EditReport {
+                    path: None,
                     span: span(&diagnostic.place.document.place(edit.range)),
                     content: edit.text.clone(),
                 })
                 .collect(),
         };
+        let pin_fix = |PinFix { title, edits, note }: &PinFix| FixReport {
+            title: title.clone(),
+            // Which release a project should run is for the user to decide.
+            applicability: Applicability::Display,
+            note: note.clone(),
+            rule_id: None,
+            edits: (edits.iter())
+                .map(|(pin, edit)| EditReport {
+                    path: Some(show(pin.path())),
+                    span: span(&pin.document.place(edit.range)),
+                    content: edit.text.clone(),
+                })
+                .collect(),
+        };
+        let dependency = diagnostic.dependency.as_deref();
+        let pin_fixes = dependency.into_iter().flat_map(|one| &one.fixes).map(pin_fix);
         Self {
             path: show(diagnostic.place.path()),
             span: span(&diagnostic.place),
@@ -68,7 +99,13 @@ impl FindingReport {
             library: diagnostic.library.clone(),
             symbol: diagnostic.symbol.clone(),
             message: diagnostic.message.clone(),
-            fixes: fixes.iter().map(fix).collect(),
+            fixes: fixes.iter().map(fix).chain(pin_fixes).collect(),
+            dependency: dependency.map(|one| DependencyReport {
+                name: one.name.clone(),
+                version: one.line.release.to_string(),
+                file: one.line.file.clone(),
+                line: one.line.number,
+            }),
         }
     }
 }

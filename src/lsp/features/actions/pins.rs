@@ -1,5 +1,6 @@
 //! The code actions that move a pin.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tokio::time::timeout;
@@ -13,10 +14,10 @@ use crate::lsp::present::markdown::new_findings;
 use crate::lsp::present::{edits, summaries};
 use crate::lsp::threads::task::{BackgroundTask, ShowProgress};
 use crate::pins::Requirement;
-use crate::source::Place;
-use crate::workspace::Diagnostic;
+use crate::source::{Patch, Place};
 use crate::workspace::insight::{Narrowing, ReleaseChange};
 use crate::workspace::migration::{Migration, Remedied};
+use crate::workspace::{Diagnostic, PinFix};
 
 /// A selection may hold findings for many releases, and each count is a check of the project.
 const MAX_RELEASES: usize = 3;
@@ -62,6 +63,8 @@ pub(crate) async fn for_findings(
 ) -> Result<Vec<CodeAction>> {
     let (mut actions, mut done) = (Vec::new(), Vec::new());
     for (mark, Remedied { diagnostic, working_release, .. }) in found {
+        let fixes = diagnostic.dependency.iter().flat_map(|one| &one.fixes);
+        actions.extend(fixes.filter_map(|fix| way_out(request, mark, fix)));
         let wanted = diagnostic.library.clone().zip(working_release.clone());
         let (Some((library, release)), Some(_)) = (wanted, &diagnostic.pin) else {
             continue;
@@ -79,6 +82,19 @@ pub(crate) async fn for_findings(
         done.push(change);
     }
     Ok(actions)
+}
+
+fn way_out(request: &ActionRequest, mark: &lsp::Diagnostic, fix: &PinFix) -> Option<CodeAction> {
+    let mut by_file = BTreeMap::<_, (_, Vec<_>)>::new();
+    for (pin, edit) in &fix.edits {
+        by_file.entry(pin.path()).or_insert((&pin.document, Vec::new())).1.push(edit.clone());
+    }
+    let patches = by_file.into_values().map(|(file, edits)| Some((file, Patch::new(edits)?)));
+    let patches: Vec<_> = patches.collect::<Option<_>>()?;
+    let changes = patches.iter().map(|(file, patch)| (*file, patch));
+    let edit = if patches.is_empty() { None } else { edits::workspace_edit(request.now, changes) };
+    let reason = fix.note.as_deref().unwrap_or("Change the pin by hand");
+    request.with_edit(quick_fix(fix.title.clone(), Some(mark)), edit, reason)
 }
 
 async fn change_pin(

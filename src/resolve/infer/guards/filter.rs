@@ -29,7 +29,7 @@ impl GuardFilter {
         failures: Failures::all(),
     };
 
-    pub(super) fn with_failures(&self, failures: Failures) -> Self {
+    pub(in crate::resolve) fn with_failures(&self, failures: Failures) -> Self {
         Self { failures, ..self.clone() }
     }
 

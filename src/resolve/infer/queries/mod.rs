@@ -5,6 +5,7 @@
 
 pub(super) mod certainty;
 mod coverage;
+mod entry_points;
 pub(super) mod explain;
 mod gaps;
 pub(super) mod imports;

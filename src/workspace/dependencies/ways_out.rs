@@ -1,0 +1,117 @@
+//! The nearest release of either side at which a failure is gone. Each is tried before it is named.
+
+use std::sync::Arc;
+
+use pep440_rs::{Version, VersionSpecifier};
+
+use super::installation::FullInstall;
+use crate::lifecycle::{History, Release, ReleaseIndex, is_same_series, stdlib};
+use crate::pins::{Pin, Project, Python, intersection, series};
+use crate::resolve::{DependencyFailure, EntryPoint, WayOut};
+use crate::workspace::resolution::requirements;
+
+/// A trial follows the entry point anew, so only the likeliest releases of each side get one.
+const MAX_TRIALS: usize = 6;
+
+impl FullInstall {
+    /// The ways out of the failures between the two libraries of `failure`. `all` has every
+    /// failure behind the entry point.
+    pub(super) fn ways_out(
+        &self,
+        entry: &EntryPoint,
+        failure: &DependencyFailure,
+        all: &[DependencyFailure],
+    ) -> Vec<WayOut> {
+        let (own, others): (Vec<_>, Vec<_>) =
+            all.iter().partition(|one| is_same_pair(one, failure));
+        let search = |name: &str, may_help: &dyn Fn(&History, ReleaseIndex) -> bool| {
+            let library = self.libraries().library(name)?;
+            let (history, start) = (&*library.history, self.position(&library)?);
+            let mut releases = Vec::from_iter(history.indices());
+            // An older dependent brings back what later releases have mended, so it comes last.
+            releases
+                .sort_by_key(|&at| (name == failure.dependent && at < start, at.abs_diff(start)));
+            let is_likely = |&at: &ReleaseIndex| {
+                may_help(history, at) && self.allows(name, history.release(at), failure)
+            };
+            let works = |&at: &ReleaseIndex| {
+                let left = self.moved(name, &history.release(at).version).failures(entry);
+                left.is_some_and(|left| {
+                    left.iter().all(|new| others.iter().any(|old| is_same_pair(old, new)))
+                })
+            };
+            let found = releases.into_iter().filter(is_likely).take(MAX_TRIALS).find(works)?;
+            Some(way_out(history, found, start))
+        };
+        let meets_all =
+            |_: &History, at: usize| own.iter().all(|one| one.is_met_in.get(at) == Some(&true));
+        let needs_none = |history: &History, at| {
+            history.release(at).has_needs
+                // The same need may be met by another release that the installer then takes.
+                && (self.unpinned.contains(&failure.provider) && !self.keeps(history, at, failure)
+                    || own.iter().all(|one| !one.is_also_in(history, at)))
+        };
+        let ways = [search(&failure.provider, &meets_all), search(&failure.dependent, &needs_none)];
+        ways.into_iter().flatten().collect()
+    }
+
+    /// Whether a release of the dependent allows the present release of the provider.
+    fn keeps(&self, history: &History, at: ReleaseIndex, failure: &DependencyFailure) -> bool {
+        let Some(choice) = self.libraries().choice(&failure.provider) else { return true };
+        requirements(history.release(at), &self.own.project.python)
+            .all(|one| one.name != failure.provider || one.specifier.contains(&choice.version))
+    }
+
+    /// Whether the metadata of a release and of the project's other releases agree.
+    fn allows(&self, name: &str, release: &Release, failure: &DependencyFailure) -> bool {
+        let Project { pins, python, .. } = &*self.own.project;
+        if name == stdlib::DISTRIBUTION {
+            return failure.libraries.iter().all(|one| self.runs_on(one, &release.version));
+        }
+        let suits_pins = requirements(release, python).all(|needed| {
+            let declared = pins.get(&needed.name).and_then(Pin::declared);
+            declared.is_none_or(|(_, allowed)| intersection(allowed, &needed.specifier).is_some())
+        });
+        suits_pins
+            && !release.version.any_prerelease()
+            && python.can_install(release.requires_python.as_deref())
+            && self.demands_on(name).iter().all(|(_, allowed)| allowed.contains(&release.version))
+    }
+
+    fn moved(&self, name: &str, version: &Version) -> Self {
+        let mut project = Project::clone(&self.own.project);
+        if name == stdlib::DISTRIBUTION {
+            project.python = Python::of_series(version);
+        } else {
+            let exact = VersionSpecifier::equals_version(version.clone()).into();
+            project.pins.insert(name.to_owned(), Pin::unwritten(exact));
+        }
+        Self::new(&self.own, Arc::new(project))
+    }
+}
+
+pub(super) fn is_same_pair(one: &DependencyFailure, other: &DependencyFailure) -> bool {
+    one.dependent == other.dependent && one.provider == other.provider
+}
+
+fn way_out(history: &History, found: ReleaseIndex, start: ReleaseIndex) -> WayOut {
+    let version = |at| &history.release(at).version;
+    let (release, [major, minor]) = (version(found).clone(), series(version(found)));
+    let bound = if found > start || found + 1 == history.releases().len() {
+        format!(">={release}")
+    } else if is_same_series(&release, version(found + 1)) || (major, minor) == (0, 0) {
+        format!("<={release}")
+    } else if release.release().first() < version(found + 1).release().first()
+        && release_is_dated(history, found)
+    {
+        format!("<{}", major + 1)
+    } else {
+        format!("<{major}.{}", minor + 1)
+    };
+    WayOut { library: history.distribution().to_owned(), release, bound }
+}
+
+/// Only a built history has dates, and only that surely has the last series of a major release.
+fn release_is_dated(history: &History, at: ReleaseIndex) -> bool {
+    history.release(at).date.is_some()
+}
