@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use pep440_rs::Version;
 
 use super::{Requirement, normalize_name, parse_python_version, pixi_environment};
-use crate::source::{Files, normalize};
+use crate::source::{Files, TEXT_LIMIT_MB, normalize, read_bytes};
 
 /// The names under which a project keeps its own environment.
 pub(super) const FOLDERS: [&str; 4] = [".venv", "venv", "env", ".conda"];
@@ -165,6 +166,15 @@ impl Installed {
         // Conda builds every package from a folder, and says so.
         let is_from_conda = || read("INSTALLER").is_some_and(|file| file.text().contains("conda"));
         is_linked || (is_direct && !is_from_conda())
+    }
+
+    /// What its metadata requires without extras. `None` if that can't be read.
+    pub(crate) fn requirements(&self) -> Option<Arc<[Requirement]>> {
+        let bytes = read_bytes(&self.metadata.join("METADATA"), TEXT_LIMIT_MB).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let head = text.lines().take_while(|line| !line.is_empty());
+        let lines = head.filter_map(|line| line.strip_prefix("Requires-Dist:"));
+        Some(lines.filter(|line| !line.contains("extra ==")).flat_map(str::parse).collect())
     }
 
     /// The top-level packages and modules that it installed.

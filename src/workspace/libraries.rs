@@ -16,7 +16,7 @@ use super::resolution::Resolution;
 use super::supply::{Providers, Supply};
 use crate::lifecycle::{ApiPath, Coverage, History, Kind, stdlib};
 use crate::mine::is_covered;
-use crate::pins::{Installed, Pin, Project, exact_version};
+use crate::pins::{Installed, Pin, Project, Requirement, exact_version};
 use crate::resolve::{Library, LibraryPin, is_within};
 use crate::source::Files;
 
@@ -30,6 +30,8 @@ pub(crate) struct Libraries {
     /// What came of reading each installed library. Finding out looks at all of its files, so the
     /// libraries that are derived from these share it.
     readings: Arc<Memo<String, ReadingState>>,
+    /// What each installed library's metadata requires. It is shared likewise.
+    pub(super) installed_requirements: Arc<Memo<String, Option<Arc<[Requirement]>>>>,
     assumes_any_release: bool,
     ignores_python: bool,
     resolution: OnceLock<Resolution>,
@@ -59,6 +61,7 @@ impl Libraries {
             providers: Providers::default(),
             installations,
             readings: Arc::default(),
+            installed_requirements: Arc::default(),
             assumes_any_release: options.assumes_any_release,
             ignores_python: options.ignores_python,
             resolution: OnceLock::new(),
@@ -73,7 +76,8 @@ impl Libraries {
         let (histories, installations) = (self.histories.clone(), self.installations.clone());
         let files = self.files.also_unsaved([]);
         let other = Self::new(project, files, histories, installations, &Options::default());
-        Self { readings: self.readings.clone(), ..other }
+        let installed_requirements = self.installed_requirements.clone();
+        Self { readings: self.readings.clone(), installed_requirements, ..other }
     }
 
     /// The distributions that have a [`choice`](Self::choice).

@@ -11,6 +11,8 @@ mod bundle;
 mod cache;
 mod check;
 mod compare;
+#[cfg(unix)]
+mod dependencies;
 mod dynamic_names;
 mod editor;
 mod eval;

@@ -23,12 +23,9 @@ impl Libraries {
         if let Some(installed) = self.project.installed(name)
             && self.is_installed_as_chosen(name)
         {
-            let file = self.files.text(&installed.metadata.join("METADATA")).ok()?;
-            let head = file.text().lines().take_while(|line| !line.is_empty());
-            let lines = head.filter_map(|line| line.strip_prefix("Requires-Dist:"));
-            let all = lines.filter(|line| !line.contains("extra ==")).flat_map(str::parse);
-            let needed = all.filter(|one: &Requirement| python.meets(&one.marker));
-            return Some(needed.map(|one| (one.name, one.specifier)).collect());
+            let all = self.installed_requirements.get(name, || installed.requirements())?;
+            let needed = all.iter().filter(|one| python.meets(&one.marker));
+            return Some(needed.map(|one| (one.name.clone(), one.specifier.clone())).collect());
         }
         let history = self.histories.get(name)?;
         let is_read =
