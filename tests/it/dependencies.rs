@@ -416,3 +416,22 @@ fn bundled_libraries_need_nothing_installed() {
         .write("requirements.txt", "flask==2.0.3\nwerkzeug<3\nfastapi==0.104.1\nhttpx==0.27.2\n");
     assert_eq!(project.findings("check"), NOTHING);
 }
+
+#[test]
+fn a_star_import_that_passes_a_submodule_on_does_not_hide_it() {
+    let star =
+        "try:\n    import other\nexcept ImportError:\n    pass\nelse:\n    from .front import *";
+    for (front, expected) in [("from . import core", 1), ("core = 1", 0)] {
+        let shop = [
+            ("shop/__init__.py", star),
+            ("shop/front.py", front),
+            ("shop/core.py", BROKEN),
+            ("shop/api.py", "from . import core"),
+        ];
+        assert_eq!(
+            installed("import shop.api", &shop).findings("check").len(),
+            expected,
+            "{front}"
+        );
+    }
+}

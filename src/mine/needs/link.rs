@@ -167,25 +167,30 @@ impl<'a> NeedsLinker<'a> {
         let Some(scan) = self.scans.get(package.as_str()) else {
             return !self.modules.contains(package.as_str());
         };
+        let submodule = package.submodule(name);
         match scan.bindings.get(name) {
-            Some(Meaning::Imported(path)) => path.dotted() == package.submodule(name).as_str(),
+            Some(Meaning::Imported(path)) => path.dotted() == submodule.as_str(),
             Some(_) => false,
-            None => !self.may_bind(package.as_str(), name, 0),
+            None => !self.may_bind(package.as_str(), name, Some(&submodule), 0),
         }
     }
 
-    /// Whether the module may have the name, by any statement.
-    fn may_bind(&self, module: &str, name: &str, hops: usize) -> bool {
+    /// Whether the module may have the name, by any statement but an import of `harmless`.
+    fn may_bind(&self, module: &str, name: &str, harmless: Option<&ApiPath>, hops: usize) -> bool {
         let Some(scan) = self.scans.get(module) else { return true };
+        let counts = |meaning: &Meaning| match (meaning, harmless) {
+            (Meaning::Imported(path), Some(harmless)) => path.dotted() != harmless.as_str(),
+            _ => true,
+        };
         hops > MAX_HOPS / 3
             || scan.stores.edits_globals
-            || scan.bindings.get(name).is_some()
+            || scan.bindings.get(name).is_some_and(counts)
             || scan.bindings.get("__getattr__").is_some()
             || scan
                 .bindings
                 .stars
                 .iter()
-                .any(|(star, _)| self.may_bind(star.as_str(), name, hops + 1))
+                .any(|(star, _)| self.may_bind(star.as_str(), name, harmless, hops + 1))
     }
 
     /// The own definition or the foreign name that a path surely means.
@@ -219,7 +224,7 @@ impl<'a> NeedsLinker<'a> {
     fn meaning(&self, module: &str, name: &str) -> Option<Meaning> {
         let scan = self.scans.get(module)?;
         let stars = &scan.bindings.stars;
-        let gives = |(star, _): &&(ApiPath, bool)| self.may_bind(star.as_str(), name, 1);
+        let gives = |(star, _): &&(ApiPath, bool)| self.may_bind(star.as_str(), name, None, 1);
         if let Some((meaning, earlier)) = scan.bindings.names.get(name) {
             // A star import may well bind a module's name again, but to the same module.
             let is_module = matches!(meaning, Meaning::Imported(path) if path.is_module());
