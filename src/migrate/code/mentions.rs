@@ -8,7 +8,7 @@ use super::names::NameIndex;
 use super::reflection::{computed_modules, imports_main, is_reflective, lists_names};
 use super::words::{normalized, words};
 use crate::lifecycle::quirks;
-use crate::syntax::{Argument, AttributeExpr, Node, NodeKind};
+use crate::syntax::{Argument, AttributeExpr, Node, NodeKind, Token};
 
 /// The ends of the names of functions that look something up or replace it by a string.
 const REFLECTIVE: [&str; 8] =
@@ -42,6 +42,8 @@ pub(crate) enum MentionKind {
     Value,
     /// As a class that is caught, compared, passed or asked for its subclasses.
     Tested,
+    /// As a side of `is`, or as the value of a variable that is one.
+    Identified,
     /// As a variable that is used but never bound, as after `exec` or `%run` of another file.
     Unbound,
     /// As a member that a class defines.
@@ -111,6 +113,7 @@ impl Mentions {
             match node.kind() {
                 NodeKind::Attribute => _ = mentions.read_attribute(node, names),
                 NodeKind::Call => _ = mentions.read_call(node, names),
+                NodeKind::ComparisonOperator => mentions.read_comparison(node, names),
                 NodeKind::Subscript if is_stored(node) => _ = mentions.read_stored_item(node),
                 NodeKind::Decorator => _ = mentions.read_decorator(node, names),
                 NodeKind::String if !node.parent().is_some_and(is_docstring) => {
@@ -185,6 +188,21 @@ impl Mentions {
             }
         }
         Some(())
+    }
+
+    fn read_comparison<'t>(&mut self, comparison: Node<'t>, names: &NameIndex<'t>) {
+        let is_identity = comparison.has_token(Token::Is) || comparison.has_token(Token::IsNot);
+        if !is_identity || comparison.children().any(|side| side.kind() == NodeKind::None) {
+            return;
+        }
+        for side in comparison.children().map(Node::unparenthesized) {
+            let bindings = side.identifier().map(|name| names.bindings_at(name, side));
+            let binders = bindings.into_iter().flatten().filter_map(Node::parent);
+            let values = binders.filter_map(|one| one.parameter_default().or(one.bound_value()));
+            for name in values.chain([side]).filter_map(|value| names.original_name(value)) {
+                self.note(MentionKind::Identified, name, side);
+            }
+        }
     }
 
     /// `a.__dict__["b"] = c` and `vars(a)["b"] = c` set an attribute.

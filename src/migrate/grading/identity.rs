@@ -1,13 +1,14 @@
 //! Doubts about putting one function or class in place of another.
 
+use super::keywords::doubt_of_function_keywords;
 use super::observers::file_dispatching;
-use crate::lifecycle::{ApiPath, Kind, Parameter, Symbols, stdlib};
+use crate::lifecycle::{ApiPath, Kind, Symbols, stdlib};
 use crate::migrate::code::{MentionKind, member_of};
 use crate::migrate::context::{FileContext, FixContext, LibraryContext};
 use crate::migrate::fix::Offer;
 use crate::patterns::Applicability;
-use crate::resolve::{Access, World};
-use crate::syntax::{Argument, Node, NodeKind, ParameterKind};
+use crate::resolve::World;
+use crate::syntax::{Node, NodeKind};
 
 /// Grades an offer to put the name `new` in place of `old` at these uses.
 ///
@@ -38,7 +39,8 @@ pub(crate) fn graded_for_uses<'a>(
             _ => is_class && used.ancestors().take(6).any(|one| one.kind() == NodeKind::Type),
         }
     };
-    let offer = offer.doubted(doubt_of_keywords(&cx.libraries, old, new, uses, has_unseen_uses));
+    let offer =
+        offer.doubted(doubt_of_function_keywords(&cx.libraries, (old, new), uses, has_unseen_uses));
     if uses.iter().any(|used| has_later_base(&cx.file, *used))
         && other_object(&cx.libraries, old, new) == Some(true)
     {
@@ -123,47 +125,4 @@ fn may_be_recognised(file: &FileContext, function: &str) -> bool {
         || !others.mentioning(MentionKind::Passed, name).is_empty()
         || others.dispatch_on(name)
         || file_dispatching(file, function).is_some()
-}
-
-/// Doubts that the new callee takes the keywords that the calls pass.
-///
-/// A trial can't tell this for a callee with no known signature. Such callees often lack the
-/// keywords of required parameters, or name them otherwise. `has_unseen_calls` says that other
-/// files import the name, and so may call it with any keyword.
-fn doubt_of_keywords(
-    libraries: &LibraryContext,
-    old: &str,
-    new: &str,
-    uses: &[Node],
-    has_unseen_calls: bool,
-) -> Option<String> {
-    let calls =
-        uses.iter().filter_map(|used| used.parent().filter(|one| one.callee() == Some(*used)));
-    let arguments = Vec::from_iter(calls.flat_map(Node::arguments));
-    let keywords = Vec::from_iter(arguments.iter().filter_map(|one| one.keyword()));
-    let may_pass_any =
-        has_unseen_calls || arguments.iter().any(|one| matches!(one, Argument::DoubleStar(_)));
-    if keywords.is_empty() && !may_pass_any {
-        return None;
-    }
-    let world = libraries.world;
-    let taken = Access::named(world, new).and_then(|access| access.parameters(world));
-    let is_taken = |keyword: &str| {
-        let by_name =
-            |one: &Parameter| one.name == keyword && one.kind != ParameterKind::PositionalOnly;
-        taken.is_some_and(|all| all.iter().any(by_name))
-    };
-    let library = world.context.library_of(&ApiPath::new(old))?;
-    let may_be_refused = |one: &&Parameter| {
-        one.default.is_none()
-            && matches!(one.kind, ParameterKind::Ordinary | ParameterKind::KeywordOnly)
-            && (may_pass_any || keywords.contains(&one.name.as_str()))
-            && !is_taken(&one.name)
-    };
-    let keyword = World::across(world.context, library.id, library.history().indices(), |then| {
-        let parameters = Access::named(then, old)?.parameters(then)?;
-        parameters.iter().find(may_be_refused).map(|one| one.name.clone())
-    })
-    .find_map(|answer| answer.value)?;
-    Some(format!("The new callee is not known to take `{keyword}` by that name."))
 }

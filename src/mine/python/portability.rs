@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::settings::{Settings, is_among};
 use super::typeshed::Declaration;
 use crate::lifecycle::{
-    ApiPath, Kind, Lookup, Notice, Receiver, Status, Surface, Symbol, Symbols, Trigger, Type,
+    ApiPath, Kind, Lookup, Notice, Receiver, Signature, Status, Surface, Symbol, Symbols, Trigger,
+    Type,
 };
 
 pub(super) fn withdraw_claims(
@@ -19,14 +20,19 @@ pub(super) fn withdraw_claims(
 ) {
     let with_names = BTreeSet::from_iter(surface.symbols.keys().filter_map(ApiPath::parent));
     for (path, symbol) in &mut surface.symbols {
-        let varies = is_among(path.module(), &settings.build_dependent);
+        let is_shadowed = is_among(path.module(), &settings.shadowed);
+        let varies = is_shadowed || is_among(path.module(), &settings.build_dependent);
         match &mut symbol.kind {
             Kind::Module(module) => {
                 // The probe has seen each submodule that a package puts into `sys.modules`.
                 module.has_open_path &= !with_names.contains(path);
+                module.has_open_path |= is_shadowed;
                 module.is_open |= varies || is_among(path.module(), &settings.extensible);
             }
             Kind::Class(class) => class.is_open |= varies,
+            Kind::Function(function) if is_shadowed => {
+                function.signature.iter_mut().for_each(Signature::give_up_exactness);
+            }
             Kind::Attribute(attribute) if settings.replaceable.contains(&path.dotted()) => {
                 attribute.value = Type::Unknown;
             }

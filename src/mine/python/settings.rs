@@ -17,6 +17,7 @@ pub(super) struct Settings {
     pub(super) not_always_built: Vec<String>,
     pub(super) build_dependent: Vec<String>,
     pub(super) extensible: Vec<String>,
+    pub(super) shadowed: Vec<String>,
     pub(super) replaceable: Vec<String>,
     pub(super) respelled: BTreeMap<String, String>,
     pub(super) examples: Vec<String>,

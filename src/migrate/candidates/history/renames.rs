@@ -8,7 +8,7 @@ use crate::check::Cause;
 use crate::migrate::context::FixContext;
 use crate::migrate::edit::narrowed;
 use crate::migrate::fix::{Offer, Rewrite, Successor};
-use crate::migrate::grading::graded_for_uses;
+use crate::migrate::grading::{doubt_of_method_keywords, graded_for_uses};
 use crate::migrate::imports::spell;
 use crate::resolve::Owner;
 use crate::syntax::{Node, NodeKind};
@@ -26,14 +26,12 @@ pub(crate) fn by_other_names<'a>(
     };
     let attribute = marked.parent().filter(|parent| parent.attribute_name() == Some(marked));
     if let Owner::Members { .. } = cause.problem.access.owner {
-        if attribute.is_none() {
-            return Vec::new();
-        }
-        let successors = member_successors(cx, cause).into_iter();
-        let edits = |name: &str| Vec::from_iter(narrowed(cx.file.source(), range, name));
-        return successors
-            .map(|one| Rewrite { edits: edits(&one.name), offer: one.offer })
-            .collect();
+        let Some(attribute) = attribute else { return Vec::new() };
+        let rewrite = |Successor { name, offer, .. }| Rewrite {
+            offer: offer.doubted(doubt_of_method_keywords(&cx.libraries, cause, &name, attribute)),
+            edits: Vec::from_iter(narrowed(cx.file.source(), range, &name)),
+        };
+        return member_successors(cx, cause).into_iter().map(rewrite).collect();
     }
     let longer =
         |node: &Node<'a>| node.parent().filter(|parent| parent.attribute_object() == Some(*node));

@@ -6,7 +6,7 @@ use super::offer::offer_of;
 use super::template::fill;
 use crate::migrate::candidates::keywords::is_swallowed;
 use crate::migrate::code::MentionKind;
-use crate::migrate::context::FixContext;
+use crate::migrate::context::{FileContext, FixContext};
 use crate::migrate::edit::{concatenated, minimal_edits};
 use crate::migrate::fix::Rewrite;
 use crate::migrate::grading::graded_for_uses;
@@ -14,7 +14,7 @@ use crate::patterns::{
     Capture, ExpressionOutline, Match, Pattern, PatternPart, RewriteRule, is_short, show_pattern,
 };
 use crate::resolve::Access;
-use crate::syntax::{Node, NodeKind, Token};
+use crate::syntax::{Node, NodeKind};
 
 /// A pattern is tried on at most this many nodes around a finding, since none is deeper.
 pub(crate) const MAX_LEVELS: usize = 8;
@@ -132,7 +132,7 @@ fn by_template<'a>(
         (Some(old), Some(new)) => {
             offer = graded_for_uses(cx, offer, (&old, &new), &[matched.node], false)
         }
-        (Some(_), None) if is_tested_for_identity(matched.node) => {
+        (Some(old), None) if is_tested_for_identity(&cx.file, &old) => {
             offer = offer.doubted(Some("It makes a new object each time, which `is` tells apart."));
         }
         _ => {}
@@ -172,9 +172,11 @@ fn names_swallowed_keyword<'a>(
     }))
 }
 
-fn is_tested_for_identity(node: Node) -> bool {
-    node.parent()
-        .is_some_and(|parent| parent.has_token(Token::Is) || parent.has_token(Token::IsNot))
+/// Whether any code of the project asks if an object is the one with this name.
+fn is_tested_for_identity(file: &FileContext, dotted: &str) -> bool {
+    let name = dotted.rsplit('.').next().unwrap_or(dotted);
+    file.mentions().has(MentionKind::Identified, name)
+        || !file.others.mentioning(MentionKind::Identified, name).is_empty()
 }
 
 /// Whether the mark is on the pattern's own part, and not inside code that the pattern only
