@@ -119,6 +119,35 @@ class Bench:
         yield times("Edit to diagnostics", own, "ty", of_ty)
         yield times("Edit to diagnostics", own, "Ruff", of_ruff)
 
+    def dependencies(self) -> Iterator[Row]:
+        """What following imports and calls into the libraries costs, with the store warm."""
+        project = self.inputs.project()
+        settings, small = project / "versicode.toml", project / "small.py"
+
+        def without(work: Callable[[], Cost]) -> Cost:
+            try:
+                settings.write_text('[rules]\nbroken-dependency = "ignore"\n')
+                return work()
+            finally:
+                settings.unlink()
+
+        def edit() -> Cost:
+            editor = self.editor(self.binary)
+            seconds = median(islice(editor.keystrokes(), len(STATEMENT)))
+            editor.close()
+            return Cost(seconds, 0)
+
+        small.write_text("import numpy\nimport pandas\nimport scipy.stats\nnumpy.float\n")
+        works: dict[str, Callable[[], Cost]] = {
+            "Cold check": partial(self.check, project, "--no-cache", "statsmodels"),
+            "Cold check of four lines": partial(self.check, project, "--no-cache", small.name),
+            "Edit to diagnostics": edit,
+        }
+        for name, work in works.items():
+            ours, plain = self.in_turns(work, partial(without, work))
+            yield times(name, ours.seconds, "without broken-dependency", plain.seconds)
+        small.unlink()
+
     def endurance(self) -> Iterator[Row]:
         editor = self.editor(self.binary)
         typing = editor.keystrokes()
@@ -200,6 +229,7 @@ class Bench:
 
 def main() -> None:
     parts = ["cold", "again", "server", "endurance", "scaling", "reader", "sync", "scoring"]
+    parts.append("dependencies")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=CHECKOUT / "target/release/versicode")
     # Inside the checkout, its ignore rules and settings would apply to the inputs.

@@ -39,6 +39,17 @@ pub(crate) struct Quirks {
     pub(crate) registrars: BTreeMap<String, String>,
     /// For a distribution, the modules of other libraries whose place it may take.
     pub(crate) substitutes: BTreeMap<String, Vec<String>>,
+    pub(crate) binary_breaks: Vec<BinaryBreak>,
+}
+
+/// A release under which the compiled code of other libraries' earlier releases no longer loads.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BinaryBreak {
+    pub(crate) library: String,
+    pub(crate) since: Version,
+    /// The first release of each of those libraries that loads again.
+    pub(crate) rebuilt: BTreeMap<String, Version>,
 }
 
 /// A package whose old contents live on in another package, under the same inner names.

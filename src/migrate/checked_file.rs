@@ -58,6 +58,9 @@ impl CheckedFile {
         let mut evaluator = Evaluator::new(&world);
 
         let (mut findings, causes) = check::examine(input, &world, &mut evaluator);
+        // The code is right at these, so they have no fix and must not bear on any other's.
+        let in_dependencies =
+            Vec::from_iter(findings.extract_if(.., |one| one.dependency.is_some()));
         let mut matcher = Matcher { world: &world, evaluator: &mut evaluator };
         let maps = Vec::from_iter(fixer.origins.iter().map(|one| OriginMap::new(one, &draft)));
         let changes = add_changes(&maps, input, &mut matcher, &mut findings, &causes);
@@ -90,6 +93,11 @@ impl CheckedFile {
             }
         }
         drop(evaluator);
+        for finding in in_dependencies.into_iter().filter(|one| is_wanted(one)) {
+            let at =
+                cases.partition_point(|one| one.finding.range.start() <= finding.range.start());
+            cases.insert(at, Case { finding, fixes: Vec::new(), working_release: None });
+        }
         Self { faults: OnceCell::new(), draft, tree, findings, cases }
     }
 

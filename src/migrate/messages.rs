@@ -46,7 +46,8 @@ fn complete(
         others: OtherFiles::new(project, path, &cache, &Default::default),
         searches: Default::default(),
     };
-    let (tree, plain) = (tree.repaired(), findings.to_vec());
+    let (tree, mut plain) = (tree.repaired(), findings.to_vec());
+    plain.retain(|one| one.dependency.is_none());
     let mut cx = FixContext::new(&fixer, document, tree.root(), &plain, matcher);
     for finding in findings {
         *finding = with_replacement(&mut cx, finding, causes.get(&(finding.range, finding.rule)));

@@ -202,7 +202,7 @@ impl ScopeFiles<'_> {
             return Default::default();
         }
         let entries = files.iter().flat_map(|file| &file.imports).map(ImportedPath::entry_point);
-        scope.breakages.sync_requests(&scope.libraries, entries)
+        scope.breakages.sync_requests(&scope.libraries, entries, extent == SyncExtent::All)
     }
 
     fn pins_to_read(

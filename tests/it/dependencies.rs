@@ -435,3 +435,15 @@ fn a_star_import_that_passes_a_submodule_on_does_not_hide_it() {
         );
     }
 }
+
+#[test]
+fn a_way_out_moves_what_is_not_pinned_and_avoids_compiled_code_that_cannot_load() {
+    let project = Project::new(&[("a.py", "import sklearn.ensemble"), (".python-version", "3.11")]);
+    project.write("requirements.txt", "scikit-learn==1.1.3");
+    let message = || project.json("check")[0]["message"].as_str().unwrap().to_owned();
+    // The newest SciPy needs NumPy 2, but the installer would take an older one.
+    assert!(message().contains("; use numpy<2, or scikit-learn "), "{}", message());
+    project.write("a.py", "import pandas");
+    project.write("requirements.txt", "pandas==1.5.3\nnumpy==2.0.2");
+    assert!(message().ends_with("; use numpy<2, or pandas 2.2.3 or later"), "{}", message());
+}

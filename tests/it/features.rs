@@ -297,7 +297,7 @@ fn workspace_diagnostics_follow_the_setting_the_disk_and_the_folders() {
     editor.expect(&first, &[]);
     editor.close(&first);
     editor.expect(&first, &["1:15 removed"]);
-    project.write(PINS, "pandas==1.5.3\n");
+    project.write(PINS, "pandas==1.5.3\nnumpy<2\n");
     editor.expect(&second, &["1:15 deprecated"]);
 
     let other = Project::new(&[(PINS, "pandas==2.1.4"), ("c.py", APPEND)]);

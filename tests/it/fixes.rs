@@ -108,7 +108,7 @@ fn messages_and_titles_show_the_users_code_and_name_the_replacement() {
             "`ComplexWarning`",
         ),
         (
-            "pandas==1.2.5",
+            "pandas==1.2.5\nnumpy<2",
             "import pandas as pd\npd.DataFrame().to_csv(lineterminator=';')",
             "`line_terminator`",
             "`line_terminator`",

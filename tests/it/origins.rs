@@ -339,7 +339,10 @@ fn an_argument_that_goes_to_another_parameter_has_one_finding_by_the_old_positio
 
     // What fails under the new release stays an error.
     let call = "import pandas as pd\npd.DataFrame().sum(0, True, 'k', False, 1)\n";
-    assert_eq!(left(&at("pandas==1.3.5", call), "migrate --to pandas==2.0.3"), ["2 invalid-call"]);
+    assert_eq!(
+        left(&at("pandas==1.3.5\nnumpy<2", call), "migrate --to pandas==2.0.3"),
+        ["2 invalid-call"]
+    );
 }
 
 #[test]
@@ -397,7 +400,8 @@ fn a_rules_error_is_not_hidden_by_a_warning() {
 fn a_default_string_counts_only_if_the_change_was_announced() {
     let calls = "from sklearn.manifold import TSNE\nfrom sklearn.tree import DecisionTreeRegressor\n\
         TSNE(learning_rate=1)\nDecisionTreeRegressor()\nTSNE(learning_rate=1, init='pca')\n";
-    let found = at("scikit-learn==0.24.2", calls).findings("check --pin scikit-learn==1.2.2");
+    let found = at("scikit-learn==0.24.2\nnumpy==1.23.5", calls)
+        .findings("check --pin scikit-learn==1.2.2");
     assert_eq!(found, ["a.py:3 changed-behaviour"]);
 }
 
@@ -426,7 +430,7 @@ fn the_editors_forecast_has_the_changes() {
 
 #[test]
 fn check_reports_a_change_under_another_pin_like_any_finding() {
-    let project = at("pandas==1.5.3\n", DUMMIES);
+    let project = at("pandas==1.5.3\nnumpy<2\n", DUMMIES);
     let check = "check --pin pandas==2.2.3";
     assert_eq!(project.findings("check"), NOTHING);
     let found = &project.json(check)[0];

@@ -7,6 +7,7 @@ local cells = vim.tbl_map(function(source)
 end, { frame, "sales.iteritems()", "pd.Float64Index" })
 local files = {
   ["requirements.txt"] = { "pandas==1.5.3" },
+  ["versicode.toml"] = { 'rules = { broken-dependency = "ignore" }' },
   ["report.py"] = vim.split(frame .. "rows = sales.iteritems()\nsales.corr()", "\n"),
   ["kinds.py"] = { "import pandas as pd", "kind = pd.Int64Index" },
   ["study.ipynb"] = { vim.json.encode({ nbformat = 4, cells = cells }) },

@@ -20,6 +20,7 @@ function notebook(...sources: string[]): string {
 const FRAME = "import pandas as pd\nsales = pd.DataFrame()\n";
 const files = {
   "requirements.txt": "pandas==1.5.3\n",
+  "versicode.toml": 'rules = { broken-dependency = "ignore" }\n',
   "report.py": `${FRAME}rows = sales.iteritems()\nsales.corr()\n`,
   "kinds.py": "import pandas as pd\nkind = pd.Int64Index\n",
   "closed.ipynb": notebook(FRAME, "sales.iteritems()", "pd.Float64Index"),

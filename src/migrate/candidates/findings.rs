@@ -19,10 +19,6 @@ pub(crate) fn fixes_for(
     finding: &Finding,
     cause: Option<&Cause>,
 ) -> Vec<Rc<Fix>> {
-    // The code is right, and only a pin can mend this.
-    if finding.dependency.is_some() {
-        return Vec::new();
-    }
     if let Some(cause) = cause
         && matches!(cause.problem.aspect, Aspect::Name | Aspect::Call)
         && let Some(fixes) = import_fixes(cx, cause)

@@ -78,6 +78,7 @@ impl Breakages {
         &self,
         libraries: &Libraries,
         entries: impl Iterator<Item = EntryPoint>,
+        wants_all: bool,
     ) -> [Vec<SyncRequest>; 2] {
         let install = self.install(libraries);
         let (mut to_read, mut to_date) = (BTreeSet::new(), BTreeSet::new());
@@ -94,9 +95,14 @@ impl Breakages {
         // Fetching every requirement would cost too much, so a name must suggest the module.
         let is_suggested = |name: &&String| {
             let bare = ["python-", "py"].iter().find_map(|prefix| name.strip_prefix(prefix));
+            // A project of bundled libraries needs no network, unless it asks for all.
+            let counts = |(by, _): &(String, _)| {
+                wants_all
+                    || !install.unpinned.contains(*name)
+                    || !all.histories.known(by).is_curated()
+            };
             (unread.contains(*name) || bare.is_some_and(|bare| unread.contains(bare)))
-                && !install.demands_on(name).is_empty()
-                && !all.is_installed_as_chosen(name)
+                && install.demands_on(name).iter().any(counts)
         };
         to_read.extend(all.project.pins.keys().filter(is_suggested).cloned());
         to_date.retain(|name| !all.histories.known(name).is_curated());

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use pep440_rs::{Version, VersionSpecifier};
+use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
 
 use super::installation::FullInstall;
-use crate::lifecycle::{History, Release, ReleaseIndex, is_same_series, stdlib};
+use crate::lifecycle::{History, Release, ReleaseIndex, is_same_series, quirks, stdlib};
 use crate::pins::{Pin, Project, Python, intersection, series};
 use crate::resolve::{DependencyFailure, EntryPoint, WayOut};
 use crate::workspace::resolution::requirements;
@@ -35,10 +35,12 @@ impl FullInstall {
                 may_help(history, at) && self.allows(name, history.release(at), failure)
             };
             let works = |&at: &ReleaseIndex| {
-                let left = self.moved(name, &history.release(at).version).failures(entry);
-                left.is_some_and(|left| {
-                    left.iter().all(|new| others.iter().any(|old| is_same_pair(old, new)))
-                })
+                let trial = self.moved(name, &history.release(at).version);
+                let is_known =
+                    |new: &DependencyFailure| others.iter().any(|old| is_same_pair(old, new));
+                !trial.is_disputed(name)
+                    && !trial.has_binary_break(failure)
+                    && trial.failures(entry).is_some_and(|left| left.iter().all(is_known))
             };
             let found = releases.into_iter().filter(is_likely).take(MAX_TRIALS).find(works)?;
             Some(way_out(history, found, start))
@@ -72,10 +74,25 @@ impl FullInstall {
             let declared = pins.get(&needed.name).and_then(Pin::declared);
             declared.is_none_or(|(_, allowed)| intersection(allowed, &needed.specifier).is_some())
         });
+        // The installer may find another release of a library that has a range.
+        let is_met = |(by, allowed): &(String, VersionSpecifiers)| {
+            allowed.contains(&release.version) || self.is_open(by)
+        };
         suits_pins
             && !release.version.any_prerelease()
             && python.can_install(release.requires_python.as_deref())
-            && self.demands_on(name).iter().all(|(_, allowed)| allowed.contains(&release.version))
+            && self.demands_on(name).iter().all(is_met)
+    }
+
+    /// Whether the compiled code of one of the failure's libraries is known not to load.
+    fn has_binary_break(&self, failure: &DependencyFailure) -> bool {
+        let version = |name: &str| self.libraries().choice(name).map(|choice| &choice.version);
+        quirks().binary_breaks.iter().any(|one| {
+            let is_too_old = |name: &String| {
+                version(name).zip(one.rebuilt.get(name)).is_some_and(|(own, first)| own < first)
+            };
+            version(&one.library) >= Some(&one.since) && failure.libraries.iter().any(is_too_old)
+        })
     }
 
     fn moved(&self, name: &str, version: &Version) -> Self {
