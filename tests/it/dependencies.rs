@@ -412,6 +412,11 @@ fn bundled_libraries_need_nothing_installed() {
     ]);
     project.write("requirements.txt", "flask==2.0.3\nfastapi==0.104.1\nhttpx==0.28.1\n");
     assert_eq!(project.findings("check"), ["a.py:1 broken-dependency", "b.py:3 broken-dependency"]);
+    let message = project.json("check")[1]["message"].take();
+    assert!(
+        message.as_str().unwrap().contains("`httpx.Client` with the parameter `app`"),
+        "{message}"
+    );
     project
         .write("requirements.txt", "flask==2.0.3\nwerkzeug<3\nfastapi==0.104.1\nhttpx==0.27.2\n");
     assert_eq!(project.findings("check"), NOTHING);

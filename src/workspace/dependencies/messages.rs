@@ -2,7 +2,7 @@
 
 use super::installation::FullInstall;
 use crate::check::{between, pin_label};
-use crate::lifecycle::{Need, PythonFeature, stdlib};
+use crate::lifecycle::{Kind, Need, PythonFeature, stdlib};
 use crate::pins::series;
 use crate::resolve::{DependencyFailure, Fault, WayOut};
 use crate::wording::counted;
@@ -14,7 +14,7 @@ impl FullInstall {
     /// As in "flask 2.0.3 imports `a.b`, which was removed in werkzeug 3.0 (pinned: 3.0.6)".
     pub(super) fn describe(&self, failure: &DependencyFailure) -> String {
         let DependencyFailure { dependent, provider, need, fault, .. } = failure;
-        let subject = format!("`{}`", failure.subject.dotted().trim_end_matches(".__init__"));
+        let subject = format!("`{}`", self.public_name(failure).trim_end_matches(".__init__"));
         let (since, title) = (self.change(failure), stdlib::title(provider));
         let dated = |lost: &str, gained: &str, undated: &str| match &since {
             Some((when, true)) => format!("{lost} {when}"),
@@ -81,6 +81,18 @@ impl FullInstall {
                 .unwrap_or_default(),
         };
         format!("{dependent} {own}{picked} {what} ({label})")
+    }
+
+    /// The name that fails. A member goes by the usual name of its class.
+    fn public_name(&self, failure: &DependencyFailure) -> String {
+        let public = || {
+            let library = self.libraries().library(&failure.provider)?;
+            let owner =
+                library.history.symbol(self.position(&library)?, &failure.subject.parent()?)?;
+            let Kind::Class(class) = &owner.kind else { return None };
+            Some(class.public_path.as_ref()?.child(failure.subject.name()).dotted())
+        };
+        public().unwrap_or_else(|| failure.subject.dotted())
     }
 
     /// Where the provider changed, and whether it lost something there or gained it.

@@ -28,9 +28,11 @@ impl FullInstall {
             let library = self.libraries().library(name)?;
             let (history, start) = (&*library.history, self.position(&library)?);
             let mut releases = Vec::from_iter(history.indices());
-            // An older dependent brings back what later releases have mended, so it comes last.
-            releases
-                .sort_by_key(|&at| (name == failure.dependent && at < start, at.abs_diff(start)));
+            // An older dependent only suits a provider that is too old.
+            if name == failure.dependent && self.is_too_new(failure) {
+                releases.retain(|&at| at > start);
+            }
+            releases.sort_by_key(|&at| at.abs_diff(start));
             let is_likely = |&at: &ReleaseIndex| {
                 may_help(history, at) && self.allows(name, history.release(at), failure)
             };
@@ -55,6 +57,13 @@ impl FullInstall {
         };
         let ways = [search(&failure.provider, &meets_all), search(&failure.dependent, &needs_none)];
         ways.into_iter().flatten().collect()
+    }
+
+    /// Whether no later release of the provider is known to meet the need.
+    fn is_too_new(&self, failure: &DependencyFailure) -> bool {
+        let provider = self.libraries().library(&failure.provider);
+        let position = provider.and_then(|provider| self.position(&provider));
+        position.is_none_or(|at| !failure.is_met_in.iter().skip(at).any(|is_met| *is_met))
     }
 
     /// Whether a release of the dependent allows the present release of the provider.
