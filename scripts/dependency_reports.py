@@ -11,9 +11,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import tomllib
 from collections import Counter
 from pathlib import Path
+
+import tomllib
 
 
 def interpreter(series: str) -> str:
