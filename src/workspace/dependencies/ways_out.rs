@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use pep440_rs::{Version, VersionSpecifier};
+use pep440_rs::{Version, VersionSpecifier, VersionSpecifiers};
 
 use super::installation::FullInstall;
-use crate::lifecycle::{History, Release, ReleaseIndex, is_same_series, stdlib};
+use crate::lifecycle::{History, Release, ReleaseIndex, is_same_series, quirks, stdlib};
 use crate::pins::{Pin, Project, Python, intersection, series};
 use crate::resolve::{DependencyFailure, EntryPoint, WayOut};
 use crate::workspace::resolution::requirements;
@@ -28,17 +28,21 @@ impl FullInstall {
             let library = self.libraries().library(name)?;
             let (history, start) = (&*library.history, self.position(&library)?);
             let mut releases = Vec::from_iter(history.indices());
-            // An older dependent brings back what later releases have mended, so it comes last.
-            releases
-                .sort_by_key(|&at| (name == failure.dependent && at < start, at.abs_diff(start)));
+            // An older dependent only suits a provider that is too old.
+            if name == failure.dependent && self.is_too_new(failure) {
+                releases.retain(|&at| at > start);
+            }
+            releases.sort_by_key(|&at| at.abs_diff(start));
             let is_likely = |&at: &ReleaseIndex| {
                 may_help(history, at) && self.allows(name, history.release(at), failure)
             };
             let works = |&at: &ReleaseIndex| {
-                let left = self.moved(name, &history.release(at).version).failures(entry);
-                left.is_some_and(|left| {
-                    left.iter().all(|new| others.iter().any(|old| is_same_pair(old, new)))
-                })
+                let trial = self.moved(name, &history.release(at).version);
+                let is_known =
+                    |new: &DependencyFailure| others.iter().any(|old| is_same_pair(old, new));
+                !trial.is_disputed(name)
+                    && !trial.has_binary_break(failure)
+                    && trial.failures(entry).is_some_and(|left| left.iter().all(is_known))
             };
             let found = releases.into_iter().filter(is_likely).take(MAX_TRIALS).find(works)?;
             Some(way_out(history, found, start))
@@ -53,6 +57,13 @@ impl FullInstall {
         };
         let ways = [search(&failure.provider, &meets_all), search(&failure.dependent, &needs_none)];
         ways.into_iter().flatten().collect()
+    }
+
+    /// Whether no later release of the provider is known to meet the need.
+    fn is_too_new(&self, failure: &DependencyFailure) -> bool {
+        let provider = self.libraries().library(&failure.provider);
+        let position = provider.and_then(|provider| self.position(&provider));
+        position.is_none_or(|at| !failure.is_met_in.iter().skip(at).any(|is_met| *is_met))
     }
 
     /// Whether a release of the dependent allows the present release of the provider.
@@ -72,10 +83,25 @@ impl FullInstall {
             let declared = pins.get(&needed.name).and_then(Pin::declared);
             declared.is_none_or(|(_, allowed)| intersection(allowed, &needed.specifier).is_some())
         });
+        // The installer may find another release of a library that has a range.
+        let is_met = |(by, allowed): &(String, VersionSpecifiers)| {
+            allowed.contains(&release.version) || self.is_open(by)
+        };
         suits_pins
             && !release.version.any_prerelease()
             && python.can_install(release.requires_python.as_deref())
-            && self.demands_on(name).iter().all(|(_, allowed)| allowed.contains(&release.version))
+            && self.demands_on(name).iter().all(is_met)
+    }
+
+    /// Whether the compiled code of one of the failure's libraries is known not to load.
+    fn has_binary_break(&self, failure: &DependencyFailure) -> bool {
+        let version = |name: &str| self.libraries().choice(name).map(|choice| &choice.version);
+        quirks().binary_breaks.iter().any(|one| {
+            let is_too_old = |name: &String| {
+                version(name).zip(one.rebuilt.get(name)).is_some_and(|(own, first)| own < first)
+            };
+            version(&one.library) >= Some(&one.since) && failure.libraries.iter().any(is_too_old)
+        })
     }
 
     fn moved(&self, name: &str, version: &Version) -> Self {
