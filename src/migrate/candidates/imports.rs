@@ -12,7 +12,7 @@ use crate::migrate::context::FixContext;
 use crate::migrate::edit::narrowed;
 use crate::migrate::fix::{Fix, Offer, Rewrite, Successor, into_fixes};
 use crate::migrate::grading::{graded, graded_for_uses};
-use crate::migrate::imports::{check_star_imports, is_free, module_of};
+use crate::migrate::imports::{check_star_imports, doubt_of_builtin, is_free, module_of};
 use crate::patterns::{Applicability, Pattern};
 
 const NAME_IS_NEEDED: &str = "Other code may need the imported name.";
@@ -118,10 +118,13 @@ fn import_instead<'a>(
     let has_unseen_uses = import.scope == cx.file.root && cx.file.others.may_need(old);
     let offer = graded_for_uses(cx, offer, (&import.full, &name), &uses, has_unseen_uses);
     if source == "builtins" {
+        // Without the import, the name would mean whatever an outer scope binds.
         let is_seen = last == old
             && cx.file.names.is_only_binding(import)
+            && cx.file.names.bindings_at(old, import.scope).is_empty()
             && !cx.file.is_exported(import.bound);
         let offer = offer.doubted(check_star_imports(cx, old, &name)?);
+        let offer = offer.doubted(doubt_of_builtin(&cx.file, old));
         return is_seen.then(|| ImportPlan { offer, import: None, edits: Vec::new() });
     }
     let is_module = module_of(&cx.libraries, &name, &modules) == name;

@@ -12,13 +12,16 @@ pub(super) const MAIN: &str = "__main__";
 const SCOPE_ATTRIBUTES: [&str; 3] = ["__globals__", "f_globals", "f_locals"];
 
 /// The functions that load or find a module, each with the position of the argument that says which.
-const LOADERS: [(&str, usize); 10] = [
+const LOADERS: [(&str, usize); 13] = [
     ("__import__", 0),
     ("exec", 0),
     ("find_spec", 0),
     ("getmodule", 0),
     ("import_module", 0),
+    ("import_string", 0),
     ("load_module", 0),
+    ("locate", 0),
+    ("resolve_name", 0),
     ("run_module", 0),
     ("run_path", 0),
     ("SourceFileLoader", 1),

@@ -9,7 +9,7 @@ mod spelling;
 mod statements;
 mod tidying;
 
-pub(crate) use shadowing::{check_star_imports, is_free};
+pub(crate) use shadowing::{check_star_imports, doubt_of_builtin, is_free};
 pub(crate) use spelling::{module_of, spell};
 pub(crate) use statements::{add_item, change_items, insert_after, own_comment};
 pub(crate) use tidying::Tidier;

@@ -32,7 +32,7 @@ pub(super) fn is_bound_unseen(file: &FileContext, name: &str) -> bool {
 }
 
 /// Why a built-in's name may mean something else, though the file doesn't bind it.
-pub(super) fn doubt_of_builtin(file: &FileContext, name: &str) -> Option<&'static str> {
+pub(crate) fn doubt_of_builtin(file: &FileContext, name: &str) -> Option<&'static str> {
     if sets_variables(&file.names) {
         return Some("The file sets variables by computed names, which may hide the built-in.");
     }
