@@ -56,12 +56,16 @@ pub(super) fn merge<'l>(
         let pin =
             narrowed(&pin, siblings.map(|(rank, _, pin)| (*rank, pin)), &limits).unwrap_or(pin);
         let is_only_locked = said.iter().all(|(rank, ..)| kinds[*rank] == LayerKind::Lock);
+        let is_optional = said.iter().all(|(rank, role, _)| {
+            *role > GroupRole::Default
+                || matches!(kinds[*rank], LayerKind::Lock | LayerKind::Siblings)
+        });
         let mut lines: Vec<_> = (entries[name].iter())
             .filter(|entry| python.meets(&entry.requirement.marker))
             .filter_map(|entry| Some((entry.place.clone()?, entry.requirement.specifier.clone())))
             .collect();
         lines.dedup_by(|(a, _), (b, _)| a.key() == b.key());
-        Some((name.to_owned(), Pin { limits, is_only_locked, lines, ..pin }))
+        Some((name.to_owned(), Pin { limits, is_only_locked, is_optional, lines, ..pin }))
     };
     said.into_iter().filter_map(settle).collect()
 }
@@ -101,6 +105,7 @@ fn merge_group<'g>(
             doubt: requirement.doubt,
             limits: Vec::new(),
             is_only_locked: false,
+            is_optional: false,
             lines: Vec::new(),
             forks: Vec::new(),
         };

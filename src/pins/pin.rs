@@ -17,6 +17,8 @@ pub(crate) struct Pin {
     pub(crate) limits: Vec<VersionSpecifiers>,
     /// Whether nothing but a lock file names it, as with the dependencies of dependencies.
     pub(crate) is_only_locked: bool,
+    /// Whether only extras, optional groups, further files or a lock name it.
+    pub(crate) is_optional: bool,
     /// Every line that names it, even an outranked one, with the releases that the line allows.
     pub(crate) lines: Vec<(Place, VersionSpecifiers)>,
     /// If the range stands for the releases that a lock has for several Pythons: those releases, in
@@ -28,7 +30,23 @@ impl Pin {
     /// A pin that no file has.
     pub(crate) fn unwritten(specifier: VersionSpecifiers) -> Self {
         let (limits, lines, forks) = Default::default();
-        Self { specifier, place: None, doubt: None, limits, is_only_locked: false, lines, forks }
+        Self {
+            specifier,
+            place: None,
+            doubt: None,
+            limits,
+            is_only_locked: false,
+            is_optional: false,
+            lines,
+            forks,
+        }
+    }
+
+    /// Conda installs its own builds, with requirements of their own.
+    pub(crate) fn is_for_conda(&self) -> bool {
+        let name = self.place.as_ref().and_then(|place| place.path().file_name());
+        let name = name.unwrap_or_default().to_string_lossy();
+        name.ends_with(".yml") || name.ends_with(".yaml") || name.starts_with("pixi.")
     }
 
     /// Whether a line may ask for extras of the library, which has this name.

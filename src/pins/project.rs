@@ -13,8 +13,8 @@ use super::merge::merge;
 use super::python::PythonSource;
 use super::specifiers::intersection;
 use super::{
-    Cutoffs, Environment, FileProblem, Installed, Pin, Python, RequirementEntry, Strategy, forks,
-    parse_python_version, stale,
+    Cutoffs, Environment, FileProblem, Installed, Pin, Python, RequirementEntry, ResolverInputs,
+    Strategy, forks, parse_python_version, stale,
 };
 use crate::lifecycle::stdlib;
 use crate::source::{Document, Files};
@@ -73,6 +73,7 @@ pub(crate) struct Project {
     pub(crate) environment: Option<Arc<Environment>>,
     pub(crate) cutoffs: Cutoffs,
     pub(crate) strategy: Strategy,
+    pub(crate) resolver: ResolverInputs,
     /// The lock files that their manifests contradict.
     stale_locks: Vec<PathBuf>,
     /// The layers from [`PinSettings`], which also outrank a script's or a notebook's own pins.
@@ -140,7 +141,7 @@ impl Project {
         let of_uv = of_uv.with_variable();
         let cutoffs =
             folders.iter().flat_map(|(_, f)| f.cutoffs()).fold(of_uv.clone(), Cutoffs::or);
-        let mut problems = reader.problems;
+        let PinReader { mut problems, mut resolver, .. } = reader;
         let stale_locks = folders
             .iter_mut()
             .flat_map(|(_, f)| f.unlock(&python, &of_uv, &mut problems))
@@ -149,6 +150,7 @@ impl Project {
         let layers: Vec<_> = overrides.iter().chain(&layers).collect();
         let mut pins = merge(layers.iter().copied(), &python, environment.as_ref(), &mut problems);
         forks::widen(&mut pins, &layers, &python);
+        resolver.add_constraints(&layers, &python);
         pins.retain(|name, _| !own_names.contains(name) && name != stdlib::DISTRIBUTION);
         let named = names_in(&layers).collect();
         // Several files may include the same one.
@@ -167,6 +169,7 @@ impl Project {
             environment,
             cutoffs,
             strategy,
+            resolver,
             stale_locks,
             overrides,
             chosen_python,
@@ -203,6 +206,7 @@ impl Project {
             let python = python.unwrap_or_else(|| Python::within(required));
             let (pins, named, problems) = Default::default();
             project = Self { pins, named, problems, python, environment: None, ..self.clone() };
+            project.resolver = ResolverInputs::default();
             project.cutoffs = script.cutoffs.clone().or(project.cutoffs).with_variable();
             project.strategy = Strategy::of_variable().or(script.strategy).unwrap_or(self.strategy);
             let mut lock = formats::script::read_lock(&mut reader, document).unwrap_or_default();
@@ -228,6 +232,9 @@ impl Project {
         forks::widen(&mut pins, &layers, &project.python);
         pins.remove(stdlib::DISTRIBUTION);
         project.pins.extend(pins);
+        project.resolver.add_constraints(&layers, &project.python);
+        project.resolver.overridden.append(&mut reader.resolver.overridden);
+        project.resolver.unfollowed.append(&mut reader.resolver.unfollowed);
         project.named.extend(names_in(&layers));
         Some(project)
     }

@@ -452,3 +452,46 @@ fn a_way_out_moves_what_is_not_pinned_and_avoids_compiled_code_that_cannot_load(
     project.write("requirements.txt", "pandas==1.5.3\nnumpy==2.0.2");
     assert!(message().ends_with("; use numpy<2, or pandas 2.2.3 or later"), "{}", message());
 }
+
+#[test]
+fn what_steers_the_installer_counts() {
+    let manifest = "[project]\nname = 'x'\ndependencies = ['flask==2.0.3']\n[tool.uv]\n";
+    let uv = |setting: &str| ("pyproject.toml", format!("{manifest}{setting}"));
+    let pip = |line: &str| ("requirements.txt", format!("flask==2.0.3\n{line}\n"));
+    let poetry = "[tool.poetry.dependencies]\npython = '^3.7'\nflask = '2.0.3'";
+    for ((name, text), expected) in [
+        (pip("-e ."), Some("broken-dependency")),
+        (pip("-e ./library"), Some("no-data")),
+        (uv("constraint-dependencies = ['werkzeug<3']"), None),
+        (uv("fork-strategy = 'fewest'"), Some("no-data")),
+        (("pyproject.toml", poetry.to_owned()), Some("no-data")),
+        (("environment.yml", "dependencies:\n  - flask=2.0.3\n".to_owned()), Some("no-data")),
+        // Its series gained caps, and this patch release was not read.
+        (("requirements.txt", "flask==1.1.3".to_owned()), Some("no-data")),
+    ] {
+        let mut found = Project::new(&[(name, &text), ("a.py", "import flask")]).findings("check");
+        found.dedup();
+        assert_eq!(found, Vec::from_iter(expected.map(|rule| format!("a.py:1 {rule}"))), "{text}");
+    }
+}
+
+#[test]
+fn a_failure_that_needs_a_recent_python_is_no_error_under_an_assumed_one() {
+    let project = Project::new(&[("requirements.txt", "pandas==1.3.5"), ("a.py", "import pandas")]);
+    assert_eq!(project.findings("check"), ["a.py:1 no-data"]);
+    project.write(".python-version", "3.10");
+    assert_eq!(project.findings("check"), ["a.py:1 broken-dependency"]);
+}
+
+#[test]
+fn pins_conflict_only_where_they_are_installed_together() {
+    let start = "[project]\nname = 'x'\ndependencies = ['requests==2.28.2'";
+    for (rest, is_conflict) in [
+        (", 'urllib3>=2']", true),
+        ("]\n[tool.uv]\noverride-dependencies = ['urllib3>=2']", false),
+        ("]\n[project.optional-dependencies]\nnew = ['urllib3>=2']", false),
+    ] {
+        let project = Project::new(&[("pyproject.toml", &format!("{start}{rest}")), ("a.py", "")]);
+        assert_eq!(project.findings("check").len(), usize::from(is_conflict), "{rest}");
+    }
+}

@@ -17,6 +17,9 @@ const REFLECTIVE: [&str; 8] =
 /// Those that read an attribute.
 const READING: [&str; 4] = ["getattr", "hasattr", "attrgetter", "methodcaller"];
 
+/// Those that import a module and read its attribute, by one dotted path.
+const PATH_RESOLVERS: [&str; 3] = ["import_string", "locate", "resolve_name"];
+
 /// The ends of the names of those that replace one.
 const REPLACING: [&str; 7] =
     ["setattr", "__setattr__", "delattr", "patch", "object", "multiple", "spy"];
@@ -251,6 +254,8 @@ impl Mentions {
         if callee == "multiple" {
             keywords().for_each(|one| self.note(MentionKind::Replaced, one.text(), one));
         }
+        let is_spelled = arguments.first().is_none_or(|one| one.value().string_value().is_some());
+        self.computes_attributes |= PATH_RESOLVERS.contains(&callee) && !is_spelled;
         if !REFLECTIVE.iter().any(|end| callee.ends_with(end)) {
             return Some(());
         }

@@ -15,8 +15,8 @@ pub(super) fn doubt_of_arguments(file: &FileContext, edits: &[Edit]) -> Option<S
     edits.iter().find_map(|edit| {
         let around = file.root.covering(edit.range)?;
         let mut lists = [around].into_iter().chain(around.ancestors()).take(3);
-        let arguments =
-            lists.find(|one| one.kind() == NodeKind::ArgumentList)?.parent()?.arguments();
+        let call = lists.find(|one| one.kind() == NodeKind::ArgumentList)?.parent()?;
+        let arguments = call.arguments();
         let is_rekeyed = |one: &&Argument| {
             let head = TextRange::new(one.whole().range().start(), one.value().range().start());
             let keeps_value = edit.range.end() <= head.end();
@@ -27,10 +27,24 @@ pub(super) fn doubt_of_arguments(file: &FileContext, edits: &[Edit]) -> Option<S
         if may_be_none(file, argument.value()) {
             return Some("The argument may be None, which may now mean something else.".into());
         }
+        if let Some(doubt) = argument.keyword().and_then(|old| doubt_of_forwarding(file, call, old))
+        {
+            return Some(doubt);
+        }
         let is_unpacked = |one: &Argument| matches!(one, Argument::DoubleStar(_));
         (!is_unpacked(argument) && arguments.iter().any(is_unpacked))
             .then(|| "The keywords that the call unpacks may have either name.".into())
     })
+}
+
+/// A library's function often hands its keywords to a method of its own name, and a class of the
+/// project may define that with the old keyword.
+fn doubt_of_forwarding(file: &FileContext, call: Node, keyword: &str) -> Option<String> {
+    let path = call.callee()?.dotted_name()?;
+    let (first, name) = (path.first()?, path.last()?);
+    file.names.imports.iter().find(|one| one.bound.text() == *first)?;
+    let place = file.file_mentioning(MentionKind::Member, name, &[])?;
+    Some(format!("A method `{name}` in {place} may get `{keyword}` from this call."))
 }
 
 /// Doubts edits of a literal that is passed to a class. An instance often keeps a keyword's value,

@@ -2,7 +2,6 @@
 
 use super::arguments::{doubt_of_arguments, doubt_of_echoed_value, doubt_of_values};
 use super::classes::doubt_of_receiver;
-use super::keywords::doubt_of_forwarded_keyword;
 use super::leftovers::doubt_of_leftovers;
 use super::observers::doubt_of_observers;
 use super::owners::graded_for_owners;
@@ -24,7 +23,6 @@ pub(crate) fn graded(cx: &mut FixContext, rewrite: Rewrite, cause: Option<&Cause
         .or_else(|| doubt_of_observers(&cx.file, &edits).map(str::to_owned))
         .or_else(|| doubt_of_spellings(&cx.file).map(str::to_owned))
         .or_else(|| doubt_of_arguments(&cx.file, &edits))
-        .or_else(|| cause.and_then(|cause| doubt_of_forwarded_keyword(cx, cause)))
         .or_else(|| doubt_of_values(&cx.file, &edits))
         .or_else(|| cause.and_then(|cause| doubt_of_echoed_value(&cx.file, cause)))
         .or_else(|| doubt_of_leftovers(cx, cause, &edits));

@@ -5,9 +5,8 @@
 
 use crate::check::Cause;
 use crate::lifecycle::{ApiPath, Parameter};
-use crate::migrate::code::MentionKind;
-use crate::migrate::context::{FixContext, LibraryContext};
-use crate::resolve::{Access, Aspect, LibraryId, Owner, World};
+use crate::migrate::context::LibraryContext;
+use crate::resolve::{Access, LibraryId, World};
 use crate::syntax::{Argument, Node, ParameterKind};
 
 /// `has_unseen_calls` says that other files import the name, and so may call it with any keyword.
@@ -35,22 +34,6 @@ pub(crate) fn doubt_of_method_keywords(
     let taken = Access { name: new.into(), ..(**old).clone() }.parameters(&here);
     let passed = PassedKeywords::at(&[used], false);
     passed.doubt(&here, cause.library, |then| old.moved(cause.library, &here, then), taken)
-}
-
-/// A function with `**kwargs` often hands them to a method of its own name, and a class of the
-/// project may define that with the old keyword.
-pub(super) fn doubt_of_forwarded_keyword(cx: &FixContext, cause: &Cause) -> Option<String> {
-    let (Aspect::Parameter(keyword), callee) = (&cause.problem.aspect, &cause.problem.access)
-    else {
-        return None;
-    };
-    let parameters = callee.parameters(cx.libraries.world)?;
-    let forwards = parameters.iter().any(|one| one.kind == ParameterKind::DoubleStar);
-    if !forwards || !matches!(callee.owner, Owner::Module(_)) {
-        return None;
-    }
-    let place = cx.file.file_mentioning(MentionKind::Member, &callee.name, &[])?;
-    Some(format!("A method `{}` in {place} may get `{keyword}` from this call.", callee.name))
 }
 
 struct PassedKeywords<'t> {

@@ -12,6 +12,10 @@ pub(super) fn read(reader: &mut PinReader, poetry: TomlItem, declared: &mut Decl
         .get("dependencies.python")
         .text()
         .and_then(|text| poetry_constraint::parse(text).ok());
+    // Poetry takes one release for the whole range of Pythons, and so an older one than pip.
+    if python.is_some() {
+        reader.resolver.unfollowed.insert("tool.poetry.dependencies.python".to_owned());
+    }
     declared.requires_python = declared.requires_python.take().or(python);
     let groups = poetry.get("group").entries().map(|(_, group)| group.get("dependencies"));
     let optional = groups.chain([poetry.get("dev-dependencies")]).map(|t| (GroupRole::Optional, t));

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use text_size::TextRange;
 
 use super::Declared;
-use crate::pins::{FileProblem, PinDoubt, Requirement, RequirementEntry, Toml, TomlItem};
+use crate::pins::{
+    FileProblem, PinDoubt, Requirement, RequirementEntry, ResolverInputs, Toml, TomlItem,
+};
 use crate::source::{Document, Files, Place, ReadError};
 
 /// A format's parser. It returns `None` for a file that has the format's name but declares no
@@ -22,11 +24,13 @@ pub(in crate::pins) struct PinReader<'f> {
     /// How many files were in an unsupported encoding. Such a file may hide pins, so a caller that
     /// drops other problems must keep these.
     pub(in crate::pins) undecodable_files: usize,
+    pub(in crate::pins) resolver: ResolverInputs,
 }
 
 impl<'f> PinReader<'f> {
     pub(in crate::pins) fn new(files: &'f Files) -> Self {
-        Self { files, extras: &[], problems: Vec::new(), undecodable_files: 0 }
+        let (problems, resolver) = Default::default();
+        Self { files, extras: &[], problems, undecodable_files: 0, resolver }
     }
 
     pub(in crate::pins) fn read(

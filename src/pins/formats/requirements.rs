@@ -72,6 +72,9 @@ impl<'r, 'f> Walk<'r, 'f> {
         match pip_line::parse(text) {
             Ok(PipLine::Requirement(requirement)) => self.entries.push(requirement.at(place)),
             Ok(PipLine::Include(target)) => self.include(&target, place),
+            Ok(PipLine::Other) if installs_another_project(text) => {
+                self.reader.resolver.unfollowed.insert(text.to_owned());
+            }
             Ok(PipLine::Other) => {}
             Err(message) => {
                 self.reader.report(place.clone(), message);
@@ -84,7 +87,10 @@ impl<'r, 'f> Walk<'r, 'f> {
         match self.open_included(target, &place) {
             Ok(Some(document)) => self.file(&document),
             Ok(None) => {}
-            Err(cause) => self.reader.report(place, format!("cannot include this file: {cause}")),
+            Err(cause) => {
+                self.reader.resolver.unfollowed.insert(target.to_owned());
+                self.reader.report(place, format!("cannot include this file: {cause}"));
+            }
         }
     }
 
@@ -115,6 +121,13 @@ impl<'r, 'f> Walk<'r, 'f> {
         self.visited.insert(path);
         Ok(Some(document))
     }
+}
+
+/// Whether a line that names no library installs a folder or an archive other than the project.
+fn installs_another_project(line: &str) -> bool {
+    let target = line.strip_prefix("--editable").or(line.strip_prefix("-e")).unwrap_or(line);
+    let target = target.trim_start_matches([' ', '=']);
+    !target.starts_with('-') && !matches!(target.split('[').next(), Some("" | "." | "./"))
 }
 
 /// Lines joined at backslashes and then stripped of comments, in that order as in pip.

@@ -155,6 +155,10 @@ pub(super) fn add_limits(reader: &mut PinReader, settings: &[TomlItem], declared
     let Some(uv) = settings.last() else { return };
     declared.add(GroupRole::Limit, toml_array::read(reader, uv.get("constraint-dependencies")));
     let overrides = toml_array::read(reader, uv.get("override-dependencies"));
+    reader.resolver.overridden.extend(overrides.iter().map(|one| one.requirement.name.clone()));
+    let unfollowed =
+        ["dependency-metadata", "fork-strategy"].into_iter().filter(|key| uv.get(key).exists());
+    reader.resolver.unfollowed.extend(unfollowed.map(str::to_owned));
     declared.replace(with_sources(reader, settings, None, overrides));
 }
 
@@ -166,6 +170,11 @@ pub(in crate::pins) fn preferences(
     let listing = reader.files.list(folder);
     let name = [OWN_FILE, MANIFEST].into_iter().find(|name| listing.files.contains(*name));
     let document = name.and_then(|name| reader.read_optional(&folder.join(name)));
+    let steers =
+        |text: &str| ["-dependencies", "dependency-", "fork-"].iter().any(|one| text.contains(one));
+    if name == Some(OWN_FILE) && document.as_ref().is_some_and(|file| steers(file.text())) {
+        reader.resolver.unfollowed.insert(OWN_FILE.to_owned());
+    }
     let has_any = |text: &str| text.contains("exclude-newer") || text.contains("resolution");
     let Some(document) = document.filter(|file| has_any(file.text())) else {
         return Default::default();

@@ -55,7 +55,12 @@ impl Breakages {
         }
         let unread = if open.is_empty() { Vec::new() } else { install.unread_pins() };
         let (mut message, mut ways_out) = (install.describe(failure), Vec::new());
-        if unread.is_empty() {
+        let unfollowed = install.unfollowed_input(entry, failure, &open);
+        if let Some(input) = &unfollowed {
+            message += &format!(
+                "; that is an error unless {input} leads to other releases, so lock or install the project"
+            );
+        } else if unread.is_empty() {
             let of_pair = all.iter().filter(|one| is_same_pair(one, failure));
             let names = format!("{:?}", Vec::from_iter(of_pair.map(|one| &one.subject)));
             let key = [failure.dependent.clone(), failure.provider.clone(), names];
@@ -67,7 +72,7 @@ impl Breakages {
         Some(Breakage {
             failure: failure.clone(),
             message,
-            is_certain: unread.is_empty(),
+            is_certain: unread.is_empty() && unfollowed.is_none(),
             ways_out,
         })
     }
@@ -134,12 +139,14 @@ impl Breakages {
 }
 
 fn pins_as_text(project: &Project) -> String {
-    let Project { python, cutoffs, strategy, named, .. } = project;
+    let Project { python, cutoffs, strategy, named, resolver, .. } = project;
     let python = (&python.version, python.source.label(), python.known(), python.range());
     let is_assumed = project.python.is_assumed();
     let environment = project.environment.as_ref().map(|one| &one.prefix);
-    let mut text =
-        format!("{:?}", (python, is_assumed, environment, cutoffs.last_day(""), strategy, named));
+    let mut text = format!(
+        "{:?}",
+        (python, is_assumed, environment, cutoffs.last_day(""), strategy, named, resolver)
+    );
     for (name, pin) in &project.pins {
         let declared = pin.declared().map(|(_, allowed)| allowed);
         let origin = (pin.is_in_lock(), pin.is_only_locked, project.is_stale(pin), pin.doubt);

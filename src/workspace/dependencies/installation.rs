@@ -145,7 +145,9 @@ fn demands_of(libraries: &Libraries, counts: &dyn Fn(&str) -> bool) -> Demands {
     let mut demands = Demands::new();
     for name in libraries.chosen().filter(|name| counts(name)) {
         for (other, allowed) in libraries.requirements_of(name).unwrap_or_default() {
-            demands.entry(other).or_default().push((name.to_owned(), allowed));
+            if !libraries.project.resolver.overridden.contains(&other) {
+                demands.entry(other).or_default().push((name.to_owned(), allowed));
+            }
         }
     }
     demands
@@ -172,7 +174,9 @@ fn left_to_installer(own: &Libraries, so_far: &Libraries) -> BTreeMap<String, Ve
         if is_settled {
             continue;
         }
-        let mut limits = demands.iter().map(|(_, allowed)| allowed).chain(declared);
+        let constraints = own.project.resolver.constraints.get(&name).into_iter().flatten();
+        let mut limits =
+            demands.iter().map(|(_, allowed)| allowed).chain(declared).chain(constraints);
         let allowed =
             limits.try_fold(VersionSpecifiers::empty(), |all, one| intersection(&all, one));
         left.extend(allowed.map(|allowed| (name, allowed)));

@@ -3,7 +3,7 @@
 use pep440_rs::VersionSpecifiers;
 
 use crate::lifecycle::Coverage;
-use crate::pins::{Requirement, exact_version, intersection};
+use crate::pins::{Pin, Requirement, exact_version, intersection};
 use crate::source::Place;
 use crate::workspace::libraries::Libraries;
 use crate::workspace::resolution::dependencies;
@@ -59,11 +59,15 @@ pub(in crate::workspace) fn conflicts(libraries: &Libraries) -> Vec<PinConflict>
         let Some(version) = pin.declared().and_then(|(_, allowed)| exact_version(allowed)) else {
             continue;
         };
-        if libraries.choice(dependent).is_none_or(|choice| choice.version != *version) {
+        let is_chosen =
+            libraries.choice(dependent).is_some_and(|choice| choice.version == *version);
+        if !is_chosen || !is_always_from_index(pin) {
             continue;
         }
         for (library, required) in libraries.requirements_of(dependent).unwrap_or_default() {
-            if let Some((_, allowed)) = pins.get(&library).and_then(|pin| pin.declared())
+            if let Some(pin) = pins.get(&library).filter(|pin| is_always_from_index(pin))
+                && let Some((_, allowed)) = pin.declared()
+                && !libraries.project.resolver.overridden.contains(&library)
                 && intersection(allowed, &required).is_none()
             {
                 let [pinned, required] =
@@ -77,4 +81,11 @@ pub(in crate::workspace) fn conflicts(libraries: &Libraries) -> Vec<PinConflict>
         }
     }
     conflicts
+}
+
+/// Optional pins may never be installed together. A file that was compiled with overrides, and conda,
+/// don't go by the metadata that we read.
+fn is_always_from_index(pin: &Pin) -> bool {
+    let is_overridden = |place: &Place| place.document.text().contains("--override");
+    !pin.is_optional && !pin.is_for_conda() && !pin.place.as_ref().is_some_and(is_overridden)
 }

@@ -38,14 +38,23 @@ impl FullInstall {
             };
             let works = |&at: &ReleaseIndex| {
                 let trial = self.moved(name, &history.release(at).version);
-                let is_known =
-                    |new: &DependencyFailure| others.iter().any(|old| is_same_pair(old, new));
+                let is_known = |new: &DependencyFailure| {
+                    others.iter().any(|old| is_same_pair(old, new) && old.subject == new.subject)
+                };
                 !trial.is_disputed(name)
                     && !trial.has_binary_break(failure)
                     && trial.failures(entry).is_some_and(|left| left.iter().all(is_known))
             };
             let found = releases.into_iter().filter(is_likely).take(MAX_TRIALS).find(works)?;
-            Some(way_out(history, found, start))
+            let mut way = way_out(history, found, start);
+            // A release that helps only by capping the provider says nothing of its neighbours.
+            if name == failure.dependent && !self.keeps(history, found, failure) && found > start {
+                let is_still_needed = own.iter().any(|one| one.is_also_in(history, found));
+                if is_still_needed {
+                    way.bound = format!("=={}", way.release);
+                }
+            }
+            Some(way)
         };
         let meets_all =
             |_: &History, at: usize| own.iter().all(|one| one.is_met_in.get(at) == Some(&true));
@@ -75,7 +84,7 @@ impl FullInstall {
 
     /// Whether the metadata of a release and of the project's other releases agree.
     fn allows(&self, name: &str, release: &Release, failure: &DependencyFailure) -> bool {
-        let Project { pins, python, .. } = &*self.own.project;
+        let Project { pins, python, resolver, .. } = &*self.own.project;
         if name == stdlib::DISTRIBUTION {
             return failure.libraries.iter().all(|one| self.runs_on(one, &release.version));
         }
@@ -87,7 +96,9 @@ impl FullInstall {
         let is_met = |(by, allowed): &(String, VersionSpecifiers)| {
             allowed.contains(&release.version) || self.is_open(by)
         };
+        let mut constraints = resolver.constraints.get(name).into_iter().flatten();
         suits_pins
+            && constraints.all(|allowed| allowed.contains(&release.version))
             && !release.version.any_prerelease()
             && python.can_install(release.requires_python.as_deref())
             && self.demands_on(name).iter().all(is_met)
@@ -104,7 +115,7 @@ impl FullInstall {
         })
     }
 
-    fn moved(&self, name: &str, version: &Version) -> Self {
+    pub(super) fn moved(&self, name: &str, version: &Version) -> Self {
         let mut project = Project::clone(&self.own.project);
         if name == stdlib::DISTRIBUTION {
             project.python = Python::of_series(version);

@@ -15,7 +15,7 @@ use crate::pins::{
     PinChange, Python, PythonChange, Requirement, VERSION_FILE, exact_version, lowest_version,
     series,
 };
-use crate::source::{Document, Place};
+use crate::source::Document;
 use crate::wording::counted;
 use crate::workspace::{Scope, Workspace};
 
@@ -138,14 +138,13 @@ impl Workspace {
         for scope in scopes.iter().filter(|scope| seen.insert(Arc::as_ptr(scope))) {
             for (name, pin) in scope.project.pins.iter().filter(|(_, pin)| pin.doubt.is_none()) {
                 let wanted = Requirement::new(name, pin.specifier.clone());
-                let entry = (wanted, pin.place.as_ref(), &scope.project.python);
+                let entry = (wanted, pin.is_for_conda(), &scope.project.python);
                 pins.entry((name, pin.specifier.to_string())).or_insert(entry);
             }
         }
-        let judge = |(pin, place, python): &(Requirement, Option<&Place>, &Python)| {
+        let judge = |(pin, is_for_conda, python): &(Requirement, bool, &Python)| {
             let history = self.known(&pin.name).history.clone();
-            let supply =
-                if place.is_some_and(is_for_conda) { None } else { ask_index(pin, &series) };
+            let supply = if *is_for_conda { None } else { ask_index(pin, &series) };
             if let Some((reason, nearest)) = history.and_then(|known| refusal(pin, python, &known))
             {
                 // A release that only allows this Python may still have no wheel for it.
@@ -180,12 +179,6 @@ impl Workspace {
         }
         notes
     }
-}
-
-/// Conda installs its own builds, and no wheels.
-fn is_for_conda(place: &Place) -> bool {
-    let name = place.path().file_name().unwrap_or_default().to_string_lossy();
-    name.ends_with(".yml") || name.ends_with(".yaml") || name.starts_with("pixi.")
 }
 
 /// Why every release that the pin allows refuses this Python, with the nearest one that doesn't.
