@@ -55,6 +55,7 @@ fn with_block(block: &[u8]) -> HistoryFile {
         renames: 0..0,
         requirements: Vec::new().into(),
         dictionary: None,
+        needs: Default::default(),
     };
     HistoryFile::open(assemble(&compress(&encode(index), 1), &block)).unwrap()
 }

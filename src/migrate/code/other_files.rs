@@ -79,8 +79,10 @@ impl<'a> OtherFiles<'a> {
 
     /// Whether code outside the file may take this name from it. A package's names are public.
     pub(crate) fn may_need(&self, name: &str) -> bool {
+        let path = format!("{}.{name}", import_name(self.file));
         is_package(self.file)
             || self.imports_name(name)
+            || !self.mentioning(MentionKind::Path, &path).is_empty()
             || self.use_module_as_value()
             || !self.mentioning(MentionKind::Unbound, name).is_empty()
             || (self.texts)().iter().any(|text| names_member(text, import_name(self.file), name))
