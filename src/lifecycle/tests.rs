@@ -88,7 +88,7 @@ fn fields_of_a_later_minor_version_are_skipped() {
     assert_eq!(read_back(&with_later_field(encode(&symbol))), symbol);
     let file = with_block(&with_later_field(entry("shop:a", &encode(&symbol))));
     assert_eq!(file.symbol(0, &ApiPath::new("shop:a")).0, Some(&symbol));
-    let dated = Release { date: Some("2024-06-16".into()), ..release("1.0") };
+    let dated = Release { date: Some("2024-06-16".into()), has_needs: true, ..release("1.0") };
     assert_eq!(decode(&with_later_field(encode(&dated))), Some(dated));
 }
 

@@ -75,6 +75,11 @@ impl Tree {
         self.strict().err().map_or(&[], Vec::as_slice)
     }
 
+    /// Whether the code is valid, and shallow enough to be walked by recursion.
+    pub(crate) fn is_well_formed(&self) -> bool {
+        self.strict().is_ok()
+    }
+
     fn strict(&self) -> Result<&Vec<Entry>, &Vec<usize>> {
         self.0.strict.get_or_init(|| pieces::parse(self.text())).as_ref()
     }

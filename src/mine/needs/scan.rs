@@ -23,10 +23,10 @@ pub(in crate::mine) struct ModuleScan {
 }
 
 impl ModuleScan {
-    /// `None` for a file that is broken, or isn't what importing the module runs.
+    /// `None` for a file that is broken or too deep, or isn't what importing the module runs.
     pub(in crate::mine) fn of(tree: &Tree, module: &ModuleFiles) -> Option<Self> {
         let ending = if module.is_package { "/__init__.py" } else { ".py" };
-        if module.source? != module.name.replace('.', "/") + ending || !tree.faults().is_empty() {
+        if module.source? != module.name.replace('.', "/") + ending || !tree.is_well_formed() {
             return None;
         }
         let root = tree.root();
