@@ -207,7 +207,7 @@ class Bench:
         def check(path: str, status: int) -> Cost:
             shutil.rmtree(cache, ignore_errors=True)
             cost = run(project, self.binary, "check", "--sync", *CONCISE, path, statuses=[status])
-            if len({file.parent for file in cache.rglob("*.history")}) != len(UNBUNDLED):
+            if len({file.parent for file in cache.rglob("*.history")}) < len(UNBUNDLED):
                 sys.exit(f"versicode did not read every library that is pinned in {project}")
             return cost
 

@@ -96,7 +96,9 @@ class Inputs:
         """A project that imports eight libraries with no data. Only mistake.py has a finding."""
         project = self.folder / "unbundled"
         project.mkdir(parents=True, exist_ok=True)
-        (project / "requirements.txt").write_text("\n".join(UNBUNDLED))
+        # statsmodels fails under the newest releases of these, which are bundled.
+        pins = [*UNBUNDLED, "pandas==2.2.3", "scipy==1.14.1"]
+        (project / "requirements.txt").write_text("\n".join(pins))
         (project / ".python-version").write_text(platform.python_version())
         (project / "main.py").write_text("\n".join(UNBUNDLED.values()))
         (project / "mistake.py").write_text("from rich.console import RenderGroup")

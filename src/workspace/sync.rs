@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::dependencies::UnpinnedToFetch;
 use super::histories::Histories;
 use super::imports::{ImportNeeds, ImportedPath, likeliest};
 use super::memo::Memo;
@@ -202,7 +203,13 @@ impl ScopeFiles<'_> {
             return Default::default();
         }
         let entries = files.iter().flat_map(|file| &file.imports).map(ImportedPath::entry_point);
-        scope.breakages.sync_requests(&scope.libraries, entries, extent == SyncExtent::All)
+        let unpinned = match extent {
+            SyncExtent::All => UnpinnedToFetch::All,
+            // Listing their releases would take most of a check's time.
+            SyncExtent::NotInstalled => UnpinnedToFetch::None,
+            _ => UnpinnedToFetch::BehindUnbundled,
+        };
+        scope.breakages.sync_requests(&scope.libraries, entries, unpinned)
     }
 
     fn pins_to_read(

@@ -319,9 +319,10 @@ fn a_lock_file_gets_a_command_and_gives_way_to_a_new_pin() {
 
 #[test]
 fn a_sync_reads_what_the_imports_load_in_turn() {
-    for pins in ["shop==1.0\nbase==2.0", "shop==1.0"] {
+    for (pins, command) in [("shop==1.0\nbase==2.0", "check --sync"), ("shop==1.0", "db sync")] {
         let project = with_releases(pins);
-        let found = &project.json("check --sync")[0];
+        project.run(command);
+        let found = &project.json("check")[0];
         let message = found["message"].as_str().unwrap();
         assert!(
             message.contains("was removed in base 2.0")
@@ -494,4 +495,11 @@ fn pins_conflict_only_where_they_are_installed_together() {
         let project = Project::new(&[("pyproject.toml", &format!("{start}{rest}")), ("a.py", "")]);
         assert_eq!(project.findings("check").len(), usize::from(is_conflict), "{rest}");
     }
+}
+
+#[test]
+fn a_check_fetches_nothing_that_has_no_pin() {
+    let project = with_releases("shop==1.0");
+    assert_eq!(project.findings("check --sync"), NOTHING);
+    assert!(calls(&project).contains("shop") && !calls(&project).contains("base"));
 }

@@ -15,6 +15,15 @@ use crate::workspace::libraries::Libraries;
 use crate::workspace::memo::Memo;
 use crate::workspace::sync_request::sync_request_for;
 
+/// Which libraries a sync fetches, of those that have no pin and that only other libraries load.
+#[derive(Clone, Copy)]
+pub(in crate::workspace) enum UnpinnedToFetch {
+    None,
+    /// A project of bundled libraries then needs no network.
+    BehindUnbundled,
+    All,
+}
+
 /// Every method must be given the libraries of the same pins.
 #[derive(Default)]
 pub(in crate::workspace) struct Breakages {
@@ -83,7 +92,7 @@ impl Breakages {
         &self,
         libraries: &Libraries,
         entries: impl Iterator<Item = EntryPoint>,
-        wants_all: bool,
+        unpinned: UnpinnedToFetch,
     ) -> [Vec<SyncRequest>; 2] {
         let install = self.install(libraries);
         let (mut to_read, mut to_date) = (BTreeSet::new(), BTreeSet::new());
@@ -100,11 +109,11 @@ impl Breakages {
         // Fetching every requirement would cost too much, so a name must suggest the module.
         let is_suggested = |name: &&String| {
             let bare = ["python-", "py"].iter().find_map(|prefix| name.strip_prefix(prefix));
-            // A project of bundled libraries needs no network, unless it asks for all.
-            let counts = |(by, _): &(String, _)| {
-                wants_all
-                    || !install.unpinned.contains(*name)
-                    || !all.histories.known(by).is_curated()
+            let counts = |(by, _): &(String, _)| match unpinned {
+                _ if !install.unpinned.contains(*name) => true,
+                UnpinnedToFetch::All => true,
+                UnpinnedToFetch::BehindUnbundled => !all.histories.known(by).is_curated(),
+                UnpinnedToFetch::None => false,
             };
             (unread.contains(*name) || bare.is_some_and(|bare| unread.contains(bare)))
                 && install.demands_on(name).iter().any(counts)

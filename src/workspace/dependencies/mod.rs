@@ -19,5 +19,5 @@ mod messages;
 mod metadata;
 mod ways_out;
 
-pub(super) use breakages::Breakages;
+pub(super) use breakages::{Breakages, UnpinnedToFetch};
 pub(super) use metadata::{PinConflict, conflicts};
