@@ -19,6 +19,8 @@ pub(crate) struct Quirks {
     pub(crate) echoed_parameters: Vec<String>,
     /// Functions that add no name to any module, and keep the signature of what they decorate.
     pub(crate) inert: Vec<String>,
+    /// Class decorators that add members with computed names, and replace none.
+    pub(crate) adds_members: Vec<String>,
     /// Class decorators that only replace the methods that have an empty body.
     pub(crate) fills_placeholders: Vec<String>,
     /// Packages that are private, though their names don't say so.

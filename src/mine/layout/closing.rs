@@ -71,6 +71,12 @@ pub(super) fn close(
             allow(draft, &path, name);
         }
     }
+    for path in &closed.metaclasses {
+        let symbol = draft.surface.symbols.get_mut(path.as_str());
+        if let Some(Symbol { kind: Kind::Class(metaclass), .. }) = symbol {
+            metaclass.has_open_instances = false;
+        }
+    }
     Ok(())
 }
 

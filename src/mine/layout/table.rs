@@ -46,6 +46,8 @@ pub(super) struct ClosedScopes {
     /// Globs of dotted names.
     pub(super) modules: Vec<String>,
     pub(super) classes: Vec<String>,
+    /// Metaclasses that give their classes no name beyond those that are known.
+    pub(super) metaclasses: Vec<String>,
     /// Globs of the compiled files that add names. Each must match a file.
     pub(super) binaries: Vec<String>,
     /// Other modules whose strings may be names in these scopes.

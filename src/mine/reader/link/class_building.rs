@@ -57,7 +57,12 @@ impl Linker<'_> {
         let Some(scope) = path.parent() else { return changes };
         for decorator in &class.decorators {
             let named = decorator.head().and_then(|name| self.resolve_surely(&scope, name));
-            if named.is_some_and(|named| quirks().fills_placeholders.contains(&named.dotted())) {
+            let named = named.map(|named| named.dotted()).unwrap_or_default();
+            if quirks().adds_members.contains(&named) {
+                changes.sets_computed = true;
+                continue;
+            }
+            if quirks().fills_placeholders.contains(&named) {
                 let placeholders = class.methods().filter(|(_, method)| method.is_empty);
                 changes.sets.extend(placeholders.map(|(name, _)| name.to_owned()));
                 continue;
