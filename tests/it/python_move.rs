@@ -154,12 +154,14 @@ fn a_script_is_judged_at_the_python_that_it_moves_to() {
 #[test]
 #[ignore = "needs pip on PATH"]
 fn the_nearest_release_with_a_wheel_is_named_with_real_pip() {
-    let mut project = with_index("scipy==1.10.1\nacme==2.0\n", "pip", "cp39-none-any");
+    // pip must be able to list these under its own Python.
+    let older = "cp39.cp310.cp311.cp312";
+    let mut project = with_index("scipy==1.10.1\nacme==2.0\n", "pip", &format!("{older}-none-any"));
     project.variables.push(("VERSICODE_OFFLINE", "0".into()));
     project.write(".python-version", "3.9\n");
     project.write("a.py", "");
     for (name, version, python) in
-        [("scipy", "1.10.1", "cp39"), ("scipy", "1.14.1", "cp313"), ("acme", "4.0", "cp313")]
+        [("scipy", "1.10.1", older), ("scipy", "1.14.1", "cp313"), ("acme", "4.0", "cp313")]
     {
         publish(&project, name, version, &format!("{python}-none-any"), ("module.py", ""));
     }
